@@ -1,0 +1,65 @@
+// The element types that hardware tables, kernel specs and problems speak of.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace andesite::detail {
+
+// FNUZ and OCP fp8 give the same bytes different values, so they are different types.
+enum class DataType : std::uint8_t {
+  f16,
+  bf16,
+  f32,
+  f64,
+  i8,
+  i32,
+  e4m3,
+  e5m2,
+  e4m3fnuz,
+  e5m2fnuz,
+};
+
+// Every enumeration that appears in a kernel name has such a list, in the order of its values.
+constexpr auto enumerator_names(DataType /*tag*/) {
+  return std::to_array<std::string_view>(
+      {"f16", "bf16", "f32", "f64", "i8", "i32", "e4m3", "e5m2", "e4m3fnuz", "e5m2fnuz"});
+}
+
+template <class Enum>
+concept NamedEnum = requires(Enum value) { enumerator_names(value); };
+
+template <NamedEnum Enum>
+constexpr std::string_view name_of(Enum value) {
+  return enumerator_names(value)[static_cast<std::size_t>(value)];
+}
+
+template <NamedEnum Enum>
+constexpr std::optional<Enum> find_enumerator(std::string_view name) {
+  constexpr auto names = enumerator_names(Enum{});
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    if (names[index] == name) return static_cast<Enum>(index);
+  }
+  return std::nullopt;
+}
+
+constexpr std::optional<DataType> find_data_type(std::string_view name) {
+  return find_enumerator<DataType>(name);
+}
+
+// In bytes.
+constexpr int size_of(DataType type) {
+  switch (type) {
+    case DataType::f64: return 8;
+    case DataType::f32:
+    case DataType::i32: return 4;
+    case DataType::f16:
+    case DataType::bf16: return 2;
+    default: return 1;
+  }
+}
+
+}  // namespace andesite::detail

@@ -1,0 +1,111 @@
+// The table of GPUs, as constants that host and device code can both ask about capabilities.
+// Its rows are generated from targets.json.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "andesite/targets/data_type.hpp"
+
+namespace andesite::detail {
+
+enum class Vendor : std::uint8_t { amd, nvidia };
+
+// Processors of one architecture have the same instruction set, give or take a few instructions.
+enum class Architecture : std::uint8_t {
+  gcn5,
+  cdna1,
+  cdna2,
+  cdna3,
+  cdna4,
+  cdna5,
+  rdna1,
+  rdna2,
+  rdna3,
+  rdna4,
+  hopper,
+};
+
+enum class Fp8Encoding : std::uint8_t { none, fnuz, ocp };
+
+// How the matrix instructions deal a tile out to lanes, named for the first architecture to do so.
+enum class MatrixLayout : std::uint8_t { none, cdna, rdna3, rdna4, hopper };
+
+// `fma` is a tile of ordinary fused multiply-adds, which every processor has. `mma` is a pair of
+// Hopper's mma.sync. A `wgmma` is listed with its smallest N, and takes multiples of it.
+enum class MatrixKind : std::uint8_t { fma, mfma, wmma, mma, wgmma };
+
+constexpr auto enumerator_names(MatrixKind /*tag*/) {
+  return std::to_array<std::string_view>({"fma", "mfma", "wmma", "mma", "wgmma"});
+}
+
+struct MatrixInstruction {
+  MatrixKind kind = MatrixKind::fma;
+  int m = 0;
+  int n = 0;
+  int k = 0;
+
+  friend constexpr bool operator==(const MatrixInstruction&, const MatrixInstruction&) = default;
+};
+
+struct TypedInstruction {
+  MatrixInstruction instruction;
+  DataType input = DataType::f16;
+};
+
+struct RuntimeVersion {
+  int major = 0;
+  int minor = 0;
+
+  friend constexpr auto operator<=>(const RuntimeVersion&, const RuntimeVersion&) = default;
+};
+
+struct Processor {
+  std::string_view name;
+  Architecture architecture{};
+  Vendor vendor{};
+  std::uint32_t elf_machine = 0;  // EF_AMDGPU_MACH in a code object's flags
+  std::string_view generic;       // the generic target whose code runs here too, if any
+  bool is_generic = false;
+  RuntimeVersion min_runtime;  // the oldest ROCm, or CUDA driver, that can load its code
+
+  bool has_sramecc = false;
+  bool has_xnack = false;
+  bool drops_xnack_off = false;  // devices write "xnack-", which the compiler rejects
+
+  int wave_size = 0;
+  int lds_bytes = 0;       // for one workgroup
+  int lds_banks = 0;       // of four bytes each
+  int lane_registers = 0;  // 32-bit registers that one lane can name, accumulators included
+  int register_file = 0;   // per lane of a SIMD, shared by its resident waves
+  Fp8Encoding fp8{};
+  bool has_tensor_copies = false;  // Hopper's TMA
+
+  MatrixLayout matrix_layout{};
+  // The fastest come first. Entries past the last have a shape of zeros.
+  std::array<TypedInstruction, 16> matrix_instructions{};
+
+  [[nodiscard]] constexpr bool has(MatrixInstruction wanted, DataType input) const {
+    for (const TypedInstruction& entry : matrix_instructions) {
+      if (entry.instruction.m != 0 && entry.instruction == wanted && entry.input == input) {
+        return true;
+      }
+    }
+    return false;
+  }
+};
+
+inline constexpr std::array processors{
+#include "andesite/targets/processor_table.inc"
+};
+
+// Names are compared whole, as the table spells them. Null if there is none.
+constexpr const Processor* find_processor(std::string_view name) {
+  for (const Processor& processor : processors) {
+    if (processor.name == name) return &processor;
+  }
+  return nullptr;
+}
+
+}  // namespace andesite::detail
