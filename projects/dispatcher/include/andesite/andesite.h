@@ -1,0 +1,211 @@
+/* Andesite's C interface: everything that libandesite exports. docs/api.md is the manual.
+ *
+ * Errors.  A call that can fail returns a status, and andesite_last_error() says why it failed.
+ *          A null pointer is an error unless its parameter says otherwise.
+ * Threads. Every function may be called from any thread, and threads may share a plan.
+ * Growth.  A struct that starts with `size` gains members at its end, and a new member that is zero
+ *          changes nothing. Start from the struct's INIT macro, and source and binaries both keep
+ *          working with later versions of the library. */
+#ifndef ANDESITE_ANDESITE_H
+#define ANDESITE_ANDESITE_H
+
+/* NOLINTBEGIN(modernize-*,readability-identifier-naming,performance-enum-size): this is C. */
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define ANDESITE_API __attribute__((visibility("default")))
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Statuses ---- */
+
+/* Later versions may add statuses: treat every value but ANDESITE_SUCCESS as a failure. */
+typedef enum andesite_status {
+  ANDESITE_SUCCESS = 0,
+  ANDESITE_ERROR_INVALID_ARGUMENT = 1,  /* the call is wrong, on any GPU and in any version */
+  ANDESITE_ERROR_UNSUPPORTED = 2,       /* the call is sound, but no kernel here serves it */
+  ANDESITE_ERROR_NO_RUNTIME = 3,        /* neither HIP nor CUDA could be opened */
+  ANDESITE_ERROR_NO_DEVICE = 4,         /* a runtime opened, and it has no GPU */
+  ANDESITE_ERROR_NO_PACK = 5,           /* no installed kernel pack runs on this GPU */
+  ANDESITE_ERROR_DAMAGED_PACK = 6,      /* a file of the pack is missing, cut or altered */
+  ANDESITE_ERROR_INCOMPATIBLE_PACK = 7, /* the pack belongs to another build of the library */
+  ANDESITE_ERROR_OUT_OF_MEMORY = 8,     /* on the device or on the host */
+  ANDESITE_ERROR_RUNTIME = 9,           /* HIP or CUDA reported a failure */
+  ANDESITE_ERROR_INTERNAL = 10,         /* a bug in Andesite */
+  ANDESITE_STATUS_FORCE_32_BITS = 0x7fffffff
+} andesite_status;
+
+/* The enumerator's own spelling, such as "ANDESITE_ERROR_NO_PACK". Never null. */
+ANDESITE_API const char* andesite_status_name(andesite_status status);
+
+/* Why this thread's latest failed call failed, or "" if none has. Valid until its next failure. */
+ANDESITE_API const char* andesite_last_error(void);
+
+/* The library's version, as "MAJOR.MINOR.PATCH". */
+ANDESITE_API const char* andesite_version(void);
+
+/* ---- Devices ---- */
+
+/* The library fills this struct. Its strings live as long as the process. */
+typedef struct andesite_device_info {
+  size_t size;
+  const char* name;         /* the product's name */
+  const char* target;       /* such as "gfx942:sramecc+:xnack-" or "sm_90a" */
+  const char* runtime;      /* such as "HIP 6.3" or "CUDA 13.0" */
+  const char* runtime_path; /* the shared library that drives the device */
+  uint64_t memory_bytes;
+  int32_t compute_units;
+  int32_t simulated; /* 1 under andesite-sim, 0 on hardware */
+} andesite_device_info;
+
+#define ANDESITE_DEVICE_INFO_INIT {sizeof(andesite_device_info), NULL, NULL, NULL, NULL, 0, 0, 0}
+
+/* Having no GPU is a failure, with a message that says what was tried; the count is then 0. */
+ANDESITE_API andesite_status andesite_device_count(int* count);
+ANDESITE_API andesite_status andesite_device_get_info(int device, andesite_device_info* info);
+
+/* The calling thread's current device: the same one that hipSetDevice or cudaSetDevice selects. */
+ANDESITE_API andesite_status andesite_device_get_current(int* device);
+ANDESITE_API andesite_status andesite_device_set_current(int device);
+
+/* ---- Streams, events and memory ----
+ * For programs without HIP or CUDA headers. Other programs pass their own streams and memory. */
+
+/* A hipStream_t or a cudaStream_t, without a cast. Null is the default stream. */
+typedef void* andesite_stream;
+typedef struct andesite_event andesite_event;
+
+ANDESITE_API andesite_status andesite_stream_create(andesite_stream* stream);
+ANDESITE_API andesite_status andesite_stream_synchronize(andesite_stream stream);
+ANDESITE_API andesite_status andesite_stream_destroy(andesite_stream stream); /* ignores null */
+
+ANDESITE_API andesite_status andesite_event_create(andesite_event** event);
+ANDESITE_API andesite_status andesite_event_record(andesite_event* event, andesite_stream stream);
+/* Waits for `stop`, then gives the time between the two recorded events. */
+ANDESITE_API andesite_status andesite_event_elapsed(andesite_event* start, andesite_event* stop,
+                                                    double* seconds);
+ANDESITE_API andesite_status andesite_event_destroy(andesite_event* event); /* ignores null */
+
+/* Memory on the current device. Zero bytes give a null pointer, which the calls below accept
+ * together with a size of zero. */
+ANDESITE_API andesite_status andesite_memory_allocate(size_t bytes, void** memory);
+ANDESITE_API andesite_status andesite_memory_free(void* memory); /* ignores null */
+
+/* Only enqueues the fill. */
+ANDESITE_API andesite_status andesite_memory_fill(void* memory, uint8_t value, size_t bytes,
+                                                  andesite_stream stream);
+
+/* A copy runs after the stream's earlier work, and is complete when the call returns. */
+ANDESITE_API andesite_status andesite_copy_to_device(void* device, const void* host, size_t bytes,
+                                                     andesite_stream stream);
+ANDESITE_API andesite_status andesite_copy_to_host(void* host, const void* device, size_t bytes,
+                                                   andesite_stream stream);
+
+/* ---- Plans ---- */
+
+/* One problem with its kernels chosen and loaded, on the device that was current at the time. */
+typedef struct andesite_plan andesite_plan;
+
+typedef struct andesite_plan_options {
+  size_t size;
+  const char* kernel; /* use only this kernel, named as by `andesite list`; null selects one */
+} andesite_plan_options;
+
+#define ANDESITE_PLAN_OPTIONS_INIT {sizeof(andesite_plan_options), NULL}
+
+/* The device memory that each launch needs. Always ask: it may differ in the next version. */
+ANDESITE_API andesite_status andesite_plan_workspace_size(const andesite_plan* plan, size_t* bytes);
+
+/* The kernel that runs on well-aligned operands, or "" for a problem with nothing to compute.
+ * The name lives as long as the plan. */
+ANDESITE_API andesite_status andesite_plan_kernel_name(const andesite_plan* plan,
+                                                       const char** name);
+
+/* Launches that are already enqueued are unaffected. Ignores null. */
+ANDESITE_API void andesite_plan_destroy(andesite_plan* plan);
+
+/* ---- Matrices ---- */
+
+/* An operation refuses the types that it has no kernel for with ANDESITE_ERROR_UNSUPPORTED. */
+typedef enum andesite_data_type {
+  ANDESITE_TYPE_NONE = 0,
+  ANDESITE_TYPE_F16 = 1,
+  ANDESITE_TYPE_BF16 = 2,
+  ANDESITE_TYPE_F32 = 3,
+  ANDESITE_TYPE_F64 = 4,
+  ANDESITE_TYPE_I8 = 5,
+  ANDESITE_TYPE_I32 = 6,
+  ANDESITE_TYPE_F8_E4M3 = 7, /* the OCP encodings */
+  ANDESITE_TYPE_F8_E5M2 = 8,
+  ANDESITE_TYPE_F8_E4M3_FNUZ = 9, /* gfx942's encodings */
+  ANDESITE_TYPE_F8_E5M2_FNUZ = 10,
+  ANDESITE_TYPE_FORCE_32_BITS = 0x7fffffff
+} andesite_data_type;
+
+/* Element (row, column) of matrix `index` in a batch lies
+ *     index * batch_stride + row * row_stride + column * column_stride
+ * elements from the operand's pointer. Strides may be zero or negative. Other structs embed this
+ * one, so it never grows. */
+typedef struct andesite_matrix {
+  andesite_data_type type;
+  uint32_t reserved; /* must be 0 */
+  int64_t row_stride;
+  int64_t column_stride;
+  int64_t batch_stride;
+} andesite_matrix;
+
+#define ANDESITE_MATRIX_INIT {ANDESITE_TYPE_NONE, 0, 0, 0, 0}
+
+/* ---- GEMM ---- */
+
+/* C = A * B, `batch` times. A is m by k, B is k by n, and C is m by n. A and B are both f16 or
+ * both bf16; sums are kept in f32; C is f16, bf16 or f32. With k = 0, C becomes zero. */
+typedef struct andesite_gemm_problem {
+  size_t size;
+  int64_t m;
+  int64_t n;
+  int64_t k;
+  int64_t batch; /* 0 is an empty problem, so the INIT macro sets 1 */
+  andesite_matrix a;
+  andesite_matrix b;
+  andesite_matrix c;
+} andesite_gemm_problem;
+
+#define ANDESITE_GEMM_PROBLEM_INIT                                                        \
+  {sizeof(andesite_gemm_problem), 0, 0, 0, 1, ANDESITE_MATRIX_INIT, ANDESITE_MATRIX_INIT, \
+   ANDESITE_MATRIX_INIT}
+
+/* Device pointers, aligned to their element. That of a matrix without elements may be null. */
+typedef struct andesite_gemm_operands {
+  size_t size;
+  const void* a;
+  const void* b;
+  void* c;
+} andesite_gemm_operands;
+
+#define ANDESITE_GEMM_OPERANDS_INIT {sizeof(andesite_gemm_operands), NULL, NULL, NULL}
+
+/* `options` may be null. On failure *plan is null. */
+ANDESITE_API andesite_status andesite_gemm_plan_create(const andesite_gemm_problem* problem,
+                                                       const andesite_plan_options* options,
+                                                       andesite_plan** plan);
+
+/* Enqueues the product on `stream`. It allocates nothing and waits for nothing, so a graph can
+ * capture it. The plan's device must be current. `workspace` is device memory of at least
+ * andesite_plan_workspace_size() bytes, with any contents, aligned to 256 bytes, and used by no
+ * other launch at the same time; it may be null when that size is 0. */
+ANDESITE_API andesite_status andesite_gemm_launch(const andesite_plan* plan,
+                                                  const andesite_gemm_operands* operands,
+                                                  void* workspace, size_t workspace_bytes,
+                                                  andesite_stream stream);
+
+#ifdef __cplusplus
+}
+#endif
+
+/* NOLINTEND(modernize-*,readability-identifier-naming,performance-enum-size) */
+
+#endif

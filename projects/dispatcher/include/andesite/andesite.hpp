@@ -1,0 +1,345 @@
+// Andesite's C++17 interface: owning handles and typed results over <andesite/andesite.h>, whose
+// comments give each call's contract. docs/api.md is the manual.
+#pragma once
+
+#include <andesite/andesite.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace andesite {
+
+/// How a call ended, and why if it failed.
+class [[nodiscard]] Status {
+ public:
+  Status() = default;
+  /// Wraps what a C function has just returned on this thread.
+  explicit Status(andesite_status code)
+      : code_(code), message_(code == ANDESITE_SUCCESS ? "" : andesite_last_error()) {}
+
+  [[nodiscard]] bool ok() const noexcept { return code_ == ANDESITE_SUCCESS; }
+  explicit operator bool() const noexcept { return ok(); }
+  [[nodiscard]] andesite_status code() const noexcept { return code_; }
+  [[nodiscard]] const std::string& message() const noexcept { return message_; }
+
+  /// Turns a failure into a StatusError, for callers who prefer exceptions.
+  void throw_if_failed() const;
+
+ private:
+  andesite_status code_ = ANDESITE_SUCCESS;
+  std::string message_;
+};
+
+class StatusError : public std::runtime_error {
+ public:
+  explicit StatusError(const Status& status)
+      : std::runtime_error(status.message()), code_(status.code()) {}
+  [[nodiscard]] andesite_status code() const noexcept { return code_; }
+
+ private:
+  andesite_status code_;
+};
+
+inline void Status::throw_if_failed() const {
+  if (ok()) {
+    return;
+  }
+#ifdef __cpp_exceptions
+  throw StatusError(*this);
+#else
+  std::abort();
+#endif
+}
+
+/// A value, or the reason why there is none. Reaching for a missing value throws StatusError.
+template <typename T>
+class [[nodiscard]] Result {
+ public:
+  Result(Status status, T value) : status_(std::move(status)), value_(std::move(value)) {}
+
+  [[nodiscard]] bool ok() const noexcept { return status_.ok(); }
+  explicit operator bool() const noexcept { return ok(); }
+  [[nodiscard]] const Status& status() const noexcept { return status_; }
+
+  [[nodiscard]] T& value() & {
+    status_.throw_if_failed();
+    return value_;
+  }
+  [[nodiscard]] const T& value() const& {
+    status_.throw_if_failed();
+    return value_;
+  }
+  [[nodiscard]] T value() && { return std::move(value()); }
+
+  T& operator*() & { return value(); }
+  const T& operator*() const& { return value(); }
+  T operator*() && { return std::move(value()); }
+  T* operator->() { return &value(); }
+  const T* operator->() const { return &value(); }
+
+ private:
+  Status status_;
+  T value_;
+};
+
+namespace detail {
+
+template <auto Destroy>
+struct HandleDeleter {
+  template <typename T>
+  void operator()(T* handle) const noexcept {
+    static_cast<void>(Destroy(handle));
+  }
+};
+
+template <typename T, auto Destroy>
+using Handle = std::unique_ptr<T, HandleDeleter<Destroy>>;
+
+}  // namespace detail
+
+[[nodiscard]] inline std::string_view version() noexcept { return andesite_version(); }
+
+// ---- Devices ----
+
+struct DeviceInfo {
+  std::string name;
+  std::string target;
+  std::string runtime;
+  std::string runtime_path;
+  std::uint64_t memory_bytes = 0;
+  int compute_units = 0;
+  bool simulated = false;
+};
+
+inline Result<int> device_count() {
+  int count = 0;
+  Status status(andesite_device_count(&count));
+  return {std::move(status), count};
+}
+
+inline Result<int> current_device() {
+  int device = 0;
+  Status status(andesite_device_get_current(&device));
+  return {std::move(status), device};
+}
+
+inline Status set_current_device(int device) { return Status(andesite_device_set_current(device)); }
+
+inline Result<DeviceInfo> device_info(int device) {
+  andesite_device_info info = ANDESITE_DEVICE_INFO_INIT;
+  Status status(andesite_device_get_info(device, &info));
+  if (!status) {
+    return {std::move(status), {}};
+  }
+  return {Status(),
+          {info.name, info.target, info.runtime, info.runtime_path, info.memory_bytes,
+           info.compute_units, info.simulated != 0}};
+}
+
+// ---- Streams, events and memory ----
+
+/// Owns a stream. A default-constructed one is the default stream.
+class Stream {
+ public:
+  static Result<Stream> create() {
+    andesite_stream handle = nullptr;
+    Status status(andesite_stream_create(&handle));
+    Stream stream;
+    stream.handle_.reset(handle);
+    return {std::move(status), std::move(stream)};
+  }
+
+  [[nodiscard]] andesite_stream get() const noexcept { return handle_.get(); }
+  Status synchronize() const { return Status(andesite_stream_synchronize(get())); }
+
+ private:
+  detail::Handle<void, andesite_stream_destroy> handle_;
+};
+
+class Event {
+ public:
+  static Result<Event> create() {
+    andesite_event* handle = nullptr;
+    Status status(andesite_event_create(&handle));
+    return {std::move(status), Event(handle)};
+  }
+
+  Status record(andesite_stream stream = nullptr) {
+    return Status(andesite_event_record(handle_.get(), stream));
+  }
+
+  /// Waits for this event.
+  Result<double> seconds_since(const Event& start) const {
+    double seconds = 0;
+    Status status(andesite_event_elapsed(start.handle_.get(), handle_.get(), &seconds));
+    return {std::move(status), seconds};
+  }
+
+ private:
+  explicit Event(andesite_event* handle) : handle_(handle) {}
+
+  detail::Handle<andesite_event, andesite_event_destroy> handle_;
+};
+
+/// Device memory that a launch may use as it likes.
+struct Workspace {
+  void* data = nullptr;
+  std::size_t size = 0;
+};
+
+/// Owns device memory.
+class Buffer {
+ public:
+  static Result<Buffer> allocate(std::size_t bytes) {
+    void* memory = nullptr;
+    Status status(andesite_memory_allocate(bytes, &memory));
+    Buffer buffer;
+    buffer.memory_.reset(memory);
+    buffer.size_ = bytes;
+    return {std::move(status), std::move(buffer)};
+  }
+
+  [[nodiscard]] void* data() const noexcept { return memory_.get(); }
+  [[nodiscard]] std::size_t size() const noexcept { return memory_ ? size_ : 0; }
+  [[nodiscard]] Workspace as_workspace() const noexcept { return {data(), size()}; }
+
+ private:
+  detail::Handle<void, andesite_memory_free> memory_;
+  std::size_t size_ = 0;
+};
+
+inline Status fill_memory(void* device, std::uint8_t value, std::size_t bytes,
+                          andesite_stream stream = nullptr) {
+  return Status(andesite_memory_fill(device, value, bytes, stream));
+}
+
+inline Status copy_to_device(void* device, const void* host, std::size_t bytes,
+                             andesite_stream stream = nullptr) {
+  return Status(andesite_copy_to_device(device, host, bytes, stream));
+}
+
+inline Status copy_to_host(void* host, const void* device, std::size_t bytes,
+                           andesite_stream stream = nullptr) {
+  return Status(andesite_copy_to_host(host, device, bytes, stream));
+}
+
+// ---- Matrices ----
+
+enum class DataType : std::uint8_t {
+  none = ANDESITE_TYPE_NONE,
+  f16 = ANDESITE_TYPE_F16,
+  bf16 = ANDESITE_TYPE_BF16,
+  f32 = ANDESITE_TYPE_F32,
+  f64 = ANDESITE_TYPE_F64,
+  i8 = ANDESITE_TYPE_I8,
+  i32 = ANDESITE_TYPE_I32,
+  f8_e4m3 = ANDESITE_TYPE_F8_E4M3,
+  f8_e5m2 = ANDESITE_TYPE_F8_E5M2,
+  f8_e4m3_fnuz = ANDESITE_TYPE_F8_E4M3_FNUZ,
+  f8_e5m2_fnuz = ANDESITE_TYPE_F8_E5M2_FNUZ,
+};
+
+/// An operand's element type and layout. Strides count elements.
+struct Matrix {
+  DataType type = DataType::none;
+  std::int64_t row_stride = 0;
+  std::int64_t column_stride = 0;
+  std::int64_t batch_stride = 0;
+};
+
+/// Contiguous rows that start `leading_dimension` elements apart.
+[[nodiscard]] constexpr Matrix row_major(DataType type, std::int64_t leading_dimension,
+                                         std::int64_t batch_stride = 0) noexcept {
+  return {type, leading_dimension, 1, batch_stride};
+}
+
+/// Contiguous columns that start `leading_dimension` elements apart.
+[[nodiscard]] constexpr Matrix column_major(DataType type, std::int64_t leading_dimension,
+                                            std::int64_t batch_stride = 0) noexcept {
+  return {type, 1, leading_dimension, batch_stride};
+}
+
+// ---- GEMM ----
+
+/// C = A * B, `batch` times. A is m by k, B is k by n, and C is m by n.
+struct GemmProblem {
+  std::int64_t m = 0;
+  std::int64_t n = 0;
+  std::int64_t k = 0;
+  std::int64_t batch = 1;
+  Matrix a{};
+  Matrix b{};
+  Matrix c{};
+};
+
+struct GemmOperands {
+  const void* a = nullptr;
+  const void* b = nullptr;
+  void* c = nullptr;
+};
+
+struct PlanOptions {
+  /// Use only this kernel, named as by `andesite list`.
+  std::optional<std::string> kernel{};  // NOLINT(readability-redundant-member-init): -Wextra
+};
+
+class GemmPlan {
+ public:
+  static Result<GemmPlan> create(const GemmProblem& problem, const PlanOptions& options = {}) {
+    andesite_gemm_problem c_problem = ANDESITE_GEMM_PROBLEM_INIT;
+    c_problem.m = problem.m;
+    c_problem.n = problem.n;
+    c_problem.k = problem.k;
+    c_problem.batch = problem.batch;
+    c_problem.a = to_c(problem.a);
+    c_problem.b = to_c(problem.b);
+    c_problem.c = to_c(problem.c);
+    andesite_plan_options c_options = ANDESITE_PLAN_OPTIONS_INIT;
+    c_options.kernel = options.kernel ? options.kernel->c_str() : nullptr;
+
+    andesite_plan* handle = nullptr;
+    Status status(andesite_gemm_plan_create(&c_problem, &c_options, &handle));
+    return {std::move(status), GemmPlan(handle)};
+  }
+
+  [[nodiscard]] std::size_t workspace_size() const {
+    std::size_t bytes = 0;
+    Status(andesite_plan_workspace_size(handle_.get(), &bytes)).throw_if_failed();
+    return bytes;
+  }
+
+  [[nodiscard]] std::string kernel_name() const {
+    const char* name = nullptr;
+    Status(andesite_plan_kernel_name(handle_.get(), &name)).throw_if_failed();
+    return name;
+  }
+
+  Status launch(const GemmOperands& operands, Workspace workspace,
+                andesite_stream stream = nullptr) const {
+    andesite_gemm_operands c_operands = ANDESITE_GEMM_OPERANDS_INIT;
+    c_operands.a = operands.a;
+    c_operands.b = operands.b;
+    c_operands.c = operands.c;
+    return Status(
+        andesite_gemm_launch(handle_.get(), &c_operands, workspace.data, workspace.size, stream));
+  }
+
+ private:
+  explicit GemmPlan(andesite_plan* handle) : handle_(handle) {}
+
+  static constexpr andesite_matrix to_c(const Matrix& matrix) noexcept {
+    return {static_cast<andesite_data_type>(matrix.type), 0, matrix.row_stride,
+            matrix.column_stride, matrix.batch_stride};
+  }
+
+  detail::Handle<andesite_plan, andesite_plan_destroy> handle_;
+};
+
+}  // namespace andesite
