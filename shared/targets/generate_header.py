@@ -1,10 +1,6 @@
-"""Writes the rows of the C++ processor table from targets.json.
-
-Usage: generate_header.py OUTPUT
-"""
+"""Prints the rows of the C++ processor table, from targets.json."""
 
 import json
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -54,7 +50,7 @@ def main() -> None:
     table = json.loads(TABLE.read_text(encoding="utf-8"))
     # A processor has its architecture's capabilities, except those that it states itself.
     rows = [_row(table["architectures"][own["architecture"]] | own) for own in table["processors"]]
-    Path(sys.argv[1]).write_text("\n".join(["// Generated from targets.json.", *rows, ""]))
+    print("// Generated from targets.json.", *rows, sep="\n")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,136 @@
+# Compiling device code into code objects: clang for AMD targets, nvcc for Hopper.
+#
+# Device compiles are custom commands, so neither the host's flags nor the build type reach them.
+set(ANDESITE_HIP_FLAGS "" CACHE STRING "More flags for device compiles with clang")
+set(ANDESITE_CUDA_FLAGS "" CACHE STRING "More flags for device compiles with nvcc")
+
+function(_andesite_hip_command out target)
+  set(rocm_folders "$ENV{ROCM_PATH}" /opt/rocm)
+  list(FILTER rocm_folders EXCLUDE REGEX "^$")
+  find_program(ANDESITE_HIP_COMPILER clang++
+    PATHS ${rocm_folders} PATH_SUFFIXES llvm/bin lib/llvm/bin NO_DEFAULT_PATH)
+  find_program(ANDESITE_HIP_COMPILER NAMES clang++-22 clang++ DOC "The clang++ for AMD targets")
+  if(NOT ANDESITE_HIP_COMPILER)
+    message(FATAL_ERROR
+      "${target} needs clang and lld 22. Install clang-22 and lld-22, or set ANDESITE_HIP_COMPILER.")
+  endif()
+
+  # Version 6 would need ROCm 6.3, so only generic targets, which have no other, get it.
+  andesite_target_property(is_generic ${target} is_generic)
+  set(version 5)
+  if(is_generic)
+    set(version 6)
+  endif()
+  separate_arguments(more UNIX_COMMAND "${ANDESITE_HIP_FLAGS}")
+  # Without -fuse-cuid=none a code object would depend on the path of its source.
+  set(${out} "${ANDESITE_HIP_COMPILER}" -x hip -std=c++20 -O3 -Wall -Wextra -nogpuinc -nogpulib
+    --offload-device-only --no-gpu-bundle-output --offload-arch=${target}
+    -mcode-object-version=${version} -fuse-cuid=none ${more} PARENT_SCOPE)
+endfunction()
+
+function(_andesite_cuda_command out target)
+  find_program(ANDESITE_CUDA_COMPILER nvcc
+    PATHS ENV CUDA_PATH ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES bin DOC "The nvcc for Hopper")
+  if(NOT ANDESITE_CUDA_COMPILER)
+    message(FATAL_ERROR "${target} needs nvcc. Install CUDA 12 or later, or set ANDESITE_CUDA_COMPILER.")
+  endif()
+  string(REPLACE sm_ compute_ virtual ${target})
+  separate_arguments(more UNIX_COMMAND "${ANDESITE_CUDA_FLAGS}")
+  set(${out} "${ANDESITE_CUDA_COMPILER}" -x cu -std=c++20 -O3 --expt-relaxed-constexpr
+    -gencode=arch=${virtual},code=${target} ${more} PARENT_SCOPE)
+endfunction()
+
+# Stops at configure time, by name, if the compiler cannot build the target.
+function(_andesite_probe_compiler target)
+  string(MD5 key "${ARGN}")
+  if(DEFINED CACHE{ANDESITE_PROBED_${key}})
+    return()
+  endif()
+  set(probe "${CMAKE_BINARY_DIR}/CMakeFiles/andesite-probe")
+  file(WRITE "${probe}.hip" "extern \"C\" __attribute__((global)) void probe() {}\n")
+  execute_process(COMMAND ${ARGN} "${probe}.hip" -o "${probe}.co"
+    RESULT_VARIABLE status OUTPUT_VARIABLE log ERROR_VARIABLE log)
+  if(NOT status EQUAL 0)
+    message(FATAL_ERROR
+      "${ARGV1} cannot build ${target}. The tested compilers are clang 22, with lld 22, and nvcc 13. "
+      "It said:\n${status}: ${log}")
+  endif()
+  set(ANDESITE_PROBED_${key} ${target} CACHE INTERNAL "")
+endfunction()
+
+# andesite_device_command(<out> <target> [LIBRARIES ...])
+#
+# The compiler and flags for a target, with the include paths of LIBRARIES. It has generator
+# expressions, so use it with COMMAND_EXPAND_LISTS.
+function(andesite_device_command out target)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" LIBRARIES)
+  andesite_target_property(vendor ${target} vendor)
+  if(vendor STREQUAL amd)
+    _andesite_hip_command(command ${target})
+    _andesite_probe_compiler(${target} ${command} -c)
+  else()
+    _andesite_cuda_command(command ${target})
+    _andesite_probe_compiler(${target} ${command} -cubin)
+  endif()
+  if(arg_LIBRARIES)
+    list(TRANSFORM arg_LIBRARIES REPLACE "(.+)" "$<TARGET_PROPERTY:\\1,INTERFACE_INCLUDE_DIRECTORIES>")
+    list(JOIN arg_LIBRARIES "$<SEMICOLON>" folders)
+    list(APPEND command "-I$<JOIN:$<REMOVE_DUPLICATES:${folders}>,$<SEMICOLON>-I>")
+  endif()
+  set(${out} "${command}" PARENT_SCOPE)
+endfunction()
+
+# andesite_compile_device(<output> TARGET <target> SOURCE <file> [LIBRARIES ...] [FLAGS ...])
+#
+# The rule for one code object.
+function(andesite_compile_device output)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "TARGET;SOURCE" "LIBRARIES;FLAGS")
+  cmake_path(ABSOLUTE_PATH arg_SOURCE)
+  andesite_device_command(command ${arg_TARGET} LIBRARIES ${arg_LIBRARIES})
+  list(APPEND command ${arg_FLAGS})
+
+  # Headers are found by a pass of their own: clang ignores -MD in device-only mode, and ccache does
+  # not restore a dependency file that is asked for in any other way.
+  file(RELATIVE_PATH name "${CMAKE_BINARY_DIR}" "${output}")
+  set(depfile "${CMAKE_BINARY_DIR}/CMakeFiles/device-deps/${name}.d")
+  string(REPLACE " " "\\ " rule_name "${output}")
+  andesite_target_property(vendor ${arg_TARGET} vendor)
+  if(vendor STREQUAL amd)
+    set(scan -E -o /dev/null -Wno-unused-command-line-argument
+      -Xclang -dependency-file -Xclang "${depfile}" -Xclang -MT -Xclang "${rule_name}")
+    set(compile -c)
+  else()
+    set(scan -M -MF "${depfile}" -MT "${rule_name}")
+    set(compile -cubin -c)
+  endif()
+
+  foreach(file "${output}" "${depfile}")
+    cmake_path(GET file PARENT_PATH folder)
+    file(MAKE_DIRECTORY "${folder}")
+  endforeach()
+  add_custom_command(OUTPUT "${output}"
+    COMMAND ${command} ${scan} "${arg_SOURCE}"
+    COMMAND ${ANDESITE_COMPILER_LAUNCHER} ${command} ${compile} "${arg_SOURCE}" -o "${output}"
+    DEPENDS "${arg_SOURCE}" DEPFILE "${depfile}" WORKING_DIRECTORY "${CMAKE_BINARY_DIR}"
+    COMMENT "Building device object ${name}" VERBATIM COMMAND_EXPAND_LISTS)
+endfunction()
+
+# andesite_add_code_objects(<name> SOURCE <file> [TARGETS ...] [LIBRARIES ...] [FLAGS ...])
+#
+# Kernels for tests: builds SOURCE into <folder of the test programs>/<name>/<slug>.co for each
+# target, by default those of this build.
+function(andesite_add_code_objects name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" SOURCE "TARGETS;LIBRARIES;FLAGS")
+  if(NOT DEFINED arg_TARGETS AND NOT TARGETS IN_LIST arg_KEYWORDS_MISSING_VALUES)
+    set(arg_TARGETS ${ANDESITE_GPU_TARGETS})
+  endif()
+  set(outputs "")
+  foreach(target IN LISTS arg_TARGETS)
+    andesite_target_slug(slug ${target})
+    set(output "${CMAKE_BINARY_DIR}/${ANDESITE_TESTDIR}/${name}/${slug}.co")
+    andesite_compile_device("${output}" TARGET ${target} SOURCE "${arg_SOURCE}"
+      LIBRARIES ${arg_LIBRARIES} FLAGS ${arg_FLAGS})
+    list(APPEND outputs "${output}")
+  endforeach()
+  add_custom_target(${name} ALL DEPENDS ${outputs})
+endfunction()

@@ -1,0 +1,100 @@
+# Host libraries and programs, and how a subproject joins the `andesite` CMake package.
+#
+# A subproject calls its project `andesite-NAME`, and NAME is its component of the package.
+
+get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+if(multi_config)
+  message(FATAL_ERROR "Andesite builds one configuration per tree: use -G Ninja, not ${CMAKE_GENERATOR}.")
+endif()
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type of host code" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# Designated initializers leave fields to their defaults on purpose.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
+  "-ffile-prefix-map=${CMAKE_SOURCE_DIR}/=" "-ffile-prefix-map=${CMAKE_BINARY_DIR}=build")
+
+function(_andesite_subproject_name out)
+  string(REGEX REPLACE "^andesite-" "" name "${PROJECT_NAME}")
+  set(${out} "${name}" PARENT_SCOPE)
+endfunction()
+
+# andesite_add_library(<target> AS <name> [SHARED] [SOURCES ...] [HEADERS <dir>...])
+#
+# A library, known as andesite::<name> here and when installed. It is static unless SHARED is given,
+# and header-only without SOURCES. The HEADERS folders are its public include path.
+function(andesite_add_library target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg SHARED AS "SOURCES;HEADERS")
+  set(scope PUBLIC)
+  if(arg_SHARED)
+    add_library(${target} SHARED ${arg_SOURCES})
+  elseif(arg_SOURCES)
+    add_library(${target} STATIC ${arg_SOURCES})
+  else()
+    add_library(${target} INTERFACE)
+    set(scope INTERFACE)
+  endif()
+  add_library(andesite::${arg_AS} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${arg_AS})
+
+  foreach(dir IN LISTS arg_HEADERS)
+    cmake_path(ABSOLUTE_PATH dir)
+    target_include_directories(${target} ${scope} "$<BUILD_INTERFACE:${dir}>")
+    install(DIRECTORY "${dir}/" DESTINATION "${ANDESITE_INCLUDEDIR}" COMPONENT development)
+  endforeach()
+
+  _andesite_subproject_name(subproject)
+  install(TARGETS ${target} EXPORT andesite-${subproject}
+    LIBRARY DESTINATION "${ANDESITE_LIBDIR}" COMPONENT runtime NAMELINK_COMPONENT development
+    ARCHIVE DESTINATION "${ANDESITE_LIBDIR}" COMPONENT development
+    INCLUDES DESTINATION "${ANDESITE_INCLUDEDIR}")
+endfunction()
+
+# andesite_add_program(<target> AS <name> COMPONENT <install component> SOURCES ... [LIBRARIES ...])
+#
+# An installed program, known as andesite::<name>.
+function(andesite_add_program target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "AS;COMPONENT" "SOURCES;LIBRARIES")
+  add_executable(${target} ${arg_SOURCES})
+  add_executable(andesite::${arg_AS} ALIAS ${target})
+  target_link_libraries(${target} PRIVATE ${arg_LIBRARIES})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${arg_AS})
+  set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${ANDESITE_BIN_TO_LIB}")
+
+  _andesite_subproject_name(subproject)
+  install(TARGETS ${target} EXPORT andesite-${subproject}
+    RUNTIME DESTINATION "${ANDESITE_BINDIR}" COMPONENT ${arg_COMPONENT})
+endfunction()
+
+# andesite_install_subproject([NEEDS <component>...] [PACKAGES <package>...])
+#
+# Makes this subproject a component of the package. NEEDS and PACKAGES are what its installed
+# targets refer to, and so what find_package() has to load first.
+function(andesite_install_subproject)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "NEEDS;PACKAGES")
+  _andesite_subproject_name(name)
+
+  set(text "")
+  foreach(package IN LISTS arg_PACKAGES)
+    string(APPEND text "find_dependency(${package})\n")
+  endforeach()
+  foreach(component IN LISTS arg_NEEDS)
+    string(APPEND text "include(\"\${CMAKE_CURRENT_LIST_DIR}/component-${component}.cmake\")\n")
+  endforeach()
+  string(APPEND text "include(\"\${CMAKE_CURRENT_LIST_DIR}/exports-${name}.cmake\")\n")
+  file(GENERATE OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/component-${name}.cmake" CONTENT "${text}")
+
+  install(FILES "${CMAKE_CURRENT_BINARY_DIR}/component-${name}.cmake"
+    DESTINATION "${ANDESITE_CMAKEDIR}" COMPONENT development)
+  install(EXPORT andesite-${name} NAMESPACE andesite:: FILE exports-${name}.cmake
+    DESTINATION "${ANDESITE_CMAKEDIR}" COMPONENT development)
+endfunction()

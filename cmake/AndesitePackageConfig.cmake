@@ -1,0 +1,23 @@
+# Installs the frame of the `andesite` CMake package, and its `build` component. Each subproject
+# adds its own component with andesite_install_subproject().
+include(CMakePackageConfigHelpers)
+
+block()
+  set(staged "${PROJECT_BINARY_DIR}/package-config")
+  set(table_dir "${ANDESITE_DATADIR}/andesite")
+  file(RELATIVE_PATH config_to_table "/prefix/${ANDESITE_CMAKEDIR}" "/prefix/${table_dir}")
+  foreach(name andesite-config component-build)
+    configure_file("${CMAKE_CURRENT_LIST_DIR}/${name}.cmake.in" "${staged}/${name}.cmake" @ONLY)
+  endforeach()
+  # No release breaks a program written for an earlier one.
+  write_basic_package_version_file("${staged}/andesite-config-version.cmake"
+    COMPATIBILITY AnyNewerVersion)
+  install(DIRECTORY "${staged}/" DESTINATION "${ANDESITE_CMAKEDIR}" COMPONENT development)
+
+  foreach(module Build Layout Ccache Host Targets Device Testing)
+    install(FILES "${CMAKE_CURRENT_LIST_DIR}/Andesite${module}.cmake"
+      DESTINATION "${ANDESITE_CMAKEDIR}/build" COMPONENT development)
+  endforeach()
+  install(FILES "${ANDESITE_TARGETS_DIR}/targets.json" "${ANDESITE_TARGETS_DIR}/andesite_targets.py"
+    DESTINATION "${table_dir}" COMPONENT development)
+endblock()
