@@ -13,7 +13,8 @@ enum class ErrorKind : std::uint8_t {
   no_runtime,
   no_device,
   no_pack,
-  bad_pack,  // damaged, or of another version or build
+  damaged_pack,
+  incompatible_pack,  // of another format version, or of another build
   out_of_memory,
   runtime_failure,  // a call into HIP or CUDA failed
 };
