@@ -9,8 +9,6 @@
 #ifndef ANDESITE_ANDESITE_H
 #define ANDESITE_ANDESITE_H
 
-/* NOLINTBEGIN(modernize-*,readability-identifier-naming,performance-enum-size): this is C. */
-
 #include <stddef.h>
 #include <stdint.h>
 
@@ -205,7 +203,5 @@ ANDESITE_API andesite_status andesite_gemm_launch(const andesite_plan* plan,
 #ifdef __cplusplus
 }
 #endif
-
-/* NOLINTEND(modernize-*,readability-identifier-naming,performance-enum-size) */
 
 #endif

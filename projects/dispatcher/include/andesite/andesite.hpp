@@ -287,7 +287,7 @@ struct GemmOperands {
 
 struct PlanOptions {
   /// Use only this kernel, named as by `andesite list`.
-  std::optional<std::string> kernel{};  // NOLINT(readability-redundant-member-init): -Wextra
+  std::optional<std::string> kernel{};
 };
 
 class GemmPlan {

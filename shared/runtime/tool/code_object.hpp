@@ -1,0 +1,28 @@
+// What an AMD code object or a cubin says about itself.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "andesite/runtime/manifest.hpp"
+#include "andesite/targets/target_id.hpp"
+
+namespace andesite::detail::runtime {
+
+struct CompiledKernel {
+  std::string symbol;
+  KernelResources resources;
+  bool has_dynamic_stack = false;
+  bool needs_hostcall = false;
+};
+
+struct CodeObject {
+  TargetId target;
+  std::vector<CompiledKernel> kernels;
+};
+
+// Throws Error(invalid_argument) for anything else, and for a damaged one.
+[[nodiscard]] CodeObject inspect_code_object(std::string_view bytes);
+
+}  // namespace andesite::detail::runtime
