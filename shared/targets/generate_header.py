@@ -9,7 +9,8 @@ TABLE = Path(__file__).with_name("targets.json")
 
 def _instruction(entry: dict[str, Any], input_type: str) -> str:
     m, n, k = entry["shape"]
-    return f"{{{{MatrixKind::{entry['kind']}, {m}, {n}, {k}}}, DataType::{input_type}}}"
+    instruction = f"{{MatrixKind::{entry['kind']}, {m}, {n}, {k}}}"
+    return f"{{{instruction}, DataType::{input_type}, {entry['flops_per_cycle']}}}"
 
 
 def _row(processor: dict[str, Any]) -> str:
@@ -35,6 +36,7 @@ def _row(processor: dict[str, Any]) -> str:
         "drops_xnack_off": flag("xnack-" in processor.get("dropped_features", [])),
         "wave_size": processor["wave_size"],
         "lds_bytes": processor["lds_bytes"],
+        "static_lds_bytes": processor.get("static_lds_bytes", processor["lds_bytes"]),
         "lds_banks": processor["lds_banks"],
         "lane_registers": processor["lane_registers"],
         "register_file": processor["register_file"],

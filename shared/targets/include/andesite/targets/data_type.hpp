@@ -17,16 +17,16 @@ enum class DataType : std::uint8_t {
   f64,
   i8,
   i32,
-  e4m3,
-  e5m2,
-  e4m3fnuz,
-  e5m2fnuz,
+  f8_e4m3,
+  f8_e5m2,
+  f8_e4m3_fnuz,
+  f8_e5m2_fnuz,
 };
 
 // Every enumeration that appears in a kernel name has such a list, in the order of its values.
 constexpr auto enumerator_names(DataType /*tag*/) {
   return std::to_array<std::string_view>(
-      {"f16", "bf16", "f32", "f64", "i8", "i32", "e4m3", "e5m2", "e4m3fnuz", "e5m2fnuz"});
+      {"f16", "bf16", "f32", "f64", "i8", "i32", "f8_e4m3", "f8_e5m2", "f8_e4m3_fnuz", "f8_e5m2_fnuz"});
 }
 
 template <class Enum>

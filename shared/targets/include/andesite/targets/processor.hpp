@@ -33,7 +33,7 @@ enum class Fp8Encoding : std::uint8_t { none, fnuz, ocp };
 enum class MatrixLayout : std::uint8_t { none, cdna, rdna3, rdna4, hopper };
 
 // `fma` is a tile of ordinary fused multiply-adds, which every processor has. `mma` is a pair of
-// Hopper's mma.sync. A `wgmma` is listed with its smallest N, and takes multiples of it.
+// Hopper's mma.sync. A `wgmma` is listed with its smallest N, and takes multiples up to 256.
 enum class MatrixKind : std::uint8_t { fma, mfma, wmma, mma, wgmma };
 
 constexpr auto enumerator_names(MatrixKind /*tag*/) {
@@ -52,6 +52,7 @@ struct MatrixInstruction {
 struct TypedInstruction {
   MatrixInstruction instruction;
   DataType input = DataType::f16;
+  int flops_per_cycle = 0;  // of one compute unit; an estimate for gfx1250 and for mma.sync
 };
 
 struct RuntimeVersion {
@@ -60,6 +61,10 @@ struct RuntimeVersion {
 
   friend constexpr auto operator<=>(const RuntimeVersion&, const RuntimeVersion&) = default;
 };
+
+// A compute unit (on RDNA, a workgroup processor) of any target has this many SIMDs.
+inline constexpr int simds_per_unit = 4;
+inline constexpr int max_workgroup_size = 1024;
 
 struct Processor {
   std::string_view name;
@@ -76,6 +81,7 @@ struct Processor {
 
   int wave_size = 0;
   int lds_bytes = 0;       // for one workgroup
+  int static_lds_bytes = 0;  // a kernel that needs more must be given it at launch
   int lds_banks = 0;       // of four bytes each
   int lane_registers = 0;  // 32-bit registers that one lane can name, accumulators included
   int register_file = 0;   // per lane of a SIMD, shared by its resident waves
@@ -86,13 +92,17 @@ struct Processor {
   // The fastest come first. Entries past the last have a shape of zeros.
   std::array<TypedInstruction, 16> matrix_instructions{};
 
-  [[nodiscard]] constexpr bool has(MatrixInstruction wanted, DataType input) const {
+  // Zero for an instruction that this processor lacks.
+  [[nodiscard]] constexpr int flops_per_cycle(MatrixInstruction wanted, DataType input) const {
+    if (wanted.kind == MatrixKind::wgmma && wanted.n % 8 == 0 && wanted.n <= 256) wanted.n = 8;
     for (const TypedInstruction& entry : matrix_instructions) {
-      if (entry.instruction.m != 0 && entry.instruction == wanted && entry.input == input) {
-        return true;
-      }
+      if (entry.instruction == wanted && entry.input == input) return entry.flops_per_cycle;
     }
-    return false;
+    return 0;
+  }
+
+  [[nodiscard]] constexpr bool has(MatrixInstruction wanted, DataType input) const {
+    return flops_per_cycle(wanted, input) != 0;
   }
 };
 
