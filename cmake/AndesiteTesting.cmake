@@ -99,3 +99,17 @@ function(andesite_add_gpu_test name)
       ENVIRONMENT ANDESITE_TEST_TARGET=${target} ${arg_ENVIRONMENT})
   endforeach()
 endfunction()
+
+# andesite_add_pytest(<name> PATHS ... [TIER <tier>] [LABELS ...] [ENVIRONMENT ...])
+#
+# A pytest suite, from files or folders.
+function(andesite_add_pytest name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" TIER "PATHS;LABELS;ENVIRONMENT")
+  find_program(ANDESITE_PYTEST NAMES pytest-3 pytest DOC "pytest, for the tests written in Python")
+  if(NOT ANDESITE_PYTEST)
+    message(FATAL_ERROR "The tests need pytest. Install python3-pytest, or set BUILD_TESTING=OFF.")
+  endif()
+  list(TRANSFORM arg_PATHS PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
+  _andesite_register_test(${name} TIER "${arg_TIER}" COMMAND "${ANDESITE_PYTEST}" ${arg_PATHS}
+    LABELS ${arg_LABELS} ENVIRONMENT PYTHONDONTWRITEBYTECODE=1 ${arg_ENVIRONMENT})
+endfunction()

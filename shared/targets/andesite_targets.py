@@ -98,7 +98,7 @@ def _nearest(word: str, choices: Iterable[str]) -> str:
     def likeness(choice: str) -> tuple[float, int]:
         folded = choice.lower()
         # Of names that are equally near, the one that starts alike is of the same generation.
-        shared_start = len(os.path.commonprefix([word, folded]))
+        shared_start = len(os.path.commonprefix([word, folded]))  # noqa: RUF071 (not paths)
         return difflib.SequenceMatcher(None, word, folded).ratio(), shared_start
 
     return max(choices, key=likeness)
