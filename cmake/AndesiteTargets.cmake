@@ -115,5 +115,6 @@ function(andesite_target_device out target)
 endfunction()
 
 _andesite_choose_targets(ANDESITE_GPU_TARGETS)
+set(ANDESITE_CHOSEN_TARGETS "${ANDESITE_GPU_TARGETS}" CACHE INTERNAL "For tools that read the cache")
 _andesite_index_targets()
 message(STATUS "GPU targets: ${ANDESITE_GPU_TARGETS}")

@@ -1,0 +1,1 @@
+"""The parts of the `forge` command. Nothing here is a public interface."""

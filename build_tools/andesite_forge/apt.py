@@ -1,0 +1,95 @@
+"""Installs Debian packages: as root, through sudo, or by saying what to run."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from andesite_forge import steps
+from andesite_forge.errors import ForgeError
+
+_RELEASE = "bookworm"
+_SECURITY = f"{_RELEASE}-security"
+_SECURITY_LIST = f"/etc/apt/sources.list.d/andesite-{_SECURITY}.list"
+_BY_HAND = "docs/building.md lists what to install by hand"
+
+
+def _unavailable(packages: Sequence[str]) -> list[str]:
+    policy = steps.output_of(["env", "LC_ALL=C", "apt-cache", "policy", *packages])
+    offered = re.findall(r"^(\S+):\n.*\n +Candidate: (?!\(none\))", policy, re.MULTILINE)
+    return [package for package in packages if package not in offered]
+
+
+def security_source(sources: str) -> str | None:
+    """The line that adds Debian 12's security suite from the mirror in use, if it is missing.
+
+    Debian 12 has its newer compilers only there, and debootstrap leaves the suite out. `sources`
+    has a suite and its address on each line.
+    """
+    pairs = [line.split(maxsplit=1) for line in sources.splitlines() if " " in line]
+    if any(suite == _SECURITY for suite, _ in pairs):
+        return None
+    for suite, address in pairs:
+        # Other publishers also call their suite by the release's name, but not their archive.
+        mirror = re.fullmatch(r"(.*(?<!/linux)/debian)(/\d{8}T\d{6}Z)?/?", address)
+        if suite == _RELEASE and mirror:
+            return f"deb {mirror[1]}-security{mirror[2] or ''} {_SECURITY} main"
+    return None
+
+
+def _source_to_add(packages: Sequence[str]) -> str | None:
+    if not _unavailable(packages):
+        return None
+    query = ["apt-get", "indextargets", "--no-release-info", "--format", "$(RELEASE) $(REPO_URI)"]
+    return security_source(steps.output_of(query))
+
+
+def _way_to_root() -> list[str] | None:
+    if os.geteuid() == 0:
+        return []
+    if not shutil.which("sudo"):
+        return None
+    # Ask for the password now: a step's progress line would hide the prompt.
+    ask = ["sudo", "true"] if sys.stdin.isatty() else ["sudo", "-n", "true"]
+    return ["sudo"] if subprocess.run(ask, check=False).returncode == 0 else None
+
+
+def install(packages: Sequence[str], logs: Path) -> None:
+    if not shutil.which("apt-get"):
+        raise ForgeError(f"set-up installs Debian's packages, and there is no apt-get; {_BY_HAND}")
+
+    source = _source_to_add(packages)
+    add_source = ["sh", "-c", f"echo {shlex.quote(source or '')} > {_SECURITY_LIST}"]
+    update = ["apt-get", "update"]
+    get = ["apt-get", "install", "--yes", "--no-install-recommends", *packages]
+
+    root = _way_to_root()
+    if root is None:
+        commands = [add_source[-1]] if source else []
+        commands += [shlex.join(update), shlex.join(get)]
+        script = "".join(f"\n    {command}" for command in commands)
+        raise ForgeError(f"installing them needs root. Run this as root, then try again:\n{script}")
+
+    if source:
+        steps.run(f"Add '{source}' as {_SECURITY_LIST}", [*root, *add_source], logs / "apt-add.log")
+    trouble = ""
+    try:
+        steps.run("Update apt's lists", [*root, *update], logs / "apt-update.log")
+    except ForgeError as error:  # one broken source need not stop an install from the others
+        trouble = f"\n{error}"
+    if unavailable := _unavailable(packages):
+        if source:
+            steps.output_of([*root, "rm", _SECURITY_LIST])
+            trouble = f" '{source}' did not help, and was taken out again.{trouble}"
+        raise ForgeError(
+            f"this machine's apt sources do not offer {' '.join(unavailable)}."
+            f" Debian 12 does, with its suite {_SECURITY}; elsewhere, {_BY_HAND}.{trouble}"
+        )
+    quietly = ["env", "DEBIAN_FRONTEND=noninteractive"]
+    steps.run("Install them with apt", [*root, *quietly, *get], logs / "apt-install.log")

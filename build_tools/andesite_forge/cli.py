@@ -1,0 +1,120 @@
+"""The command line of forge."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from andesite_forge import commands
+from andesite_forge.errors import ForgeError
+from andesite_forge.lanes import TIERS
+from andesite_forge.machine import SOURCE_DIR
+from andesite_targets import TargetError, parse_list
+
+_LIST_HELP = (
+    "A LIST has GPU targets (gfx942, gfx90a:xnack+) and families (gfx94X-dcgpu, all, native),"
+    " separated by semicolons, commas or spaces."
+)
+
+
+class _TargetList(argparse.Action):
+    """Takes a LIST in one word or several, and adds up when it is given again."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        values: str | Sequence[str] | None,
+        option_string: str | None = None,
+    ) -> None:
+        earlier = getattr(namespace, self.dest) or ()
+        targets = [*earlier, *parse_list(" ".join(values or ()))]
+        setattr(namespace, self.dest, list(dict.fromkeys(targets)))
+
+
+def _path(text: str) -> Path:
+    if not text:  # most likely a shell variable that was never set
+        raise argparse.ArgumentTypeError("the path is empty")
+    return Path(os.path.expanduser(text))
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="forge",
+        description="Builds, tests, packages and installs Andesite.",
+        epilog=_LIST_HELP,
+    )
+    choices = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, run: Callable[..., None], summary: str) -> argparse.ArgumentParser:
+        own = choices.add_parser(
+            name, help=summary, description=f"forge {name}: {summary}.", allow_abbrev=False
+        )
+        own.set_defaults(run=run)
+        return own
+
+    def target_list(own: argparse.ArgumentParser, option: str, text: str) -> argparse.Action:
+        own.epilog = _LIST_HELP
+        return own.add_argument(option, nargs="+", action=_TargetList, metavar="LIST", help=text)
+
+    def folder(own: argparse.ArgumentParser, option: str, name: str) -> None:
+        text = f"default: {name}/ in the checkout"
+        own.add_argument(option, type=_path, default=SOURCE_DIR / name, metavar="DIR", help=text)
+
+    dist = command("dist", commands.run_dist, "set up, build, run the quick tests and package")
+    target_list(dist, "--targets", "default: the GPUs present, else gfx942")
+    dist.add_argument(
+        "--projects", default="", metavar="LIST", help="only these subprojects, and what they need"
+    )
+    folder(dist, "--build-dir", "build")
+    folder(dist, "--out", "dist")
+
+    test = command("test", commands.run_test, "set up, lint, build and test")
+    target_list(
+        test, "--targets", f"default: {commands.DEFAULT_TEST_TARGETS}, and sm_90a with nvcc"
+    )
+    test.add_argument("--tier", choices=TIERS, default="quick", help="default: quick")
+    target_list(test, "--hardware", "targets to test on this machine's GPU").default = ()
+    folder(test, "--build-dir", "build")
+
+    targets = command("targets", commands.run_targets, "print canonical target ids, one a line")
+    targets.add_argument("words", nargs="+", metavar="LIST", help=_LIST_HELP)
+
+    install = command("install", commands.run_install, "install packages into a prefix")
+    install.add_argument(
+        "--from", dest="source", type=_path, required=True, metavar="DIR", help="the packages"
+    )
+    target_list(install, "--targets", "the GPUs to install packs for").required = True
+    install.add_argument("--prefix", type=_path, required=True, metavar="DIR", help="where to")
+
+    setup = command("setup", commands.run_setup, "only install what this machine lacks")
+    folder(setup, "--build-dir", "build")
+
+    lint = command("lint", commands.run_lint, "only run the linters, against an existing build")
+    lint.add_argument("paths", nargs="*", type=_path, metavar="PATH", help="default: everything")
+    lint.add_argument("--fix", action="store_true", help="rewrite files that are badly formatted")
+    folder(lint, "--build-dir", "build")
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Returns 0, or 2 for a wrong command line, or 1 for any other failure."""
+    # So that `kill` rolls an installation back and ends a running step, as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        options = vars(_parser().parse_args(arguments))
+        options.pop("run")(**options)
+    except BrokenPipeError:  # as in `forge targets all | head -1`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    except (TargetError, ForgeError, OSError) as error:
+        print(f"forge: {error}", file=sys.stderr)
+        return 2 if isinstance(error, TargetError) else 1
+    except KeyboardInterrupt:
+        print("forge: interrupted", file=sys.stderr)
+        return 128 + signal.SIGINT
+    return 0

@@ -1,0 +1,114 @@
+"""What each command of forge does, as a sequence of the other modules' steps."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from andesite_forge import environments, index, install, lanes, lint, setup, tidy, units
+from andesite_forge.build import BuildTree
+from andesite_forge.errors import ForgeError
+from andesite_forge.machine import SOURCE_DIR
+from andesite_forge.steps import say
+from andesite_targets import TargetId, parse_list
+
+# One target for each kind of matrix instruction.
+DEFAULT_TEST_TARGETS = "gfx942;gfx950;gfx1100;gfx1201;gfx1250"
+
+
+def _joined(targets: Sequence[TargetId]) -> str:
+    return ";".join(map(str, targets))
+
+
+def _set_up_for_tests(logs: Path) -> dict[str, str]:
+    """Returns the CMake variables that lead to what was set up."""
+    setup.provide(setup.BUILDING | setup.LINTING, logs)
+    environments.tools_python(logs)
+    hip = environments.conda_prefix("hip", ["hip-runtime-amd 6.3.*"], logs)
+    return {"ANDESITE_TEST_ROCM6_DIR": str(hip)}
+
+
+def _configure(
+    tree: BuildTree,
+    targets: Sequence[TargetId],
+    projects: str = "",
+    hardware: Sequence[TargetId] = (),
+    **more: str,
+) -> None:
+    # Each is always set, so that nothing of an earlier run in this tree carries over.
+    choices = {
+        "GPU_TARGETS": _joined(targets),
+        "ANDESITE_PROJECTS": projects,
+        "ANDESITE_HARDWARE_TARGETS": _joined(hardware),
+        "BUILD_TESTING": "ON",
+    }
+    tree.configure(choices | more)
+
+
+def run_setup(build_dir: Path) -> None:
+    _set_up_for_tests(BuildTree(build_dir).logs)
+    say("This machine has all that building, linting and testing need.")
+
+
+def run_dist(targets: Sequence[TargetId] | None, projects: str, build_dir: Path, out: Path) -> None:
+    tree, out = BuildTree(build_dir), out.resolve()
+    if out.exists() and not out.is_dir():
+        raise ForgeError(f"{out} is not a folder")
+    setup.provide(setup.BUILDING, tree.logs)
+    _configure(tree, targets or (), projects)
+    tree.build()
+    lanes.run_tier(tree.folder, tree.logs, "quick", tree.targets(), host_may_suffice=bool(projects))
+    tree.package(out)
+
+    offer = index.read(out / index.FILE_NAME)
+    say(f"\n{offer.release}:")
+    for package in offer.packages.values():
+        say(f"    {out / package.file} ({(out / package.file).stat().st_size / 1e6:.1f} MB)")
+    listed = {package.file for package in offer.packages.values()}
+    if stale := sorted({file.name for file in out.glob("andesite-*.tar.gz")} - listed):
+        say(f"`forge install` ignores these packages of other builds: {' '.join(stale)}")
+
+
+def run_test(
+    targets: Sequence[TargetId] | None, tier: str, hardware: Sequence[TargetId], build_dir: Path
+) -> None:
+    tree = BuildTree(build_dir)
+    if targets is None:
+        hopper = parse_list("sm_90a") if shutil.which("nvcc") else []
+        targets = [*parse_list(DEFAULT_TEST_TARGETS), *hopper]
+    variables = _set_up_for_tests(tree.logs)
+    files = lint.source_files([SOURCE_DIR])
+    lint.check_text(files, tree.logs)
+    _configure(tree, list(dict.fromkeys([*targets, *hardware])), hardware=hardware, **variables)
+    tree.build()
+    tidy.check(
+        units.representative_units(tree.folder), lint.cpp_files(files), tree.folder, tree.logs
+    )
+    lanes.run_tier(tree.folder, tree.logs, tier, tree.targets(), host_may_suffice=False)
+
+
+def run_lint(paths: Sequence[Path], fix: bool, build_dir: Path) -> None:
+    tree = BuildTree(build_dir)
+    files = lint.source_files(paths or [SOURCE_DIR])
+    setup.provide(setup.LINTING, tree.logs)
+    lint.check_text(files, tree.logs, fix=fix)
+    if cpp := lint.cpp_files(files):
+        if not (tree.folder / "compile_commands.json").exists():
+            raise ForgeError(
+                f"clang-tidy needs a build, and {tree.folder} has none;"
+                " run `forge test`, or name a build with --build-dir"
+            )
+        tidy.check(units.units_that_reach(cpp, tree.folder), cpp, tree.folder, tree.logs)
+
+
+def run_targets(words: Sequence[str]) -> None:
+    for target in parse_list(" ".join(words)):
+        say(str(target))
+
+
+def run_install(source: Path, targets: Sequence[TargetId], prefix: Path) -> None:
+    prefix = prefix.resolve()
+    installed = install.install(source, targets, prefix)
+    packs = [part for part in installed.packages if part != index.HOST]
+    say(f"{prefix} holds {installed.release}, with packs for {', '.join(packs)}.")

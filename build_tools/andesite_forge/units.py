@@ -1,0 +1,101 @@
+"""The translation units of a build tree, host and device, with flags that clang understands."""
+
+from __future__ import annotations
+
+import json
+import re
+import shlex
+import shutil
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+from andesite_forge import steps
+from andesite_forge.machine import SOURCE_DIR
+
+_NVCC_TARGET = re.compile(r"-gencode=.*,code=(\w+)")
+
+
+class Unit(NamedTuple):
+    source: Path
+    output: Path
+    flags: tuple[str, ...]
+    target: str  # empty for host code
+
+
+def _unit(build: Path, words: Sequence[str], target: str) -> Unit:
+    """`words` is a compiler's command line that has "-c SOURCE" and "-o OUTPUT"."""
+    flags = list(words[1:])
+
+    def take(option: str) -> Path:
+        index = flags.index(option)
+        value = flags[index + 1]
+        del flags[index : index + 2]
+        return (build / value).resolve()
+
+    return Unit(take("-c"), take("-o"), tuple(flags), target)
+
+
+def _host_units(build: Path) -> Iterator[Unit]:
+    for entry in json.loads((build / "compile_commands.json").read_text(encoding="utf-8")):
+        yield _unit(build, shlex.split(entry["command"]), "")
+
+
+def _for_clang(unit: Unit, nvcc: str) -> Unit:
+    toolkit = Path(shutil.which(nvcc) or nvcc).resolve().parent.parent
+    flags = ["-x", "cuda", "--cuda-device-only", f"--cuda-gpu-arch={unit.target}", "-nocudalib"]
+    flags += [f"--cuda-path={toolkit}", "-Wno-unknown-cuda-version"]
+    flags += [flag for flag in unit.flags if flag.startswith(("-I", "-D", "-std="))]
+    return unit._replace(flags=tuple(flags))
+
+
+def _device_units(build: Path) -> Iterator[Unit]:
+    # Device compiles are custom commands, which Ninja knows and compile_commands.json does not.
+    for entry in json.loads(steps.output_of(["ninja", "-t", "compdb", "CUSTOM_COMMAND"], build)):
+        for _, group in groupby(shlex.split(entry["command"]), lambda word: word == "&&"):
+            words = list(group)
+            if not {"-x", "-c", "-o"} <= set(words):
+                continue
+            words = words[words.index("-x") - 1 :]  # drops the launcher
+            for word in words:
+                if word.startswith("--offload-arch="):
+                    yield _unit(build, words, word.partition("=")[2])
+                elif found := _NVCC_TARGET.fullmatch(word):
+                    yield _for_clang(_unit(build, words, found[1]), words[0])
+
+
+def is_handwritten(file: Path, build: Path) -> bool:
+    return file.is_relative_to(SOURCE_DIR) and not file.is_relative_to(build)
+
+
+def representative_units(build: Path) -> list[Unit]:
+    """Enough units to reach all the code, without linting it again for each kernel and target.
+
+    That is each handwritten source once for each language, and on every target one of each set of
+    generated sources with the same includes, which is what reaches the target conditionals.
+    """
+    chosen: dict[object, Unit] = {}
+    for unit in [*_host_units(build), *_device_units(build)]:
+        if is_handwritten(unit.source, build):
+            language = unit.flags[unit.flags.index("-x") + 1] if unit.target else ""
+            chosen.setdefault((unit.source, language), unit)
+        elif unit.target and unit.source.exists():
+            text = unit.source.read_text(encoding="utf-8")
+            chosen.setdefault((unit.target, *re.findall(r"^#include.*", text, re.MULTILINE)), unit)
+    return list(chosen.values())
+
+
+def units_that_reach(files: Sequence[Path], build: Path) -> list[Unit]:
+    """A unit for each file that has one. A header is known only to units that have been built."""
+    units = representative_units(build)
+    chosen = [unit for unit in units if unit.source in files]
+    reads: dict[Path, set[Path]] = {}
+    for record in steps.output_of(["ninja", "-t", "deps"], build).strip().split("\n\n"):
+        output, *inputs = record.split("\n")
+        ours = (line.strip() for line in inputs if not line.strip().startswith("/usr/include/"))
+        reads[build / output.partition(": #deps")[0]] = {(build / name).resolve() for name in ours}
+    for file in files:
+        if not any(file == unit.source or file in reads.get(unit.output, ()) for unit in chosen):
+            chosen += [unit for unit in units if file in reads.get(unit.output, ())][:1]
+    return chosen
