@@ -40,7 +40,7 @@ def tools_python(logs: Path) -> Path:
         pip: list[str | Path] = [folder / "bin" / "python", "-m", "pip"]
         steps.run(f"Install {pins}", [*pip, "install", "-r", _REQUIREMENTS], logs / "pip.log")
 
-    recipe = f"{pins} {Path(sys.executable).resolve()} {sys.version}"
+    recipe = f"{pins} {Path(sys.executable).resolve()} {sys.version_info[:2]}"
     return _environment("python", recipe, create) / "bin" / "python"
 
 

@@ -6,6 +6,7 @@ import json
 import re
 import shlex
 import shutil
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
@@ -14,12 +15,12 @@ from typing import NamedTuple
 from andesite_forge import steps
 from andesite_forge.machine import SOURCE_DIR
 
+_INCLUDE = re.compile(r'^\s*#\s*include\s*["<](.*?)[">]', re.MULTILINE)
 _NVCC_TARGET = re.compile(r"-gencode=.*,code=(\w+)")
 
 
 class Unit(NamedTuple):
     source: Path
-    output: Path
     flags: tuple[str, ...]
     target: str  # empty for host code
 
@@ -34,7 +35,8 @@ def _unit(build: Path, words: Sequence[str], target: str) -> Unit:
         del flags[index : index + 2]
         return (build / value).resolve()
 
-    return Unit(take("-c"), take("-o"), tuple(flags), target)
+    take("-o")
+    return Unit(take("-c"), tuple(flags), target)
 
 
 def _host_units(build: Path) -> Iterator[Unit]:
@@ -65,7 +67,11 @@ def _device_units(build: Path) -> Iterator[Unit]:
                     yield _for_clang(_unit(build, words, found[1]), words[0])
 
 
-def is_handwritten(file: Path, build: Path) -> bool:
+def _includes(file: Path) -> list[str]:
+    return _INCLUDE.findall(file.read_text(encoding="utf-8", errors="replace"))
+
+
+def _is_handwritten(file: Path, build: Path) -> bool:
     return file.is_relative_to(SOURCE_DIR) and not file.is_relative_to(build)
 
 
@@ -77,25 +83,37 @@ def representative_units(build: Path) -> list[Unit]:
     """
     chosen: dict[object, Unit] = {}
     for unit in [*_host_units(build), *_device_units(build)]:
-        if is_handwritten(unit.source, build):
+        if not unit.source.exists():  # generated while building, which has not happened yet
+            continue
+        if _is_handwritten(unit.source, build):
             language = unit.flags[unit.flags.index("-x") + 1] if unit.target else ""
             chosen.setdefault((unit.source, language), unit)
-        elif unit.target and unit.source.exists():
-            text = unit.source.read_text(encoding="utf-8")
-            chosen.setdefault((unit.target, *re.findall(r"^#include.*", text, re.MULTILINE)), unit)
+        elif unit.target:
+            chosen.setdefault((unit.target, *_includes(unit.source)), unit)
     return list(chosen.values())
 
 
+def _may_read(unit: Unit, build: Path) -> set[Path]:
+    """The files on the unit's own include path that its #include lines lead to, in any branch."""
+    folders = [build / flag[2:] for flag in unit.flags if flag.startswith("-I")]
+    found, pending = {unit.source}, [unit.source]
+    while pending:
+        file = pending.pop()
+        for name in _includes(file):
+            places = (folder / name for folder in [file.parent, *folders])
+            header = next((place.resolve() for place in places if place.is_file()), None)
+            if header and header not in found:
+                found.add(header)
+                pending.append(header)
+    return found
+
+
 def units_that_reach(files: Sequence[Path], build: Path) -> list[Unit]:
-    """A unit for each file that has one. A header is known only to units that have been built."""
-    units = representative_units(build)
-    chosen = [unit for unit in units if unit.source in files]
-    reads: dict[Path, set[Path]] = {}
-    for record in steps.output_of(["ninja", "-t", "deps"], build).strip().split("\n\n"):
-        output, *inputs = record.split("\n")
-        ours = (line.strip() for line in inputs if not line.strip().startswith("/usr/include/"))
-        reads[build / output.partition(": #deps")[0]] = {(build / name).resolve() for name in ours}
-    for file in files:
-        if not any(file == unit.source or file in reads.get(unit.output, ()) for unit in chosen):
-            chosen += [unit for unit in units if file in reads.get(unit.output, ())][:1]
+    """The units of these sources, and for each of these headers one unit on every target."""
+    chosen = []
+    unreached: defaultdict[str, set[Path]] = defaultdict(lambda: set(files))
+    for unit in sorted(representative_units(build), key=lambda unit: unit.source not in files):
+        if reached := unreached[unit.target] & _may_read(unit, build):
+            unreached[unit.target] -= reached
+            chosen.append(unit)
     return chosen

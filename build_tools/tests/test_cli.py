@@ -1,0 +1,48 @@
+import sys
+
+import pytest
+
+from andesite_forge import steps
+from andesite_forge.errors import ForgeError
+from andesite_forge.machine import SOURCE_DIR
+
+
+def test_targets_prints_canonical_ids(forge):
+    done = forge("targets", "GFX94x:xnack+;", "gfx120X-all,gfx1201")
+    assert (done.returncode, done.stdout) == (0, "gfx942:xnack+\ngfx1200\ngfx1201\n")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "says"),
+    [
+        ([], 2, "COMMAND"),
+        (["targets", "gfx9421"], 2, "'gfx9421'; the nearest valid name is 'gfx942'"),
+        (["dist", "--targets", "gfx942", "gfx1100:xnack+"], 2, "gfx1100 has no feature 'xnack+'"),
+        (["dist", "--targets", ""], 2, "list of GPU targets is empty"),
+        (["dist", "--out", ""], 2, "the path is empty"),
+        (["dist", "--out", SOURCE_DIR / "LICENSE"], 1, "LICENSE is not a folder"),
+        (["dist", "--build-dir", SOURCE_DIR], 1, "holds the sources"),
+        (["test", "--tier", "slow"], 2, "invalid choice: 'slow'"),
+        (["install", "--from", ".", "--prefix", "p"], 2, "--targets"),
+        (["install", "--from", "no", "--targets", "gfx942", "--prefix", "p"], 1, "not a folder"),
+        (["install", "--from", ".", "--targets", "gfx942", "--prefix", "p"], 1, "no index.json"),
+        (["lint", "missing.cpp"], 1, "missing.cpp does not exist"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_happens(forge, tmp_path, arguments, status, says):
+    done = forge(*arguments)
+    assert (done.returncode, done.stdout) == (status, "")
+    assert says in done.stderr
+    assert "Traceback" not in done.stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_failed_step_shows_its_cause_and_its_log(tmp_path, capsys):
+    script = "print('a warning\\nFAILED: x.o\\nx.cpp: error: why' + '\\nnoise' * 99); exit(3)"
+    log = tmp_path / "new folder" / "step.log"
+    with pytest.raises(ForgeError) as caught:
+        steps.run("Build", [sys.executable, "-c", script], log, echo="^a warning")
+    assert "'Build' failed with status 3:\n\nFAILED: x.o\nx.cpp: error: why" in str(caught.value)
+    assert str(log) in str(caught.value)
+    assert log.read_text().count("\nnoise") == 99
+    assert capsys.readouterr().out.startswith("==> Build\na warning\n    failed after")
