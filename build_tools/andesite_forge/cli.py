@@ -42,13 +42,13 @@ def _path(text: str) -> Path:
     return Path(os.path.expanduser(text))
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
         prog="forge",
         description="Builds, tests, packages and installs Andesite.",
         epilog=_LIST_HELP,
     )
-    choices = parser.add_subparsers(required=True, metavar="COMMAND")
+    choices = top.add_subparsers(required=True, metavar="COMMAND")
 
     def command(name: str, run: Callable[..., None], summary: str) -> argparse.ArgumentParser:
         own = choices.add_parser(
@@ -98,7 +98,7 @@ def _parser() -> argparse.ArgumentParser:
     lint.add_argument("paths", nargs="*", type=_path, metavar="PATH", help="default: everything")
     lint.add_argument("--fix", action="store_true", help="rewrite files that are badly formatted")
     folder(lint, "--build-dir", "build")
-    return parser
+    return top
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -106,7 +106,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # So that `kill` rolls an installation back and ends a running step, as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        options = vars(_parser().parse_args(arguments))
+        options = vars(parser().parse_args(arguments))
         options.pop("run")(**options)
     except BrokenPipeError:  # as in `forge targets all | head -1`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -67,6 +67,10 @@ def _device_units(build: Path) -> Iterator[Unit]:
                     yield _for_clang(_unit(build, words, found[1]), words[0])
 
 
+def all_units(build: Path) -> list[Unit]:
+    return [*_host_units(build), *_device_units(build)]
+
+
 def _includes(file: Path) -> list[str]:
     return _INCLUDE.findall(file.read_text(encoding="utf-8", errors="replace"))
 
@@ -82,7 +86,7 @@ def representative_units(build: Path) -> list[Unit]:
     generated sources with the same includes, which is what reaches the target conditionals.
     """
     chosen: dict[object, Unit] = {}
-    for unit in [*_host_units(build), *_device_units(build)]:
+    for unit in all_units(build):
         if not unit.source.exists():  # generated while building, which has not happened yet
             continue
         if _is_handwritten(unit.source, build):

@@ -1,0 +1,112 @@
+"""Holds the fenced blocks of README.md and docs/ to the product.
+
+cpp, c    With main(), a program: it is built against the package and run on a simulated gfx942.
+          Without, an excerpt of a source file.
+cmake     An excerpt of a CMake file.
+console   Each `$` line is run. The lines below it must be among its output, in order; `...` stands
+          for any text. A command may fail only if some of its output is shown.
+sh        Too slow to run, but forge must accept each of its command lines.
+"""
+
+import os
+import re
+import shlex
+import subprocess
+import textwrap
+
+import pytest
+
+from andesite_forge import cli, lint
+from andesite_forge.machine import SOURCE_DIR
+from support import LIBDIR, run
+
+PAGES = sorted([*SOURCE_DIR.glob("README.md"), *(SOURCE_DIR / "docs").glob("*.md")])
+FENCE = re.compile(r"^( *)```(\w*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
+COMPILERS = {"cpp": ["g++", "-std=c++20"], "c": ["gcc", "-std=c11"]}
+
+
+def blocks():
+    for page in PAGES:
+        text = page.read_text(encoding="utf-8")
+        for found in FENCE.finditer(text):
+            line = text.count("\n", 0, found.start()) + 1
+            if found[2] not in ("text", "json"):
+                yield pytest.param(found[2], textwrap.dedent(found[3]), id=f"{page.name}:{line}")
+
+
+def squeezed(text):
+    return " ".join(text.split())
+
+
+def check_program(language, code, prefix, folder):
+    (folder / f"main.{language}").write_text(code)
+    flags = ["-Wall", "-Werror", f"-I{prefix}/include", f"-L{prefix / LIBDIR}", "-landesite"]
+    run(
+        *COMPILERS[language],
+        f"main.{language}",
+        *flags,
+        f"-Wl,-rpath,{prefix / LIBDIR}",
+        cwd=folder,
+    )
+    run(prefix / "bin/andesite-sim", "--target", "gfx942", "--", folder / "a.out")
+
+
+def check_excerpt(language, code):
+    sources = lint.cpp_files(lint.source_files([SOURCE_DIR]))
+    if language == "cmake":
+        sources = {source.with_name("CMakeLists.txt") for source in sources}
+    texts = (squeezed(file.read_text(encoding="utf-8")) for file in sources if file.exists())
+    assert any(squeezed(code) in text for text in texts), "no source file has this excerpt"
+
+
+def check_session(code, prefix, folder):
+    (folder / "build_tools").symlink_to(SOURCE_DIR / "build_tools")
+    env = os.environ | {"PATH": f"{prefix}/bin:{os.environ['PATH']}"}
+    before, *exchanges = re.split(r"^\$ ", code.replace("\\\n", ""), flags=re.MULTILINE)
+    assert exchanges
+    assert not before
+    for exchange in exchanges:
+        command, *shown = exchange.strip().splitlines()
+        done = subprocess.run(
+            ["bash", "-c", f"exec 2>&1; {command}"],
+            cwd=folder,
+            env=env,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        assert shown or done.returncode == 0, f"{command}\n{done.stdout}"
+        unread = iter(map(squeezed, done.stdout.splitlines()))
+        for line in filter(lambda line: line not in ("", "..."), map(squeezed, shown)):
+            pattern = ".*".join(re.escape(part.strip()) for part in line.split("..."))
+            found = any(re.fullmatch(pattern, actual) for actual in unread)
+            assert found, f"`{command}` did not print\n{line}\nbut\n{done.stdout}"
+
+
+def check_script(code):
+    run("bash", "-n", "-c", code)
+    for line in code.replace("\\\n", "").splitlines():
+        program, *arguments = shlex.split(line, comments=True) or [""]
+        # What `native` means depends on the reader's machine.
+        if program.endswith("forge"):
+            cli.parser().parse_args([word.replace("native", "gfx942") for word in arguments])
+
+
+@pytest.mark.parametrize(("language", "code"), blocks())
+def test_block(installed, tmp_path, language, code):
+    if language == "console":
+        check_session(code, installed, tmp_path)
+    elif language == "sh":
+        check_script(code)
+    elif language in COMPILERS and re.search(r"\bmain\(", code):
+        check_program(language, code, installed, tmp_path)
+    else:
+        assert language in ("cmake", *COMPILERS), "say what kind of block this is"
+        check_excerpt(language, code)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = FENCE.sub("", page.read_text(encoding="utf-8"))
+    links = re.findall(r"\]\((?!\w+:)([^)#]+)", prose)
+    assert [link for link in links if not (page.parent / link).exists()] == []
