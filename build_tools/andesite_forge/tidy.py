@@ -17,7 +17,7 @@ from andesite_forge import steps
 from andesite_forge.errors import ForgeError
 from andesite_forge.machine import SOURCE_DIR, cache_dir, jobs
 from andesite_forge.setup import CLANG_TIDY
-from andesite_forge.units import Unit
+from andesite_forge.units import Unit, is_handwritten
 
 _CONFIG = SOURCE_DIR / ".clang-tidy"
 _INCLUDED = re.compile(r"^\.+ (.*)\n", re.MULTILINE)  # what -H prints
@@ -64,13 +64,17 @@ class _Linter:
             record.write_text(json.dumps(digests), encoding="utf-8")
 
     def check(self, unit: Unit) -> _Result:
-        key = self._portable("\n".join([self._tool, str(unit.source), *unit.flags]))
+        command = [CLANG_TIDY, "--quiet", f"--config-file={_CONFIG}"]
+        if not is_handwritten(unit.source, self._build):
+            # A file of kernels is whole sources joined, each with its own includes.
+            command += ["--checks=-readability-duplicate-include"]
+        command += [str(unit.source), "--", *unit.flags, "-H", "-Wno-unknown-warning-option"]
+
+        key = self._portable("\n".join([self._tool, *command]))
         record = self._cache / hashlib.sha256(key.encode()).hexdigest()
         if (read := self._recall(record)) is not None:
             return _Result(read, "", was_cached=True)
 
-        command = [CLANG_TIDY, "--quiet", f"--config-file={_CONFIG}", str(unit.source), "--"]
-        command += [*unit.flags, "-H", "-Wno-unknown-warning-option"]
         start = time.time()
         done = subprocess.run(
             command, cwd=self._build, capture_output=True, text=True, errors="replace", check=False

@@ -48,6 +48,7 @@ def _for_clang(unit: Unit, nvcc: str) -> Unit:
     toolkit = Path(shutil.which(nvcc) or nvcc).resolve().parent.parent
     flags = ["-x", "cuda", "--cuda-device-only", f"--cuda-gpu-arch={unit.target}", "-nocudalib"]
     flags += [f"--cuda-path={toolkit}", "-Wno-unknown-cuda-version"]
+    flags += ["-D__NVCC__"]  # so that clang-tidy reads the branches that nvcc compiles
     flags += [flag for flag in unit.flags if flag.startswith(("-I", "-D", "-std="))]
     return unit._replace(flags=tuple(flags))
 
@@ -75,7 +76,7 @@ def _includes(file: Path) -> list[str]:
     return _INCLUDE.findall(file.read_text(encoding="utf-8", errors="replace"))
 
 
-def _is_handwritten(file: Path, build: Path) -> bool:
+def is_handwritten(file: Path, build: Path) -> bool:
     return file.is_relative_to(SOURCE_DIR) and not file.is_relative_to(build)
 
 
@@ -89,11 +90,11 @@ def representative_units(build: Path) -> list[Unit]:
     for unit in all_units(build):
         if not unit.source.exists():  # generated while building, which has not happened yet
             continue
-        if _is_handwritten(unit.source, build):
+        if is_handwritten(unit.source, build):
             language = unit.flags[unit.flags.index("-x") + 1] if unit.target else ""
             chosen.setdefault((unit.source, language), unit)
         elif unit.target:
-            chosen.setdefault((unit.target, *_includes(unit.source)), unit)
+            chosen.setdefault((unit.target, frozenset(_includes(unit.source))), unit)
     return list(chosen.values())
 
 
