@@ -89,7 +89,7 @@ struct Processor {
   bool has_tensor_copies = false;  // Hopper's TMA
 
   MatrixLayout matrix_layout{};
-  // The fastest come first. Entries past the last have a shape of zeros.
+  // The best come first: on gfx908, 16x16 loops compile to many register copies. Entries past the last have a shape of zeros.
   std::array<TypedInstruction, 16> matrix_instructions{};
 
   // Zero for an instruction that this processor lacks.

@@ -1,0 +1,61 @@
+// GEMM, as the dispatcher and the kernel generator see an operation.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+#include "andesite/gemm/problem.hpp"
+#include "andesite/gemm/rules.hpp"
+#include "andesite/gemm/spec.hpp"
+#include "andesite/runtime/launch.hpp"
+#include "andesite/spec/machine.hpp"
+#include "andesite/spec/text.hpp"
+
+namespace andesite::detail::gemm {
+
+struct Operation {
+  using Spec = gemm::Spec;
+  using Problem = gemm::Problem;
+  using Operands = gemm::Operands;
+
+  static constexpr std::string_view name = Spec::operation;
+
+  // Throws Error(invalid_argument) for a problem that has no meaning, and Error(unsupported) for
+  // types that no kernel takes. The functions below presume a valid problem.
+  static void validate(const Problem& problem);
+  // Throws Error(invalid_argument) for null, misaligned or overlapping operands. Allocates only
+  // then.
+  static void validate(const Problem& problem, const Operands& operands);
+
+  // Has C no elements? With K = 0 there is still work: C becomes zeros.
+  [[nodiscard]] static bool is_empty(const Problem& problem);
+
+  // The specs that are built ahead of time for a processor.
+  [[nodiscard]] static std::vector<Spec> instances(const Processor& processor);
+
+  [[nodiscard]] static Verdict<Rule> verdict(const Spec& spec, const Processor& processor);
+  // The first rule broken, or none. The functions below presume a spec that passes.
+  [[nodiscard]] static Rule check(const Spec& spec, const Processor& processor);
+
+  [[nodiscard]] static Refusal supports(const Spec& spec, const Problem& problem);
+  // Are the pointers as aligned as the kernel needs?
+  [[nodiscard]] static bool accepts(const Spec& spec, const Operands& operands);
+  [[nodiscard]] static bool accepts_any_operands(const Spec& spec);
+
+  // In cycles, good for ranking specs and no more.
+  [[nodiscard]] static double estimate(const Spec& spec, const Problem& problem,
+                                       const Machine& machine);
+  [[nodiscard]] static std::size_t workspace_bytes(const Spec& spec, const Problem& problem,
+                                                   const Machine& machine);
+  [[nodiscard]] static runtime::Launch launch(const Spec& spec, const Problem& problem,
+                                              const Operands& operands, const Machine& machine,
+                                              const runtime::TensorMapEncoder& encoder);
+
+  // A few small problems that the spec supports, which between them reach each of its edges.
+  [[nodiscard]] static std::vector<Problem> probes(const Spec& spec);
+};
+
+[[nodiscard]] KernelRecipe recipe_of(const Spec& spec);
+
+}  // namespace andesite::detail::gemm

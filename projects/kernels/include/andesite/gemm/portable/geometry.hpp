@@ -1,0 +1,141 @@
+// What follows from a spec of the portable loop: who copies what, and the layout of LDS. The
+// kernel, the rules, the estimate and the launch all read it from here.
+#pragma once
+
+#include "andesite/device/lane_map.hpp"
+#include "andesite/device/lds_tile.hpp"
+#include "andesite/gemm/spec.hpp"
+
+namespace andesite::detail::gemm::portable {
+
+using device::chunk_bytes;
+using device::chunk_inputs;
+
+inline constexpr int input_bytes = chunk_bytes / chunk_inputs;
+
+// Where a thread's first chunk of a step starts, in the operand's tile.
+struct Corner {
+  unsigned mn = 0;
+  unsigned k = 0;
+};
+
+// How a workgroup copies one step of A or B into LDS, where rows always run along K.
+//
+// If the operand runs along K too, neighbouring threads take neighbouring chunks of a row.
+//
+// If it runs along M or N, a thread loads the same 8 rows at `run` consecutive values of K, and
+// transposes that block in its registers. Neighbouring threads load neighbouring blocks, so they
+// would write LDS rows that are 8 apart, all on one bank. The rows of each *band* are therefore
+// stored in another order, in which those writes are adjacent. The product comes out in that order
+// too, and the epilogue undoes it.
+struct Copy {
+  device::LdsTile tile;
+  Layout layout = Layout::k_major;
+  int threads = 0;
+
+  [[nodiscard]] constexpr bool transposes() const { return layout == Layout::mn_major; }
+  [[nodiscard]] constexpr int depth() const { return tile.row_chunks * chunk_inputs; }
+  [[nodiscard]] constexpr int chunks() const { return tile.rows * tile.row_chunks / threads; }
+
+  // The longest run gives the widest LDS writes. One that does not transpose has a run of 1.
+  [[nodiscard]] constexpr int run() const {
+    if (!transposes()) return 1;
+    int length = chunk_inputs;
+    while (length > 2 && !divides(length)) length /= 2;
+    return length;
+  }
+  [[nodiscard]] constexpr bool divides_evenly() const { return divides(run()); }
+
+  // In each pass the workgroup covers some rows completely, with `run` chunks a thread.
+  [[nodiscard]] constexpr int passes() const { return chunks() / run(); }
+  [[nodiscard]] constexpr int pass_rows() const { return tile.rows / passes(); }
+
+  [[nodiscard]] constexpr Corner corner(unsigned thread) const {
+    if (!transposes()) return {thread / tile.row_chunks, thread % tile.row_chunks * chunk_inputs};
+    const unsigned in_band = thread % band_threads(run());
+    return {thread / band_threads(run()) * band_rows() + in_band % tile.line_chunks * chunk_inputs,
+            in_band / tile.line_chunks * run()};
+  }
+
+  // From a row of the operand's tile to its row of LDS, and back.
+  [[nodiscard]] constexpr unsigned lds_row(unsigned mn) const {
+    return reorder(mn, chunk_inputs, tile.line_chunks);
+  }
+  [[nodiscard]] constexpr unsigned operand_row(unsigned row) const {
+    return reorder(row, tile.line_chunks, chunk_inputs);
+  }
+
+ private:
+  [[nodiscard]] constexpr int band_rows() const { return tile.line_chunks * chunk_inputs; }
+  [[nodiscard]] constexpr int band_threads(int length) const {
+    return tile.line_chunks * depth() / length;
+  }
+
+  [[nodiscard]] constexpr bool divides(int length) const {
+    const int group_threads = transposes() ? band_threads(length) : tile.row_chunks;
+    const int group_rows = transposes() ? band_rows() : 1;
+    return threads % group_threads == 0 && tile.rows % (threads / group_threads * group_rows) == 0;
+  }
+
+  // Reads a band as a table of `across` columns and `down` rows, and transposes it.
+  [[nodiscard]] constexpr unsigned reorder(unsigned row, unsigned across, unsigned down) const {
+    if (!transposes()) return row;
+    const unsigned in_band = row % band_rows();
+    return row - in_band + in_band % across * down + in_band / across;
+  }
+};
+
+struct Geometry {
+  Copy a;
+  Copy b;
+  device::LaneMap lanes;
+  Grid2 waves;
+  int stages = 0;
+
+  [[nodiscard]] constexpr int threads() const { return a.threads; }
+
+  // A wave's part of the tile is a grid of blocks, one instruction high and wide.
+  [[nodiscard]] constexpr int wave_rows() const { return a.tile.rows / waves.m; }
+  [[nodiscard]] constexpr int wave_columns() const { return b.tile.rows / waves.n; }
+  [[nodiscard]] constexpr Grid2 blocks() const {
+    return {wave_rows() / lanes.instruction.m, wave_columns() / lanes.instruction.n};
+  }
+  // Fragments along K in one step.
+  [[nodiscard]] constexpr int slices() const { return a.depth() / lanes.depth(); }
+
+  // A stage is A's tile and then B's. The epilogue reuses the space, for one row of blocks of each
+  // wave at a time; a chunk of padding keeps the rows of a block on different banks.
+  [[nodiscard]] constexpr int stage_bytes() const { return a.tile.bytes() + b.tile.bytes(); }
+  [[nodiscard]] constexpr int strip_rows() const { return waves.m * lanes.instruction.m; }
+  [[nodiscard]] constexpr int strip_row_bytes() const { return b.tile.rows * 4 + chunk_bytes; }
+  [[nodiscard]] constexpr int lds_bytes() const {
+    const int loop = stages * stage_bytes();
+    const int epilogue = strip_rows() * strip_row_bytes();
+    return loop > epilogue ? loop : epilogue;
+  }
+
+  // A lane's accumulators, two slices' fragments, and the prefetched step with its addresses.
+  [[nodiscard]] constexpr int least_registers() const {
+    const int fragment_chunks = blocks().m * lanes.pieces(device::Operand::a) +
+                                blocks().n * lanes.pieces(device::Operand::b);
+    return blocks().size() * lanes.results() + 8 * fragment_chunks + 5 * (a.chunks() + b.chunks());
+  }
+};
+
+constexpr Geometry geometry_of(const Spec& spec, const Processor& processor) {
+  const auto& [signature, algorithm] = spec;
+  const auto copy = [&](int rows, Layout layout) {
+    return Copy{.tile = {.rows = rows,
+                         .row_chunks = spec.algorithm.tile.k / chunk_inputs,
+                         .line_chunks = processor.lds_banks * 4 / chunk_bytes},
+                .layout = layout,
+                .threads = spec.algorithm.waves.size() * processor.wave_size};
+  };
+  return {.a = copy(algorithm.tile.m, signature.a_layout),
+          .b = copy(algorithm.tile.n, signature.b_layout),
+          .lanes = device::LaneMap::of(algorithm.instruction, processor),
+          .waves = algorithm.waves,
+          .stages = algorithm.stages};
+}
+
+}  // namespace andesite::detail::gemm::portable

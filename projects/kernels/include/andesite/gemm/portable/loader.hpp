@@ -1,0 +1,137 @@
+// Brings one operand from global memory to LDS, by way of registers, a step at a time.
+//
+// No load in the main loop has an edge case. Rows past the end of M or N read the last row again,
+// and the epilogue drops their results. The one step that may be partial, the last, is loaded first
+// of all, before the loop starts.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "andesite/device/hints.hpp"
+#include "andesite/device/vector.hpp"
+#include "andesite/device/workgroup.hpp"
+#include "andesite/gemm/portable/arguments.hpp"
+#include "andesite/gemm/portable/geometry.hpp"
+
+namespace andesite::detail::gemm::portable {
+
+template <Copy plan>
+class MatrixLoader {
+ public:
+  ANDESITE_DEVICE MatrixLoader(const InputArguments& input, std::int64_t first_row,
+                               std::int64_t batch)
+      : step_(input.data + batch * input.batch_stride + first_row * input.mn_stride),
+        k_stride_(plan.layout == Layout::k_major ? input_bytes : input.k_stride) {
+    constexpr Copy copy = plan;
+    corner_ = copy.corner(device::thread_index());
+
+    const std::int64_t rows_left = input.mn - first_row;
+    const unsigned rows = rows_left < copy.tile.rows ? rows_left : copy.tile.rows;
+    const unsigned last_row = rows - (transposes ? chunk_inputs : 1);
+    const Offset mn_stride = transposes ? input_bytes : input.mn_stride;
+#pragma unroll
+    for (int pass = 0; pass < passes; ++pass) {
+      const unsigned row = corner_.mn + pass * pass_rows;
+#pragma unroll
+      for (int k = 0; k < run; ++k) {
+        offsets_[pass][k] = (row < last_row ? row : last_row) * mn_stride +
+                            (corner_.k + k) * static_cast<Offset>(k_stride_);
+      }
+    }
+  }
+
+  // Loads the last step, with zeros past the end of K.
+  ANDESITE_DEVICE void load_last(Steps steps) {
+    const std::byte* step = step_ + std::int64_t{steps.count - 1} * depth * k_stride_;
+    load(step, [&](unsigned k) { return k < steps.last_depth; });
+  }
+
+  // Loads the current step, which starts out as the first and must be whole.
+  ANDESITE_DEVICE void load_whole() {
+    load(step_, [](unsigned /*k*/) { return true; });
+  }
+
+  ANDESITE_DEVICE void advance(unsigned steps) { step_ += std::int64_t{steps} * depth * k_stride_; }
+
+  // Writes what was loaded into this operand's tile of a stage.
+  ANDESITE_DEVICE void stash(std::byte* lds) const {
+    constexpr Copy copy = plan;
+    const unsigned row = copy.lds_row(corner_.mn);
+    const unsigned chunk = corner_.k / chunk_inputs;
+#pragma unroll
+    for (int pass = 0; pass < passes; ++pass) {
+      if constexpr (transposes) {
+#pragma unroll
+        for (int mn = 0; mn < chunk_inputs; ++mn) {
+          const unsigned offset = copy.tile.offset(row, chunk, pass * pass_rows + copy.lds_row(mn));
+          device::store(lds + offset + corner_.k % chunk_inputs * input_bytes, along_k(pass, mn));
+        }
+      } else {
+        device::store(lds + copy.tile.offset(row, chunk, pass * pass_rows), loaded_[pass][0]);
+      }
+    }
+  }
+
+ private:
+  static constexpr bool transposes = plan.transposes();
+  static constexpr bool is_strided = plan.layout == Layout::strided;
+  static constexpr int depth = plan.depth();
+  static constexpr int run = plan.run();
+  static constexpr int passes = plan.passes();
+  static constexpr int pass_rows = plan.pass_rows();
+
+  // A wide load adds a lane's 32-bit offset to an address that the whole wave shares. supports()
+  // leaves strides that are too large for that to the strided layout.
+  using Offset = std::conditional_t<is_strided, std::int64_t, std::uint32_t>;
+
+  template <class IsInside>
+  ANDESITE_DEVICE void load(const std::byte* step, IsInside is_inside) {
+#pragma unroll
+    for (int pass = 0; pass < passes; ++pass) {
+#pragma unroll
+      for (int k = 0; k < run; ++k) {
+        Offset& offset = offsets_[pass][k];
+        if constexpr (is_strided) {
+          loaded_[pass][k] = gather(step + offset, is_inside);
+        } else {
+          device::hints::keep_narrow(offset);
+          loaded_[pass][k] = is_inside(corner_.k + k) ? device::load<device::Chunk>(step + offset)
+                                                      : device::Chunk{};
+        }
+      }
+    }
+  }
+
+  template <class IsInside>
+  ANDESITE_DEVICE device::Chunk gather(const std::byte* first, IsInside is_inside) const {
+    device::Chunk chunk{};
+#pragma unroll
+    for (int k = 0; k < chunk_inputs; ++k) {
+      const std::uint32_t bits =
+          is_inside(corner_.k + k) ? device::load<std::uint16_t>(first + k * k_stride_) : 0;
+      chunk[k / 2] |= bits << (k % 2 * 16);
+    }
+    return chunk;
+  }
+
+  // One row of a transposed block.
+  ANDESITE_DEVICE auto along_k(int pass, int mn) const {
+    device::Words<run / 2> words;
+#pragma unroll
+    for (int word = 0; word < run / 2; ++word) {
+      words[word] = device::pair_halves(loaded_[pass][2 * word][mn / 2],
+                                        loaded_[pass][2 * word + 1][mn / 2], mn % 2 == 1);
+    }
+    return words;
+  }
+
+  const std::byte* step_;
+  std::int64_t k_stride_;
+  Corner corner_;
+  Offset offsets_[passes][run];
+  device::Chunk loaded_[passes][run];
+};
+
+}  // namespace andesite::detail::gemm::portable

@@ -1,0 +1,69 @@
+// One wave's part of a tile: its accumulators, and the matrix instructions that fill them.
+#pragma once
+
+#include <cstddef>
+
+#include "andesite/device/matrix_atom.hpp"
+#include "andesite/gemm/portable/geometry.hpp"
+
+namespace andesite::detail::gemm::portable {
+
+template <Geometry geometry, DataType type>
+class Multiplier {
+  using Operand = device::Operand;
+  static constexpr MatrixInstruction instruction = geometry.lanes.instruction;
+
+ public:
+  using Atom = device::MatrixAtom<instruction, type>;
+
+  static constexpr int blocks_down = geometry.blocks().m;
+  static constexpr int blocks_across = geometry.blocks().n;
+
+  // This wave's place among the waves.
+  ANDESITE_DEVICE static unsigned wave_row() { return device::wave_index() / geometry.waves.n; }
+  ANDESITE_DEVICE static unsigned wave_column() { return device::wave_index() % geometry.waves.n; }
+
+  // This wave's fragments for one slice of K.
+  struct Slice {
+    typename Atom::template Fragment<Operand::a> a[blocks_down];
+    typename Atom::template Fragment<Operand::b> b[blocks_across];
+  };
+
+  ANDESITE_DEVICE static Slice read(const std::byte* stage, int index) {
+    constexpr Geometry shape = geometry;
+    Slice slice;
+#pragma unroll
+    for (int across = 0; across < blocks_across; ++across) {
+      slice.b[across] = Atom::template read<Operand::b>(stage + shape.a.tile.bytes(), shape.b.tile,
+                                                        wave_column() * shape.wave_columns(),
+                                                        across * instruction.n, index);
+    }
+#pragma unroll
+    for (int down = 0; down < blocks_down; ++down) {
+      slice.a[down] = Atom::template read<Operand::a>(
+          stage, shape.a.tile, wave_row() * shape.wave_rows(), down * instruction.m, index);
+    }
+    return slice;
+  }
+
+  // Adds a slice's product to some rows of blocks, by default all.
+  template <int first = 0, int end = blocks_down>
+  ANDESITE_DEVICE void multiply(const Slice& slice) {
+#pragma unroll
+    for (int down = first; down < end; ++down) {
+#pragma unroll
+      for (int across = 0; across < blocks_across; ++across) {
+        Atom::multiply(slice.a[down], slice.b[across], sums_[down][across]);
+      }
+    }
+  }
+
+  ANDESITE_DEVICE typename Atom::Sums sums(int down, int across) const {
+    return sums_[down][across];
+  }
+
+ private:
+  typename Atom::Sums sums_[blocks_down][blocks_across] = {};
+};
+
+}  // namespace andesite::detail::gemm::portable

@@ -1,0 +1,37 @@
+// Which specs the portable loop can run.
+#pragma once
+
+#include "andesite/gemm/portable/geometry.hpp"
+#include "andesite/gemm/rules.hpp"
+
+namespace andesite::detail::gemm::portable {
+
+// All the waves of a workgroup are resident at once, so those on one SIMD share its registers.
+constexpr int registers_per_lane(int waves, const Processor& processor) {
+  const int share = processor.register_file / ((waves + simds_per_unit - 1) / simds_per_unit);
+  return share < processor.lane_registers ? share : processor.lane_registers;
+}
+
+constexpr Verdict<Rule> check(const Spec& spec, const Processor& processor) {
+  Verdict<Rule> verdict = check_basics(spec, processor);
+  if (!verdict.passes()) return verdict;
+
+  const auto& [loop, tile, waves, instruction, stages, cluster] = spec.algorithm;
+  const Geometry geometry = geometry_of(spec, processor);
+  verdict.require(Rule::portable_has_one_or_two_stages, stages <= 2);
+  verdict.require(Rule::portable_has_no_cluster, cluster == Grid2{});
+  verdict.require(Rule::threads_fit_workgroup, geometry.threads() <= max_workgroup_size);
+  verdict.require(Rule::tile_divides_among_waves, tile.m % (waves.m * instruction.m) == 0 &&
+                                                      tile.n % (waves.n * instruction.n) == 0);
+  if (verdict.require(Rule::portable_depth_is_whole_fragments,
+                      (tile.k & (tile.k - 1)) == 0 && tile.k >= geometry.lanes.depth())) {
+    verdict.require(Rule::portable_copies_divide_among_threads,
+                    geometry.a.divides_evenly() && geometry.b.divides_evenly());
+  }
+  verdict.require(Rule::tile_fits_lds, geometry.lds_bytes() <= processor.lds_bytes);
+  verdict.require(Rule::tile_fits_registers,
+                  geometry.least_registers() <= registers_per_lane(waves.size(), processor));
+  return verdict;
+}
+
+}  // namespace andesite::detail::gemm::portable

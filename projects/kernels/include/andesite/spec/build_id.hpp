@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string_view>
+
+namespace andesite::detail {
+
+// A hash of the sources of the kernels and of their launches. The two must agree on arguments and
+// grids, so the library uses only packs that carry its own.
+[[nodiscard]] std::string_view kernel_build_id();
+
+}  // namespace andesite::detail

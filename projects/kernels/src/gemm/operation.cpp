@@ -1,0 +1,80 @@
+#include "andesite/gemm/operation.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdint>
+
+#include "main_loop.hpp"
+
+namespace andesite::detail::gemm {
+namespace {
+
+const MainLoop& loop_of(const Spec& spec) {
+  return spec.algorithm.loop == Loop::hopper ? hopper::main_loop : portable::main_loop;
+}
+
+}  // namespace
+
+KernelRecipe recipe_of(const Spec& spec) {
+  KernelRecipe recipe = loop_of(spec).recipe;
+  recipe.clustered = spec.algorithm.cluster != Grid2{};
+  return recipe;
+}
+
+std::vector<Spec> Operation::instances(const Processor& processor) {
+  std::vector<Spec> specs;
+  for (const MainLoop* loop : {&portable::main_loop, &hopper::main_loop}) {
+    const std::vector<Spec> own = loop->instances(processor);
+    specs.insert(specs.end(), own.begin(), own.end());
+  }
+  return specs;
+}
+
+Verdict<Rule> Operation::verdict(const Spec& spec, const Processor& processor) {
+  return loop_of(spec).check(spec, processor);
+}
+
+Rule Operation::check(const Spec& spec, const Processor& processor) {
+  return verdict(spec, processor).first();
+}
+
+Refusal Operation::supports(const Spec& spec, const Problem& problem) {
+  if (spec.signature.a != problem.a.type || spec.signature.b != problem.b.type) {
+    return fmt::format("it multiplies {} by {}, not {} by {}", name_of(spec.signature.a),
+                       name_of(spec.signature.b), name_of(problem.a.type), name_of(problem.b.type));
+  }
+  if (is_empty(problem)) return std::nullopt;
+  return loop_of(spec).supports(spec, orient(problem));
+}
+
+// Either input may end up in either place (see Oriented), so a kernel with one wide load wants both
+// to be aligned.
+bool Operation::accepts(const Spec& spec, const Operands& operands) {
+  const auto is_aligned = [](const void* data) {
+    return reinterpret_cast<std::uintptr_t>(data) % 16 == 0;
+  };
+  return accepts_any_operands(spec) || (is_aligned(operands.a) && is_aligned(operands.b));
+}
+
+bool Operation::accepts_any_operands(const Spec& spec) {
+  return spec.signature.a_layout == Layout::strided && spec.signature.b_layout == Layout::strided;
+}
+
+double Operation::estimate(const Spec& spec, const Problem& problem, const Machine& machine) {
+  return is_empty(problem) ? 0 : loop_of(spec).estimate(spec, orient(problem), machine);
+}
+
+// Each workgroup sums the whole of K, so there are no partial results to keep.
+std::size_t Operation::workspace_bytes(const Spec& /*spec*/, const Problem& /*problem*/,
+                                       const Machine& /*machine*/) {
+  return 0;
+}
+
+runtime::Launch Operation::launch(const Spec& spec, const Problem& problem,
+                                  const Operands& operands, const Machine& machine,
+                                  const runtime::TensorMapEncoder& encoder) {
+  const Oriented oriented = orient(problem);
+  return loop_of(spec).launch(spec, oriented, oriented.orient(operands), machine, encoder);
+}
+
+}  // namespace andesite::detail::gemm

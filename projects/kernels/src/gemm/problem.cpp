@@ -1,0 +1,138 @@
+// What makes a problem valid, and the form in which the main loops take it.
+#include "andesite/gemm/problem.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <utility>
+
+#include "andesite/gemm/operation.hpp"
+#include "andesite/targets/error.hpp"
+#include "andesite/tensor/footprint.hpp"
+
+namespace andesite::detail::gemm {
+namespace {
+
+struct Tensor {
+  std::string_view name;
+  Matrix matrix;
+  std::int64_t rows;
+  std::int64_t columns;
+  std::int64_t batch;
+
+  [[nodiscard]] Footprint footprint() const {
+    return {size_of(matrix.type),
+            {{{rows, matrix.row_stride},
+              {columns, matrix.column_stride},
+              {batch, matrix.batch_stride}}}};
+  }
+
+  [[nodiscard]] std::string describe() const {
+    return fmt::format("{} ({} x {} x {} {}, with strides batch {}, row {}, column {})", name,
+                       batch, rows, columns, name_of(matrix.type), matrix.batch_stride,
+                       matrix.row_stride, matrix.column_stride);
+  }
+
+  [[nodiscard]] Matrix with_unused_strides_zero() const {
+    const bool used = !footprint().is_empty();
+    return {.type = matrix.type,
+            .row_stride = used && rows > 1 ? matrix.row_stride : 0,
+            .column_stride = used && columns > 1 ? matrix.column_stride : 0,
+            .batch_stride = used && batch > 1 ? matrix.batch_stride : 0};
+  }
+};
+
+std::array<Tensor, 3> tensors_of(const Problem& problem) {
+  return {{{"A", problem.a, problem.m, problem.k, problem.batch},
+           {"B", problem.b, problem.k, problem.n, problem.batch},
+           {"C", problem.c, problem.m, problem.n, problem.batch}}};
+}
+
+template <class... Arguments>
+[[noreturn]] void fail(ErrorKind kind, fmt::format_string<Arguments...> format,
+                       Arguments&&... arguments) {
+  throw Error(kind, fmt::format(format, std::forward<Arguments>(arguments)...));
+}
+
+void validate_types(const Problem& problem) {
+  const auto is_half = [](DataType type) {
+    return type == DataType::f16 || type == DataType::bf16;
+  };
+  if (problem.a.type != problem.b.type || !is_half(problem.a.type)) {
+    fail(ErrorKind::unsupported, "A is {} and B is {}, but they must both be f16, or both bf16",
+         name_of(problem.a.type), name_of(problem.b.type));
+  }
+  if (!is_half(problem.c.type) && problem.c.type != DataType::f32) {
+    fail(ErrorKind::unsupported, "C is {}, but it must be f16, bf16 or f32",
+         name_of(problem.c.type));
+  }
+}
+
+void validate_pointer(const Tensor& tensor, const void* data) {
+  if (tensor.footprint().is_empty()) return;
+  if (data == nullptr) {
+    fail(ErrorKind::invalid_argument, "the pointer to {} is null", tensor.describe());
+  }
+  const int element_bytes = size_of(tensor.matrix.type);
+  if (reinterpret_cast<std::uintptr_t>(data) % element_bytes != 0) {
+    fail(ErrorKind::invalid_argument, "the pointer to {} is {}, which is not a multiple of {}",
+         tensor.describe(), data, element_bytes);
+  }
+}
+
+}  // namespace
+
+bool Operation::is_empty(const Problem& problem) {
+  return problem.m == 0 || problem.n == 0 || problem.batch == 0;
+}
+
+void Operation::validate(const Problem& problem) {
+  if (problem.m < 0 || problem.n < 0 || problem.k < 0 || problem.batch < 0) {
+    fail(ErrorKind::invalid_argument, "a size is negative: m = {}, n = {}, k = {}, batch = {}",
+         problem.m, problem.n, problem.k, problem.batch);
+  }
+  validate_types(problem);
+
+  const auto tensors = tensors_of(problem);
+  for (const Tensor& tensor : tensors) {
+    if (!tensor.footprint().is_addressable()) {
+      fail(ErrorKind::invalid_argument, "{} spans more than any address space", tensor.describe());
+    }
+  }
+  if (const Tensor& c = tensors.back(); overlaps_itself(c.footprint())) {
+    fail(ErrorKind::invalid_argument, "{} overlaps itself: two of its elements have one address",
+         c.describe());
+  }
+}
+
+void Operation::validate(const Problem& problem, const Operands& operands) {
+  if (is_empty(problem)) return;
+  const auto [a, b, c] = tensors_of(problem);
+  validate_pointer(c, operands.c);
+  for (const auto& [input, data] : {std::pair{a, operands.a}, std::pair{b, operands.b}}) {
+    validate_pointer(input, data);
+    if (overlap(input.footprint(), data, c.footprint(), operands.c)) {
+      fail(ErrorKind::invalid_argument, "the output {} at {} overlaps the input {} at {}",
+           c.describe(), operands.c, input.describe(), data);
+    }
+  }
+}
+
+Oriented orient(const Problem& problem) {
+  const auto tensors = tensors_of(problem);
+  const Matrix a = tensors[0].with_unused_strides_zero();
+  const Matrix b = tensors[1].with_unused_strides_zero();
+  Oriented oriented{.k = problem.k,
+                    .batch = problem.batch,
+                    .a = {"A", problem.m, a.row_stride, a.column_stride, a.batch_stride},
+                    .b = {"B", problem.n, b.column_stride, b.row_stride, b.batch_stride},
+                    .c = tensors[2].with_unused_strides_zero()};
+  if (oriented.c.row_stride == 1 && problem.n > 1) {
+    std::swap(oriented.a, oriented.b);
+    std::swap(oriented.c.row_stride, oriented.c.column_stride);
+    oriented.transposed = true;
+  }
+  return oriented;
+}
+
+}  // namespace andesite::detail::gemm

@@ -1,0 +1,66 @@
+#include "andesite/gemm/rules.hpp"
+
+namespace andesite::detail::gemm {
+namespace {
+
+struct Wording {
+  std::string_view name;
+  std::string_view sentence;
+};
+
+#define ANDESITE_RULE(rule, sentence)       \
+  case Rule::rule: return { #rule, sentence \
+    }
+
+Wording wording(Rule rule) {
+  switch (rule) {
+    ANDESITE_RULE(sizes_in_range,
+                  "each side of the tile must be 1 to 1024, and waves, stages and cluster 1 to 64");
+    ANDESITE_RULE(inputs_are_f16_or_bf16, "A and B must both be f16, or both bf16");
+    ANDESITE_RULE(target_has_instruction,
+                  "the target must have the matrix instruction, for these input types");
+    ANDESITE_RULE(loop_takes_instruction,
+                  "the Hopper loop takes only wgmma, and the portable loop any other instruction");
+    ANDESITE_RULE(threads_fit_workgroup, "the waves must make at most 1024 threads");
+    ANDESITE_RULE(tile_divides_among_waves,
+                  "each wave's part of the tile must be a whole number of matrix instructions");
+    ANDESITE_RULE(tile_fits_lds, "the stages and the epilogue must fit in the target's LDS");
+    ANDESITE_RULE(tile_fits_registers,
+                  "a lane's accumulators and operands must fit in its registers");
+
+    ANDESITE_RULE(portable_depth_is_whole_fragments,
+                  "the tile's K must be a power of two, and no less than one fragment's");
+    ANDESITE_RULE(portable_copies_divide_among_threads,
+                  "every thread must get the same number of 16-byte pieces of A, and of B");
+    ANDESITE_RULE(portable_has_one_or_two_stages, "the portable loop has one or two stages");
+    ANDESITE_RULE(portable_has_no_cluster, "the portable loop does not use clusters");
+
+    ANDESITE_RULE(hopper_inputs_are_contiguous,
+                  "the Hopper loop needs A and B each to be k_major or mn_major");
+    ANDESITE_RULE(hopper_has_one_or_two_consumers,
+                  "the Hopper loop has one or two consumer warp groups");
+    ANDESITE_RULE(hopper_block_is_one_wgmma,
+                  "each consumer's part of the tile must have the M and N of the wgmma");
+    ANDESITE_RULE(hopper_block_is_whole_lines,
+                  "the wgmma's N and the tile's K must be multiples of 64");
+    ANDESITE_RULE(hopper_has_two_stages_or_more, "the Hopper loop needs at least two stages");
+    ANDESITE_RULE(hopper_cluster_fits_device, "a cluster must have at most 8 workgroups");
+    ANDESITE_RULE(
+        hopper_loads_divide_among_cluster,
+        "workgroups that share a tile of A or B must each get a multiple of 8 of its lines");
+    ANDESITE_RULE(hopper_loads_fit_tma_box,
+                  "a workgroup's share of a tile of A or B must have at most 256 lines");
+
+    case Rule::none:
+    case Rule::count: break;
+  }
+  return {"none", "no rule is broken"};
+}
+
+}  // namespace
+
+std::string_view name_of(Rule rule) { return wording(rule).name; }
+
+std::string_view explain(Rule rule) { return wording(rule).sentence; }
+
+}  // namespace andesite::detail::gemm

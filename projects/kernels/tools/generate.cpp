@@ -1,0 +1,115 @@
+// andesite-generate: turns specs into source, for the build.
+//
+//   andesite-generate sources TARGET FOLDER FAMILY:SHARDS...
+//       Deals the target's instances into FOLDER/FAMILY-1.hip and so on, and lists them in
+//       FOLDER/index.json. A file that would not change is not touched.
+//   andesite-generate source NAME...
+//       Prints the source of any specs, valid or not.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+#include <map>
+#include <span>
+
+#include "andesite/gemm/operation.hpp"
+#include "andesite/targets/target_id.hpp"
+
+namespace andesite::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+void write_if_changed(const fs::path& path, const std::string& text) {
+  std::ifstream old(path, std::ios::binary);
+  if (old && std::string(std::istreambuf_iterator<char>(old), {}) == text) return;
+
+  const fs::path draft = path.string() + ".new";
+  std::ofstream file(draft, std::ios::binary);
+  file << text;
+  file.close();
+  if (!file) throw std::runtime_error(fmt::format("cannot write {}", draft.string()));
+  fs::rename(draft, path);
+}
+
+class Sources {
+ public:
+  explicit Sources(std::span<const std::string> families) {
+    for (const std::string& entry : families) {
+      const std::size_t colon = entry.find(':');
+      int shards = 0;
+      if (colon == std::string::npos || text::read(entry.substr(colon + 1), shards) || shards < 1) {
+        throw std::runtime_error(fmt::format("'{}' is not FAMILY:SHARDS", entry));
+      }
+      families_[entry.substr(0, colon)].shards.resize(shards);
+    }
+  }
+
+  template <class Operation>
+  void add(const Processor& processor) {
+    for (const auto& spec : Operation::instances(processor)) {
+      const auto found = families_.find(recipe_of(spec).family);
+      if (found == families_.end()) {
+        throw std::runtime_error(fmt::format("{} is of the family {}, which the build leaves out",
+                                             name_of(spec), recipe_of(spec).family));
+      }
+      auto& [shards, dealt] = found->second;
+      shards[dealt++ % shards.size()] += source_of(spec) + "\n";
+      index_.push_back(
+          fmt::format(R"({{"name": "{}", "symbol": "{}"}})", name_of(spec), symbol_of(spec)));
+    }
+  }
+
+  void write(const fs::path& folder) const {
+    fs::create_directories(folder);
+    for (const auto& [name, family] : families_) {
+      if (family.dealt < family.shards.size()) {
+        throw std::runtime_error(fmt::format("the family {} has {} kernels for {} shards", name,
+                                             family.dealt, family.shards.size()));
+      }
+      for (std::size_t shard = 0; shard < family.shards.size(); ++shard) {
+        write_if_changed(folder / fmt::format("{}-{}.hip", name, shard + 1), family.shards[shard]);
+      }
+    }
+    write_if_changed(folder / "index.json", fmt::format("[\n{}\n]\n", fmt::join(index_, ",\n")));
+  }
+
+ private:
+  struct Family {
+    std::vector<std::string> shards;
+    std::size_t dealt = 0;
+  };
+
+  std::map<std::string, Family, std::less<>> families_;
+  std::vector<std::string> index_;
+};
+
+void run(std::span<const std::string> arguments) {
+  if (arguments.size() >= 4 && arguments[0] == "sources") {
+    Sources sources(arguments.subspan(3));
+    sources.add<gemm::Operation>(*parse_target_id(arguments[1]).processor);
+    sources.write(arguments[2]);
+  } else if (arguments.size() >= 2 && arguments[0] == "source") {
+    for (const std::string& name : arguments.subspan(1)) {
+      fmt::print("{}", source_of(parse_name<gemm::Spec>(name)));
+    }
+  } else {
+    throw std::runtime_error(
+        "expected 'sources TARGET FOLDER FAMILY:SHARDS...' or 'source NAME...'");
+  }
+}
+
+}  // namespace
+}  // namespace andesite::detail
+
+int main(int argc, char** argv) {
+  try {
+    andesite::detail::run(std::vector<std::string>(argv + 1, argv + argc));
+    return 0;
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "andesite-generate: {}\n", error.what());
+    return 1;
+  }
+}

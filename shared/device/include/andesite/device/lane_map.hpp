@@ -1,0 +1,94 @@
+// Which lane holds what, for a matrix instruction on 16-bit inputs. This is plain C++, so that host
+// code can size tiles by it and tests can compare it with the vendor's tables.
+//
+// A *fragment* is what a wave reads of one operand at a time: a whole 16-byte chunk a lane, or
+// several. Where one instruction takes less than that, a fragment feeds a few in a row.
+//
+// A sum does not care how K is numbered, as long as A and B agree. So each lane takes consecutive
+// values of K, although the hardware's own order sometimes deals them out in shorter runs.
+#pragma once
+
+#include <cstdint>
+
+#include "andesite/targets/processor.hpp"
+
+namespace andesite::detail::device {
+
+inline constexpr int chunk_inputs = 8;
+
+enum class Operand : std::uint8_t { a, b };
+
+// A row is one of A, or a column of B.
+struct ChunkPlace {
+  unsigned row = 0;
+  unsigned chunk = 0;
+};
+
+struct ResultPlace {
+  unsigned row = 0;
+  unsigned column = 0;
+};
+
+struct LaneMap {
+  MatrixInstruction instruction;
+  MatrixLayout layout = MatrixLayout::none;
+  int wave_size = 0;
+
+  static constexpr LaneMap of(MatrixInstruction instruction, const Processor& processor) {
+    const bool is_fma = instruction.kind == MatrixKind::fma;
+    return {instruction, is_fma ? MatrixLayout::none : processor.matrix_layout,
+            processor.wave_size};
+  }
+
+  // The lanes form groups, each with one lane for every column of the result.
+  [[nodiscard]] constexpr int groups() const { return wave_size / instruction.n; }
+  [[nodiscard]] constexpr int results() const { return instruction.m / groups(); }
+
+  // How many groups split K between them. On RDNA3 each needs all of it, as do plain FMAs.
+  [[nodiscard]] constexpr int k_groups() const {
+    return layout == MatrixLayout::none || layout == MatrixLayout::rdna3 ? 1 : groups();
+  }
+
+  // Values of K in a fragment.
+  [[nodiscard]] constexpr int depth() const {
+    const int least = k_groups() * chunk_inputs;
+    return instruction.k > least ? instruction.k : least;
+  }
+
+  // Instructions that one fragment of A and one of B feed.
+  [[nodiscard]] constexpr int instructions() const { return depth() / instruction.k; }
+
+  // Chunks in a lane's part of a fragment.
+  [[nodiscard]] constexpr int pieces(Operand operand) const {
+    if (layout == MatrixLayout::none) return operand == Operand::a ? results() : 1;
+    return depth() / (k_groups() * chunk_inputs);
+  }
+
+  // What a lane reads for fragment number `slice` along K. On Hopper this is the address that the
+  // lane gives to ldmatrix, which then deals the chunks out by itself.
+  [[nodiscard]] constexpr ChunkPlace source(Operand operand, unsigned lane, unsigned piece,
+                                            unsigned slice) const {
+    const unsigned column = lane % instruction.n;
+    const unsigned group = lane / instruction.n;
+    if (layout == MatrixLayout::none) {
+      return {operand == Operand::a ? result(lane, piece).row : column, slice};
+    }
+    if (layout == MatrixLayout::hopper && operand == Operand::b) {
+      return {lane % 8 + 8 * group, 2 * slice + lane / 8 % 2};
+    }
+    return {column, (slice * pieces(operand) + piece) * k_groups() + group % k_groups()};
+  }
+
+  // The element of the result that is in a lane's accumulator number `slot`.
+  [[nodiscard]] constexpr ResultPlace result(unsigned lane, unsigned slot) const {
+    if (layout == MatrixLayout::hopper) {
+      return {lane / 4 + 8 * (slot / 2 % 2), 8 * (slot / 4) + 2 * (lane % 4) + slot % 2};
+    }
+    // Rows are dealt to the groups in runs.
+    const unsigned run = layout == MatrixLayout::cdna ? 4 : layout == MatrixLayout::rdna4 ? 8 : 1;
+    const unsigned group = lane / instruction.n;
+    return {(slot / run * groups() + group) * run + slot % run, lane % instruction.n};
+  }
+};
+
+}  // namespace andesite::detail::device

@@ -1,0 +1,77 @@
+// A wave's smallest matrix product, with one interface over every target's instruction.
+#pragma once
+
+#include <cstddef>
+
+#include "andesite/device/atoms/fma.hpp"
+#include "andesite/device/lane_map.hpp"
+#include "andesite/device/lds_tile.hpp"
+#include "andesite/device/this_processor.hpp"
+#include "andesite/device/vector.hpp"
+#include "andesite/device/workgroup.hpp"
+
+// By target macro, because __has_builtin is true for instructions that a target lacks.
+#if defined(__NVCC__)
+#include "andesite/device/atoms/mma_sync.hpp"
+#elif defined(__GFX9__)
+#include "andesite/device/atoms/mfma.hpp"
+#else
+#include "andesite/device/atoms/wmma.hpp"
+#endif
+
+namespace andesite::detail::device {
+
+template <MatrixInstruction instruction, DataType type>
+class MatrixAtom {
+  static_assert(this_processor.has(instruction, type));
+  static constexpr LaneMap map = LaneMap::of(instruction, this_processor);
+
+ public:
+  static constexpr int results = map.results();
+
+  template <Operand operand>
+  static constexpr int pieces = map.pieces(operand);
+  template <Operand operand>
+  using Fragment = Words<4 * pieces<operand>>;
+  using Sums = Vector<float, results>;
+
+  // Reads fragment number `slice` along K, of the rows of a tile that start at `row + further`.
+  template <Operand operand>
+  ANDESITE_DEVICE static Fragment<operand> read(const std::byte* lds, LdsTile tile, unsigned row,
+                                                unsigned further, unsigned slice) {
+    constexpr LaneMap lanes = map;
+    Fragment<operand> fragment;
+#pragma unroll
+    for (int piece = 0; piece < pieces<operand>; ++piece) {
+      const ChunkPlace place = lanes.source(operand, lane_index(), piece, slice);
+      const Chunk chunk = read_chunk(lds + tile.offset(row + place.row, place.chunk, further));
+#pragma unroll
+      for (int word = 0; word < 4; ++word) fragment[4 * piece + word] = chunk[word];
+    }
+    return fragment;
+  }
+
+  ANDESITE_DEVICE static void multiply(Fragment<Operand::a> a, Fragment<Operand::b> b, Sums& sums) {
+    if constexpr (instruction.kind == MatrixKind::fma) {
+      sums = atoms::fma<type, results>(a, b, sums);
+    } else {
+      sums = atoms::multiply<instruction, type>(a, b, sums);
+    }
+  }
+
+  // The element of the result that this lane has in `sums[slot]`.
+  ANDESITE_DEVICE static ResultPlace place_of(unsigned slot) {
+    constexpr LaneMap lanes = map;
+    return lanes.result(lane_index(), slot);
+  }
+
+ private:
+  ANDESITE_DEVICE static Chunk read_chunk(const std::byte* address) {
+#ifdef __NVCC__
+    if constexpr (instruction.kind == MatrixKind::mma) return atoms::load_matrix(address);
+#endif
+    return load<Chunk>(address);
+  }
+};
+
+}  // namespace andesite::detail::device
