@@ -33,11 +33,7 @@ void visit_fields(auto& kernel, auto&& field)
   field("name", kernel.name);
   field("symbol", kernel.symbol);
   field("object", kernel.object);
-  field("vector_registers", kernel.resources.vector_registers);
-  field("scalar_registers", kernel.resources.scalar_registers);
-  field("lds_bytes", kernel.resources.lds_bytes);
-  field("scratch_bytes", kernel.resources.scratch_bytes);
-  field("spills", kernel.resources.spills);
+  visit_resources(kernel.resources, field);
 }
 
 template <class Record>

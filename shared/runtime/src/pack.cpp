@@ -125,8 +125,14 @@ const KernelRecord* Pack::find_kernel(std::string_view name) const {
 }
 
 std::string Pack::read_object(const KernelRecord& kernel) const {
-  const ObjectRecord& object =
-      *std::ranges::find(manifest_.objects, kernel.object, &ObjectRecord::file);
+  return read(*std::ranges::find(manifest_.objects, kernel.object, &ObjectRecord::file));
+}
+
+void Pack::check_objects() const {
+  for (const ObjectRecord& object : manifest_.objects) static_cast<void>(read(object));
+}
+
+std::string Pack::read(const ObjectRecord& object) const {
   std::string bytes = read(object.file, max_object_bytes);
   if (bytes.size() != object.bytes) {
     refuse(ErrorKind::damaged_pack,

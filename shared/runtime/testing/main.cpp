@@ -38,10 +38,10 @@ int run_on_device() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  ::testing::InitGoogleTest(&argc, argv);
-  if (GTEST_FLAG_GET(list_tests)) return RUN_ALL_TESTS();
   try {
-    return run_on_device();
+    // This runs the generators of parameterized tests, which may ask about the target.
+    ::testing::InitGoogleTest(&argc, argv);
+    return GTEST_FLAG_GET(list_tests) ? RUN_ALL_TESTS() : run_on_device();
   } catch (const Error& error) {
     return fail(error.what());
   }

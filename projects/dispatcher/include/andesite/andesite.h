@@ -97,10 +97,10 @@ ANDESITE_API andesite_status andesite_memory_fill(void* memory, uint8_t value, s
                                                   andesite_stream stream);
 
 /* A copy runs after the stream's earlier work, and is complete when the call returns. */
-ANDESITE_API andesite_status andesite_copy_to_device(void* device, const void* host, size_t bytes,
-                                                     andesite_stream stream);
-ANDESITE_API andesite_status andesite_copy_to_host(void* host, const void* device, size_t bytes,
-                                                   andesite_stream stream);
+ANDESITE_API andesite_status andesite_copy_to_device(void* destination, const void* source,
+                                                     size_t bytes, andesite_stream stream);
+ANDESITE_API andesite_status andesite_copy_to_host(void* destination, const void* source,
+                                                   size_t bytes, andesite_stream stream);
 
 /* ---- Plans ---- */
 

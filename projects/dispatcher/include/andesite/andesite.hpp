@@ -220,14 +220,14 @@ inline Status fill_memory(void* device, std::uint8_t value, std::size_t bytes,
   return Status(andesite_memory_fill(device, value, bytes, stream));
 }
 
-inline Status copy_to_device(void* device, const void* host, std::size_t bytes,
+inline Status copy_to_device(void* destination, const void* source, std::size_t bytes,
                              andesite_stream stream = nullptr) {
-  return Status(andesite_copy_to_device(device, host, bytes, stream));
+  return Status(andesite_copy_to_device(destination, source, bytes, stream));
 }
 
-inline Status copy_to_host(void* host, const void* device, std::size_t bytes,
+inline Status copy_to_host(void* destination, const void* source, std::size_t bytes,
                            andesite_stream stream = nullptr) {
-  return Status(andesite_copy_to_host(host, device, bytes, stream));
+  return Status(andesite_copy_to_host(destination, source, bytes, stream));
 }
 
 // ---- Matrices ----

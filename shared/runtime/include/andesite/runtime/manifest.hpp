@@ -32,6 +32,15 @@ struct KernelResources {
   friend bool operator==(const KernelResources&, const KernelResources&) = default;
 };
 
+// Calls `field(key, value)` for each, with its key in JSON.
+void visit_resources(auto& resources, auto&& field) {
+  field("vector_registers", resources.vector_registers);
+  field("scalar_registers", resources.scalar_registers);
+  field("lds_bytes", resources.lds_bytes);
+  field("scratch_bytes", resources.scratch_bytes);
+  field("spills", resources.spills);
+}
+
 struct KernelRecord {
   std::string name;
   std::string symbol;

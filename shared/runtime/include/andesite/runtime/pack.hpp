@@ -48,8 +48,12 @@ class Pack {
   // are right, since runtimes trust what they are given.
   [[nodiscard]] std::string read_object(const KernelRecord& kernel) const;
 
+  // Reads every code object, for the sake of those checks.
+  void check_objects() const;
+
  private:
   [[noreturn]] void refuse(ErrorKind kind, std::string_view why) const;
+  [[nodiscard]] std::string read(const ObjectRecord& object) const;
   [[nodiscard]] std::string read(std::string_view file, std::uint64_t max_bytes) const;
 
   PackLocation location_;

@@ -1,0 +1,154 @@
+// info, list, describe and verify: the commands that are about packs.
+#include "commands.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "andesite/runtime/pack.hpp"
+#include "andesite/spec/build_id.hpp"
+#include "operations.hpp"
+
+namespace andesite::detail::cli {
+namespace {
+
+using runtime::Pack;
+
+// The same folders as the library's: its version string lies inside it.
+std::vector<std::filesystem::path> pack_roots() {
+  return runtime::pack_roots_beside(andesite_version());
+}
+
+Pack pack_for(std::string_view device) {
+  return {runtime::find_pack(pack_roots(), device), kernel_build_id()};
+}
+
+PackSummary summarize(const Pack& pack) {
+  return {.target = to_string(pack.manifest().target),
+          .folder = pack.folder(),
+          .kernels = pack.manifest().kernels.size()};
+}
+
+// What went wrong, if anything did.
+Complaint attempt(auto action) {
+  try {
+    action();
+    return std::nullopt;
+  } catch (const std::runtime_error& error) {
+    return error.what();
+  }
+}
+
+PackSummary inspect(const runtime::PackLocation& location) {
+  PackSummary summary{.target = to_string(location.target), .folder = location.folder};
+  summary.error = attempt([&] {
+    const Pack pack(location, kernel_build_id());
+    summary = summarize(pack);
+    pack.check_objects();
+  });
+  return summary;
+}
+
+InfoReport::Device inspect(int index, const std::vector<PackSummary>& packs) {
+  InfoReport::Device device{.gpu = {index, device_info(index).value()}};
+  device.error = attempt([&] {
+    device.pack = to_string(runtime::find_pack(pack_roots(), device.gpu.info.target).target);
+    // A plan takes the library through every step but the launch.
+    set_current_device(index).throw_if_failed();
+    const Matrix one = row_major(andesite::DataType::f16, 1);
+    GemmPlan::create({.m = 1, .n = 1, .k = 1, .a = one, .b = one, .c = one})
+        .status()
+        .throw_if_failed();
+  });
+  const auto pack = std::ranges::find(packs, device.pack, &PackSummary::target);
+  if (!device.error && pack != packs.end()) device.error = pack->error;
+  return device;
+}
+
+}  // namespace
+
+Gpu use_gpu(int index) {
+  set_current_device(index).throw_if_failed();
+  return {index, device_info(index).value()};
+}
+
+InfoReport info() {
+  InfoReport report{.version = andesite_version(), .build_id = std::string(kernel_build_id())};
+  const std::vector<std::filesystem::path> roots = pack_roots();
+  report.pack_roots.assign(roots.begin(), roots.end());
+  for (const auto& location : runtime::installed_packs(roots)) {
+    report.packs.push_back(inspect(location));
+  }
+  report.error = attempt([&] {
+    const int count = device_count().value();
+    for (int index = 0; index < count; ++index) {
+      report.devices.push_back(inspect(index, report.packs));
+    }
+  });
+  const auto unusable = [](const InfoReport::Device& device) { return device.error.has_value(); };
+  if (!report.error && std::ranges::all_of(report.devices, unusable)) {
+    report.error = report.devices.front().error;
+  }
+  return report;
+}
+
+ListReport list(const std::optional<std::string>& target, int device) {
+  std::string wanted;
+  if (target) {
+    wanted = to_string(parse_target_id(*target));
+  } else if (const Result<DeviceInfo> gpu = device_info(device)) {
+    wanted = gpu->target;
+  } else {
+    throw Error(ErrorKind::no_device,
+                gpu.status().message() + "\nWith --target, `list` needs no GPU.");
+  }
+
+  const Pack pack = pack_for(wanted);
+  ListReport report{.pack = summarize(pack)};
+  for (const runtime::KernelRecord& kernel : pack.manifest().kernels) {
+    report.kernels.push_back(
+        {kernel, tools_for(kernel.name).describe(kernel.name, nullptr).fields});
+  }
+  return report;
+}
+
+DescribeReport describe(const std::string& name, const std::optional<std::string>& target) {
+  const std::optional<TargetId> wanted =
+      target ? std::optional(parse_target_id(*target)) : std::nullopt;
+  DescribeReport report = tools_for(name).describe(name, wanted ? wanted->processor : nullptr);
+  for (const auto& location : runtime::installed_packs(pack_roots())) {
+    if (wanted && !runs_on(location.target, *wanted)) continue;
+    const Pack pack(location, kernel_build_id());
+    if (const runtime::KernelRecord* kernel = pack.find_kernel(report.name)) {
+      report.builds.push_back({to_string(location.target), kernel->resources});
+    }
+  }
+  return report;
+}
+
+VerifyReport verify(int device) {
+  VerifyReport report{.gpu = use_gpu(device)};
+  const Pack pack = pack_for(report.gpu.info.target);
+  pack.check_objects();
+  report.pack = summarize(pack);
+
+  int failed = 0;
+  for (const runtime::KernelRecord& record : pack.manifest().kernels) {
+    VerifyReport::Kernel kernel{.name = record.name};
+    if (const Complaint error = attempt([&] { tools_for(record.name).try_out(kernel); })) {
+      kernel.error = error;
+    } else if (kernel.launches == 0) {
+      kernel.error = "it was never launched";
+    }
+    failed += kernel.error ? 1 : 0;
+    report.kernels.push_back(std::move(kernel));
+  }
+
+  if (report.kernels.empty()) report.error = "the pack has no kernel, so nothing was verified";
+  if (failed != 0) {
+    report.error =
+        std::to_string(failed) + " of " + std::to_string(report.kernels.size()) + " kernels failed";
+  }
+  return report;
+}
+
+}  // namespace andesite::detail::cli

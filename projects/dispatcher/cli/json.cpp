@@ -1,0 +1,142 @@
+// Reports for programs. docs/commands.md lists the keys, which later versions only add to.
+#include <nlohmann/json.hpp>
+
+#include "public_types.hpp"
+#include "reports.hpp"
+
+namespace andesite::detail::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+template <class T>
+Json list_of(const std::vector<T>& items, auto convert) {
+  Json list = Json::array();
+  for (const T& item : items) list.push_back(convert(item));
+  return list;
+}
+
+Json gpu_json(const Gpu& gpu) {
+  return {{"index", gpu.index},
+          {"name", gpu.info.name},
+          {"target", gpu.info.target},
+          {"origin", gpu.origin()},
+          {"compute_units", gpu.info.compute_units},
+          {"memory_bytes", gpu.info.memory_bytes},
+          {"runtime", gpu.info.runtime},
+          {"runtime_path", gpu.info.runtime_path}};
+}
+
+Json pack_json(const PackSummary& pack) {
+  return {{"target", pack.target},
+          {"folder", pack.folder},
+          {"kernels", pack.kernels},
+          {"error", or_null(pack.error)}};
+}
+
+Json fields_json(const std::vector<FieldText>& fields) {
+  Json object = Json::object();
+  for (const FieldText& field : fields) object[std::string(field.tag)] = field.value;
+  return object;
+}
+
+Json resources_json(const runtime::KernelResources& resources) {
+  Json object;
+  visit_resources(resources, [&](const char* key, std::uint64_t value) { object[key] = value; });
+  return object;
+}
+
+Json matrix_json(const Matrix& matrix) {
+  return {{"type", type_name(matrix.type)},
+          {"row_stride", matrix.row_stride},
+          {"column_stride", matrix.column_stride},
+          {"batch_stride", matrix.batch_stride}};
+}
+
+Json json_of(const InfoReport& report) {
+  const auto device_json = [](const InfoReport::Device& device) {
+    Json object = gpu_json(device.gpu);
+    object["pack"] = or_null(device.pack);
+    object["error"] = or_null(device.error);
+    return object;
+  };
+  return {{"version", report.version},
+          {"build_id", report.build_id},
+          {"pack_roots", report.pack_roots},
+          {"packs", list_of(report.packs, pack_json)},
+          {"devices", list_of(report.devices, device_json)}};
+}
+
+Json json_of(const ListReport& report) {
+  const auto kernel_json = [](const ListReport::Kernel& kernel) -> Json {
+    return {{"name", kernel.record.name},
+            {"operation", operation_of(kernel.record.name)},
+            {"fields", fields_json(kernel.fields)},
+            {"resources", resources_json(kernel.record.resources)}};
+  };
+  return {{"origin", "built"},
+          {"pack", pack_json(report.pack)},
+          {"kernels", list_of(report.kernels, kernel_json)}};
+}
+
+Json json_of(const DescribeReport& report) {
+  const auto build_json = [](const DescribeReport::Build& build) -> Json {
+    return {{"target", build.target}, {"resources", resources_json(build.resources)}};
+  };
+  return {{"origin", "built"},
+          {"name", report.name},
+          {"operation", operation_of(report.name)},
+          {"symbol", report.symbol},
+          {"fields", fields_json(report.fields)},
+          {"source", report.source},
+          {"builds", list_of(report.builds, build_json)}};
+}
+
+Json json_of(const VerifyReport& report) {
+  const auto kernel_json = [](const VerifyReport::Kernel& kernel) -> Json {
+    return {{"name", kernel.name}, {"launches", kernel.launches}, {"error", or_null(kernel.error)}};
+  };
+  return {{"origin", report.gpu.origin()},
+          {"device", gpu_json(report.gpu)},
+          {"pack", pack_json(report.pack)},
+          {"kernels", list_of(report.kernels, kernel_json)}};
+}
+
+Json json_of(const BenchReport& report) {
+  const GemmProblem& problem = report.problem;
+  return {{"origin", report.gpu.origin()},
+          {"device", gpu_json(report.gpu)},
+          {"problem",
+           {{"m", problem.m},
+            {"n", problem.n},
+            {"k", problem.k},
+            {"batch", problem.batch},
+            {"a", matrix_json(problem.a)},
+            {"b", matrix_json(problem.b)},
+            {"c", matrix_json(problem.c)}}},
+          {"kernel", report.kernel},
+          {"seconds", report.seconds},
+          {"median_seconds", report.error ? Json() : Json(report.median_seconds)},
+          {"tflops", or_null(report.tflops)}};
+}
+
+Json json_of(const Failure& /*failure*/) { return Json::object(); }
+
+}  // namespace
+
+std::string to_json(const Report& report) {
+  const auto whole = [](const auto& each) {
+    Json object{{"ok", !each.error}, {"error", or_null(each.error)}};
+    object.update(json_of(each));
+    return object;
+  };
+  // Paths and arguments need not be UTF-8.
+  return std::visit(whole, report).dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace andesite::detail::cli

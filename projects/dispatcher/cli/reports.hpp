@@ -1,0 +1,107 @@
+// What each command finds out. text.cpp and json.cpp print these.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "andesite/andesite.hpp"
+#include "andesite/runtime/manifest.hpp"
+#include "andesite/spec/text.hpp"
+
+namespace andesite::detail::cli {
+
+using Complaint = std::optional<std::string>;
+
+struct Gpu {
+  int index = 0;
+  DeviceInfo info;
+
+  [[nodiscard]] const char* origin() const { return info.simulated ? "simulated" : "hardware"; }
+};
+
+struct PackSummary {
+  std::string target;
+  std::string folder;
+  std::size_t kernels = 0;
+  Complaint error;
+};
+
+struct InfoReport {
+  struct Device {
+    Gpu gpu;
+    std::optional<std::string> pack;  // its target
+    Complaint error;
+  };
+
+  std::string version;
+  std::string build_id;
+  std::vector<std::string> pack_roots;
+  std::vector<PackSummary> packs;
+  std::vector<Device> devices;
+  Complaint error;  // why no GPU can be used
+};
+
+struct ListReport {
+  struct Kernel {
+    runtime::KernelRecord record;
+    std::vector<FieldText> fields;
+  };
+
+  PackSummary pack;
+  std::vector<Kernel> kernels;
+  Complaint error;
+};
+
+struct DescribeReport {
+  struct Build {
+    std::string target;
+    runtime::KernelResources resources;
+  };
+
+  std::string name;
+  std::string symbol;
+  std::vector<FieldText> fields;
+  std::string source;
+  std::vector<Build> builds;  // in the installed packs
+  Complaint error;            // the rule that it breaks on the target asked about
+};
+
+struct VerifyReport {
+  struct Kernel {
+    std::string name;
+    int launches = 0;
+    Complaint error;
+  };
+
+  Gpu gpu;
+  PackSummary pack;
+  std::vector<Kernel> kernels;
+  Complaint error;
+};
+
+struct BenchReport {
+  Gpu gpu;
+  GemmProblem problem;
+  std::string kernel;
+  std::vector<double> seconds;  // sorted; empty if the result was wrong
+  double median_seconds = 0;
+  std::optional<double> tflops;  // on hardware only
+  Complaint error;
+};
+
+// A command that could not get as far as a report of its own.
+struct Failure {
+  Complaint error;
+};
+
+// The command has failed if its report has an `error`.
+using Report =
+    std::variant<InfoReport, ListReport, DescribeReport, VerifyReport, BenchReport, Failure>;
+
+[[nodiscard]] std::string to_text(const Report& report);
+[[nodiscard]] std::string to_json(const Report& report);
+
+}  // namespace andesite::detail::cli

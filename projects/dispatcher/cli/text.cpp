@@ -1,0 +1,99 @@
+// Reports for people. A report's own error goes to stderr, and is not repeated here.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "andesite/reference/gemm_trial.hpp"
+#include "reports.hpp"
+
+namespace andesite::detail::cli {
+namespace {
+
+std::string line_for(const Gpu& gpu) {
+  return fmt::format("Device {}: {} ({}, {})\n", gpu.index, gpu.info.name, gpu.info.target,
+                     gpu.origin());
+}
+
+std::string line_for(const PackSummary& pack) {
+  if (pack.error) return fmt::format("Pack {}: {}\n", pack.target, *pack.error);
+  return fmt::format("Pack {}: {} kernels in {}\n", pack.target, pack.kernels, pack.folder);
+}
+
+std::string text_of(const InfoReport& report) {
+  std::string text =
+      fmt::format("Andesite {}, kernel build {}\n\n", report.version, report.build_id);
+  for (const PackSummary& pack : report.packs) text += line_for(pack);
+  if (report.packs.empty()) {
+    text += fmt::format("No pack is installed in {}\n", fmt::join(report.pack_roots, " or "));
+  }
+  for (const auto& [gpu, pack, error] : report.devices) {
+    text += fmt::format("\n{}  {} compute units, {:.1f} GiB\n  {}, from {}\n  {}\n", line_for(gpu),
+                        gpu.info.compute_units, static_cast<double>(gpu.info.memory_bytes) / 0x1p30,
+                        gpu.info.runtime, gpu.info.runtime_path,
+                        error ? "Not usable: " + *error : "Ready, with the pack for " + *pack);
+  }
+  return text;
+}
+
+// Only the names, so that the list can be piped.
+std::string text_of(const ListReport& report) {
+  std::string text;
+  for (const ListReport::Kernel& kernel : report.kernels) text += kernel.record.name + "\n";
+  return text;
+}
+
+std::string text_of(const DescribeReport& report) {
+  std::string text = report.name + "\n\n";
+  for (const FieldText& field : report.fields) {
+    text += fmt::format("  {:<20} {}\n", field.label, field.value);
+  }
+  text += "\n";
+  for (const auto& [target, needs] : report.builds) {
+    text += fmt::format(
+        "Built for {}: {} vector and {} scalar registers, {} bytes of static LDS, {} of scratch\n",
+        target, needs.vector_registers, needs.scalar_registers, needs.lds_bytes,
+        needs.scratch_bytes);
+  }
+  if (report.builds.empty()) text += "It is in none of the packs that were searched.\n";
+  return text;
+}
+
+std::string text_of(const VerifyReport& report) {
+  std::string text = line_for(report.gpu) + line_for(report.pack);
+  std::size_t passed = 0;
+  int launches = 0;
+  for (const VerifyReport::Kernel& kernel : report.kernels) {
+    if (kernel.error) text += fmt::format("FAILED {}\n  {}\n", kernel.name, *kernel.error);
+    passed += kernel.error ? 0 : 1;
+    launches += kernel.launches;
+  }
+  return text + fmt::format("{} of {} kernels match the host reference, in {} launches ({})\n",
+                            passed, report.kernels.size(), launches, report.gpu.origin());
+}
+
+std::string text_of(const BenchReport& report) {
+  std::string text =
+      line_for(report.gpu) +
+      fmt::format("Problem: {}\nKernel: {}\n", reference::describe(report.problem), report.kernel);
+  if (report.error) return text;
+  text += fmt::format(
+      "The result matches the host reference.\nTime: {:.1f} us, the median of {} (from {:.1f} to "
+      "{:.1f})\n",
+      report.median_seconds * 1e6, report.seconds.size(), report.seconds.front() * 1e6,
+      report.seconds.back() * 1e6);
+  if (report.tflops) {
+    return text +
+           fmt::format("Rate: {:.1f} TFLOP/s, with cold caches (hardware)\n", *report.tflops);
+  }
+  return text + "This is the simulator's time. It says nothing about the speed of any GPU.\n";
+}
+
+std::string text_of(const Failure& /*failure*/) { return ""; }
+
+}  // namespace
+
+std::string to_text(const Report& report) {
+  return std::visit([](const auto& each) { return text_of(each); }, report);
+}
+
+}  // namespace andesite::detail::cli

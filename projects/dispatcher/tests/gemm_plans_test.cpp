@@ -1,0 +1,297 @@
+// What plans promise about threads, streams, graphs and mistakes, on a GPU.
+#include <dlfcn.h>
+#include <execinfo.h>
+
+#include <array>
+#include <cstdlib>
+#include <latch>
+#include <span>
+#include <thread>
+
+#include "andesite/gemm/operation.hpp"
+#include "gemm_checks.hpp"
+
+namespace {
+
+// Counts this thread's allocations by libandesite itself, as opposed to the GPU runtime under it.
+struct AllocationCounter {
+  const void* library = nullptr;
+  const void* runtime = nullptr;
+  int count = 0;
+
+  void attribute_caller() {
+    std::array<void*, 64> frames{};
+    for (void* frame : std::span(frames).first(backtrace(frames.data(), frames.size()))) {
+      Dl_info owner{};
+      dladdr(frame, &owner);
+      if (owner.dli_fbase == library) ++count;
+      if (owner.dli_fbase == library || owner.dli_fbase == runtime) return;
+    }
+  }
+};
+thread_local AllocationCounter* counter = nullptr;
+
+}  // namespace
+
+[[gnu::noinline]] void* operator new(std::size_t bytes) {
+  if (counter != nullptr) counter->attribute_caller();
+  if (void* memory = std::malloc(bytes)) return memory;
+  throw std::bad_alloc();
+}
+[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory, std::size_t /*bytes*/) noexcept {
+  std::free(memory);
+}
+
+namespace andesite::conformance {
+namespace {
+
+// Calls that Andesite does not wrap, as a user of HIP or CUDA would make them.
+class NativeRuntime {
+ public:
+  [[nodiscard]] void* find(const char* hip, const char* cuda) const {
+    return dlsym(library_, info_.runtime.starts_with("HIP") ? hip : cuda);
+  }
+
+  template <class... Arguments>
+  void call(const char* hip, const char* cuda, Arguments... arguments) const {
+    auto* function = reinterpret_cast<int (*)(Arguments...)>(find(hip, cuda));
+    ASSERT_NE(function, nullptr) << hip;
+    EXPECT_EQ(function(arguments...), 0) << hip;
+  }
+
+ private:
+  DeviceInfo info_ = device_info(0).value();
+  void* library_ = dlopen(info_.runtime_path.c_str(), RTLD_NOW | RTLD_NOLOAD);
+};
+
+void expect_failure(const Status& status, andesite_status code, const std::string& words) {
+  EXPECT_EQ(status.code(), code) << status.message();
+  EXPECT_NE(status.message().find(words), std::string::npos) << status.message();
+}
+
+const GemmProblem small = make_problem({72, 88, 104});
+
+ANDESITE_ROUTED_SUITE(Launches);
+
+TEST_P(Launches, CanBeCapturedAndReplayedAfterThePlanIsGone) {
+  const NativeRuntime native;
+  const Stream stream = Stream::create().value();
+  GemmTrial trial(small);
+  trial.upload();
+
+  Buffer workspace;
+  void* graph = nullptr;
+  {
+    const GemmPlan plan = plan_for(small);
+    workspace = Buffer::allocate(plan.workspace_size()).value();
+    constexpr int strictest_mode = 0;
+    native.call("hipStreamBeginCapture", "cuStreamBeginCapture_v2", stream.get(), strictest_mode);
+    const Status status = plan.launch(trial.operands(), workspace.as_workspace(), stream.get());
+    native.call("hipStreamEndCapture", "cuStreamEndCapture", stream.get(), &graph);
+    ASSERT_TRUE(status.ok()) << status.message();
+  }
+  EXPECT_EQ(trial.judge(stream.get()), "C[0][0, 0] was not written");
+
+  void* executable = nullptr;
+  // CUDA's takes only the first of the three zeros, as its flags.
+  native.call("hipGraphInstantiate", "cuGraphInstantiateWithFlags", &executable, graph, 0UL, 0UL,
+              0UL);
+  for (const double first : {1.0, -7.0}) {
+    trial.a().set({0, 0, 0}, first);
+    trial.upload();
+    native.call("hipGraphLaunch", "cuGraphLaunch", executable, stream.get());
+    EXPECT_EQ(trial.judge(stream.get()), std::nullopt);
+  }
+  native.call("hipGraphExecDestroy", "cuGraphExecDestroy", executable);
+  native.call("hipGraphDestroy", "cuGraphDestroy", graph);
+}
+
+TEST_P(Launches, AllocateNothingOnTheHost) {
+  const auto base_of = [](const void* address) {
+    Dl_info owner{};
+    dladdr(address, &owner);
+    return owner.dli_fbase;
+  };
+  AllocationCounter counted{base_of(andesite_version()),
+                            base_of(NativeRuntime().find("hipMalloc", "cuInit"))};
+  const GemmTrial trial(small);
+
+  counter = &counted;
+  const GemmPlan plan = plan_for(small);
+  const Buffer workspace = Buffer::allocate(plan.workspace_size()).value();
+  const int before_launch = counted.count;
+  const Status status = plan.launch(trial.operands(), workspace.as_workspace());
+  counter = nullptr;
+
+  EXPECT_TRUE(status.ok()) << status.message();
+  EXPECT_GT(before_launch, 0) << "the counter sees nothing";
+  EXPECT_EQ(counted.count, before_launch);
+  EXPECT_TRUE(Stream().synchronize().ok());
+}
+
+TEST_P(Launches, FromManyThreadsWithSharedPlansAndTheirOwn) {
+  constexpr int thread_count = 8;
+  const GemmPlan shared = plan_for(small);
+  std::latch start(thread_count);
+  std::vector<std::jthread> threads;
+  threads.reserve(thread_count);
+  for (int thread = 0; thread < thread_count; ++thread) {
+    threads.emplace_back([&, thread] {
+      start.arrive_and_wait();
+      const GemmProblem own = make_problem({40 + thread, 56, 48}, {every_layout[thread]});
+      const GemmPlan plan = plan_for(own);
+      const Stream stream = Stream::create().value();
+      for (std::uint64_t round = 0; round < 2; ++round) {
+        const TrialOptions options{.seed = 10 * round + thread};
+        EXPECT_EQ(GemmTrial(small, options).run(shared, stream.get()), std::nullopt);
+        EXPECT_EQ(GemmTrial(own, options).run(plan, stream.get()), std::nullopt);
+      }
+    });
+  }
+}
+
+// The second product reads what the first wrote, with no wait between them.
+TEST_P(Launches, KeepTheOrderOfTheirStream) {
+  const GemmProblem problem = make_problem({64, 64, 64});
+  const GemmPlan plan = plan_for(problem);
+  const Stream stream = Stream::create().value();
+  const Buffer workspace = Buffer::allocate(plan.workspace_size()).value();
+  GemmTrial first(problem);
+  GemmTrial second(problem, {.seed = 2});
+  first.upload();
+  second.upload();
+
+  GemmOperands chained = second.operands();
+  chained.a = first.operands().c;
+  ASSERT_TRUE(plan.launch(first.operands(), workspace.as_workspace(), stream.get()).ok());
+  ASSERT_TRUE(plan.launch(chained, workspace.as_workspace(), stream.get()).ok());
+
+  EXPECT_EQ(first.judge(stream.get()), std::nullopt);
+  first.c().for_each_index(
+      [&](const Index& index) { second.a().set(index, first.c().get(index)); });
+  EXPECT_EQ(second.judge(stream.get()), std::nullopt);
+}
+
+TEST(Plans, ServeAlignedAndMisalignedOperandsInTurn) {
+  const GemmPlan plan = GemmPlan::create(small).value();
+  for (const int offset : {0, 1, 0}) {
+    EXPECT_EQ(GemmTrial(small, {.a_offset = offset, .b_offset = offset}).run(plan), std::nullopt);
+  }
+}
+
+TEST(Plans, ChooseAKernelOfTheTypeAskedFor) {
+  for (const auto& [type, field] :
+       {std::pair{DataType::f16, ".a-f16."}, {DataType::bf16, ".a-bf16."}}) {
+    const std::string name =
+        GemmPlan::create(make_problem({8, 8, 8}, {.input = type}))->kernel_name();
+    EXPECT_NE(name.find(field), std::string::npos) << name;
+  }
+}
+
+TEST(Plans, ForNothingHaveNoKernelAndTakeNullOperands) {
+  const GemmPlan plan = GemmPlan::create(make_problem({0, 8, 8})).value();
+  EXPECT_EQ(plan.kernel_name(), "");
+  EXPECT_EQ(plan.workspace_size(), 0U);
+  EXPECT_TRUE(plan.launch({}, {}).ok());
+}
+
+TEST(Plans, NeverReplaceAForcedKernel) {
+  const std::string wide = GemmPlan::create(make_problem({2048, 2048, 2048}))->kernel_name();
+  expect_failure(
+      GemmPlan::create(make_problem({8, 8, 8}, {.input = DataType::f16}), {wide}).status(),
+      ANDESITE_ERROR_UNSUPPORTED, wide + " refuses the problem: ");
+
+  GemmTrial trial(small, {.a_offset = 1});
+  trial.upload();
+  expect_failure(GemmPlan::create(small, {wide})->launch(trial.operands(), {}),
+                 ANDESITE_ERROR_UNSUPPORTED, "not as aligned as " + wide);
+  EXPECT_EQ(trial.judge(), "C[0][0, 0] was not written");
+}
+
+TEST(Plans, SayWhyAForcedNameIsNoKernelHere) {
+  for (const GemmProblem& problem : {small, make_problem({0, 0, 0})}) {
+    expect_failure(GemmPlan::create(problem, {"fastest"}).status(), ANDESITE_ERROR_INVALID_ARGUMENT,
+                   "fastest");
+    EXPECT_EQ(GemmPlan::create(problem, {""}).status().code(), ANDESITE_ERROR_INVALID_ARGUMENT);
+  }
+  auto spec = detail::parse_name<detail::gemm::Spec>(manifest().kernels.front().name);
+  spec.algorithm.tile.m += 1;
+  expect_failure(GemmPlan::create(small, {detail::name_of(spec)}).status(), ANDESITE_ERROR_UNSUPPORTED,
+                 "cannot run on");
+}
+
+TEST(Plans, RefuseBadOperandsAndWriteNothing) {
+  const GemmPlan plan = GemmPlan::create(small).value();
+  GemmTrial trial(small);
+  trial.upload();
+  const auto [a, b, c] = trial.operands();
+  const auto expect_invalid = [&](const GemmOperands& operands, Workspace workspace,
+                                  const char* words) {
+    expect_failure(plan.launch(operands, workspace), ANDESITE_ERROR_INVALID_ARGUMENT, words);
+  };
+  expect_invalid({nullptr, b, c}, {}, "pointer to A");
+  expect_invalid({a, nullptr, c}, {}, "pointer to B");
+  expect_invalid({a, b, nullptr}, {}, "pointer to C");
+  expect_invalid({a, b, static_cast<char*>(c) + 1}, {}, "not a multiple of 2");
+  expect_invalid({c, b, c}, {}, "overlaps");
+  expect_invalid({a, b, c}, {nullptr, 256}, "`workspace` is null");
+  expect_invalid({a, b, c}, {static_cast<char*>(c) + 16, 256}, "aligned to 256");
+  EXPECT_EQ(trial.judge(), "C[0][0, 0] was not written");
+}
+
+TEST(Devices, DescribeThemselves) {
+  const int count = device_count().value();
+  const DeviceInfo info = device_info(current_device().value()).value();
+  EXPECT_TRUE(runs_on(manifest().target, detail::parse_device_name(info.target))) << info.target;
+  EXPECT_GT(info.compute_units, 0);
+  EXPECT_GT(info.memory_bytes, 0U);
+  for (const int absent : {-1, count}) {
+    const std::string words = "there is no device " + std::to_string(absent);
+    expect_failure(device_info(absent).status(), ANDESITE_ERROR_INVALID_ARGUMENT, words);
+    expect_failure(set_current_device(absent), ANDESITE_ERROR_INVALID_ARGUMENT, words);
+  }
+}
+
+TEST(Devices, FillCopyAndTimeOnAStream) {
+  const Stream stream = Stream::create().value();
+  const Buffer buffer = Buffer::allocate(6).value();
+  Event start = Event::create().value();
+  Event stop = Event::create().value();
+  std::string text = "......";
+
+  start.record(stream.get()).throw_if_failed();
+  copy_to_device(buffer.data(), "abcdef", 6, stream.get()).throw_if_failed();
+  fill_memory(buffer.data(), 'x', 2, stream.get()).throw_if_failed();
+  stop.record(stream.get()).throw_if_failed();
+  copy_to_host(text.data(), buffer.data(), 5, stream.get()).throw_if_failed();
+
+  EXPECT_EQ(text, "xxcde.");
+  const double seconds = stop.seconds_since(start).value();
+  EXPECT_TRUE(seconds >= 0 && seconds < 60) << seconds;
+}
+
+// The judge must not pass everything. Each case spoils one thing in a right result.
+TEST(Reference, NoticesOneWrongBitAStrayWriteAndAnUnwrittenElement) {
+  const GemmProblem problem = make_problem({5, 8, 8}, {.padding = 8});
+  const GemmPlan plan = GemmPlan::create(problem).value();
+  GemmTrial trial(problem, {.values = Values::integers});
+  const auto judge_after_writing = [&](int element, std::uint16_t bits) {
+    EXPECT_EQ(trial.run(plan), std::nullopt);
+    copy_to_device(static_cast<std::uint16_t*>(trial.operands().c) + element, &bits, 2)
+        .throw_if_failed();
+    return trial.judge().value_or("");
+  };
+  ASSERT_EQ(trial.run(plan), std::nullopt);
+  EXPECT_EQ(judge_after_writing(16 * 4 + 7, trial.c().bits({0, 4, 7}) ^ 1U).substr(0, 13),
+            "C[0][4, 7] is");
+  EXPECT_EQ(judge_after_writing(16, 0xfdfd), "C[0][1, 0] was not written");
+  for (const int outside : {-1, 8, 16 * 4 + 8}) {
+    EXPECT_EQ(
+        judge_after_writing(outside, 0),
+        "memory outside C was written, " + std::to_string(outside) + " elements from its pointer");
+  }
+}
+
+}  // namespace
+}  // namespace andesite::conformance
