@@ -1,0 +1,128 @@
+#include "core/address_space.hpp"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <new>
+
+namespace andesite::detail::sim {
+namespace {
+
+constexpr u64 poison_file_size = u64{4} << 20;
+
+u64 page_size() { return static_cast<u64>(sysconf(_SC_PAGESIZE)); }
+
+void fill_with_poison(void* begin, u64 bytes) {
+  std::fill_n(static_cast<u32*>(begin), bytes / sizeof(u32), poison);
+}
+
+/// A file of poison in memory. Private mappings of it share its pages until they are written.
+int poison_file() {
+  static const int file = [] {
+    const int created = memfd_create("andesite-sim-poison", MFD_CLOEXEC);
+    if (created < 0) {
+      throw std::bad_alloc();
+    }
+    void* const view =
+        ftruncate(created, poison_file_size) == 0
+            ? mmap(nullptr, poison_file_size, PROT_READ | PROT_WRITE, MAP_SHARED, created, 0)
+            : MAP_FAILED;
+    if (view == MAP_FAILED) {
+      close(created);
+      throw std::bad_alloc();
+    }
+    fill_with_poison(view, poison_file_size);
+    munmap(view, poison_file_size);
+    return created;
+  }();
+  return file;
+}
+
+void map_poison(u64 address, u64 length) {
+  constexpr int access = PROT_READ | PROT_WRITE;
+  if (length < poison_file_size) {
+    if (mprotect(host_pointer(address), length, access) != 0) {
+      throw std::bad_alloc();
+    }
+    fill_with_poison(host_pointer(address), length);
+    return;
+  }
+  for (u64 done = 0; done < length; done += poison_file_size) {
+    if (mmap(host_pointer(address + done), std::min(poison_file_size, length - done), access,
+             MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, poison_file(), 0) == MAP_FAILED) {
+      throw std::bad_alloc();
+    }
+  }
+}
+
+const char* name_of(RegionKind kind) {
+  switch (kind) {
+    case RegionKind::device: return "device allocation";
+    case RegionKind::pinned_host: return "pinned host allocation";
+    case RegionKind::constant: return "read-only segment";
+    case RegionKind::module_data: return "data segment";
+  }
+  return "region";
+}
+
+}  // namespace
+
+Pages::Pages(u64 bytes) : length_(round_up(bytes, page_size())) {
+  const u64 reserved = length_ + (2 * page_size());
+  void* const base = reserved < bytes ? MAP_FAILED
+                                      : mmap(nullptr, reserved, PROT_NONE,
+                                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (base == MAP_FAILED) {
+    throw std::bad_alloc();
+  }
+  address_ = address_of(base) + page_size();
+  try {
+    map_poison(address_, length_);
+  } catch (...) {
+    munmap(base, reserved);
+    throw;
+  }
+}
+
+Pages::~Pages() { munmap(host_pointer(address_ - page_size()), length_ + (2 * page_size())); }
+
+AddressSpace::Grant::Grant(AddressSpace& space, const Region& region)
+    : space_(&space), region_(region) {
+  const std::scoped_lock lock(space.mutex_);
+  space.regions_[region.begin] = region;
+}
+
+AddressSpace::Grant::~Grant() {
+  const std::scoped_lock lock(space_->mutex_);
+  space_->regions_.erase(region_.begin);
+}
+
+std::optional<Region> AddressSpace::find(u64 address) const {
+  const std::scoped_lock lock(mutex_);
+  const auto after = regions_.upper_bound(address);
+  if (after != regions_.begin() && std::prev(after)->second.contains(address, 1)) {
+    return std::prev(after)->second;
+  }
+  return std::nullopt;
+}
+
+std::string AddressSpace::describe(u64 address, u64 bytes) const {
+  const std::scoped_lock lock(mutex_);
+  u64 nearest = u64{1} << 20;
+  std::string text = "is outside every allocation";
+  for (const auto& [begin, region] : regions_) {
+    const bool before = address < begin;
+    const u64 distance = before ? begin - address : address + bytes - (begin + region.size);
+    if (distance < nearest) {
+      nearest = distance;
+      text = fmt::format("{} {} byte{} {} the {} of {} bytes at {:#x}", before ? "starts" : "ends",
+                         distance, distance == 1 ? "" : "s", before ? "before" : "past",
+                         name_of(region.kind), region.size, begin);
+    }
+  }
+  return text;
+}
+
+}  // namespace andesite::detail::sim

@@ -1,0 +1,85 @@
+// The memory that a device can reach.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "core/basics.hpp"
+
+namespace andesite::detail::sim {
+
+enum class RegionKind : u8 { device, pinned_host, constant, module_data };
+
+struct Region {
+  u64 begin = 0;
+  u64 size = 0;
+  RegionKind kind = RegionKind::device;
+
+  [[nodiscard]] bool contains(u64 address, u64 bytes) const {
+    return address - begin <= size && bytes <= size - (address - begin);
+  }
+};
+
+/// Pages reserved with mmap, between two that cannot be touched. They read as poison, and cost
+/// memory only once they are written. Throws `std::bad_alloc`.
+class Pages {
+ public:
+  explicit Pages(u64 bytes);
+  Pages(const Pages&) = delete;
+  Pages& operator=(const Pages&) = delete;
+  ~Pages();
+
+  [[nodiscard]] u64 address() const { return address_; }
+
+ private:
+  u64 address_ = 0;
+  u64 length_ = 0;
+};
+
+/// The regions that kernels may access, exact to the byte. Thread-safe.
+class AddressSpace {
+ public:
+  /// Keeps a region accessible for as long as it lives.
+  class Grant {
+   public:
+    Grant(AddressSpace& space, const Region& region);
+    Grant(const Grant&) = delete;
+    Grant& operator=(const Grant&) = delete;
+    ~Grant();
+
+    [[nodiscard]] const Region& region() const { return region_; }
+
+   private:
+    AddressSpace* space_;
+    Region region_;
+  };
+
+  /// The region that holds the byte at `address`.
+  [[nodiscard]] std::optional<Region> find(u64 address) const;
+
+  /// Says where a stray access lies relative to the nearest region.
+  [[nodiscard]] std::string describe(u64 address, u64 bytes) const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::map<u64, Region> regions_;
+};
+
+/// Poisoned memory that kernels may access.
+class Allocation {
+ public:
+  Allocation(AddressSpace& space, u64 bytes, RegionKind kind)
+      : pages_(bytes), grant_(space, {pages_.address(), bytes, kind}) {}
+
+  [[nodiscard]] const Region& region() const { return grant_.region(); }
+  [[nodiscard]] u64 address() const { return pages_.address(); }
+
+ private:
+  Pages pages_;
+  AddressSpace::Grant grant_;
+};
+
+}  // namespace andesite::detail::sim

@@ -1,0 +1,125 @@
+#include "core/memory_port.hpp"
+
+#include <fmt/core.h>
+
+#include "core/errors.hpp"
+
+namespace andesite::detail::sim {
+namespace {
+
+[[noreturn]] void refuse(const Access& access, unsigned lane, u64 address, std::string_view why) {
+  constexpr std::array kinds = {"load", "store", "atomic"};
+  constexpr std::array spaces = {"global", "LDS", "scratch", "flat"};
+  throw Trap(fmt::format("invalid access: a {}-byte {} {} {}", access.bytes,
+                         spaces.at(static_cast<unsigned>(access.space)),
+                         kinds.at(static_cast<unsigned>(access.kind)), why),
+             lane, address);
+}
+
+void check_window(const Access& access, const LaneAddresses& addresses, u64 size) {
+  for_each_lane(access.lanes, [&](unsigned lane) {
+    if (addresses[lane] + access.bytes > size) {
+      const u64 excess = addresses[lane] + access.bytes - size;
+      refuse(access, lane, addresses[lane],
+             fmt::format("ends {} byte{} past the {} bytes that the launch provides", excess,
+                         excess == 1 ? "" : "s", size));
+    }
+  });
+}
+
+void check_alignment(const Access& access, const LaneAddresses& addresses) {
+  for_each_lane(access.lanes, [&](unsigned lane) {
+    if (addresses[lane] % access.bytes != 0) {
+      refuse(access, lane, addresses[lane], "is misaligned");
+    }
+  });
+}
+
+/// gfx1250 keeps the lane number in bits 56:52 of a private address.
+bool in_aperture(u64 address, u64 aperture) { return address >> 58 == aperture >> 58; }
+
+}  // namespace
+
+void MemoryPort::resolve(Wave& wave, const Access& access, LaneAddresses& addresses) {
+  if (access.space == Space::flat) {
+    resolve_flat(wave, access, addresses);
+  } else {
+    resolve_in_space(wave, access, addresses);
+  }
+}
+
+void MemoryPort::resolve_flat(Wave& wave, const Access& access, LaneAddresses& addresses) {
+  std::array<u64, 3> lanes_of_space{};
+  for_each_lane(access.lanes, [&](unsigned lane) {
+    Space space = Space::global;
+    if (high_word(addresses[lane]) == high_word(shared_aperture)) {
+      space = Space::lds;
+    } else if (in_aperture(addresses[lane], private_aperture)) {
+      space = Space::scratch;
+    }
+    if (space != Space::global) {
+      addresses[lane] = low_word(addresses[lane]);
+    }
+    lanes_of_space.at(static_cast<unsigned>(space)) |= u64{1} << lane;
+  });
+  for (const Space space : {Space::global, Space::lds, Space::scratch}) {
+    const u64 lanes = lanes_of_space.at(static_cast<unsigned>(space));
+    resolve_in_space(wave, {space, access.kind, access.bytes, lanes}, addresses);
+  }
+}
+
+void MemoryPort::resolve_in_space(Wave& wave, const Access& access, LaneAddresses& addresses) {
+  if (access.lanes == 0) {
+    return;
+  }
+  const u64 scratch_per_lane =
+      access.space == Space::scratch ? wave.scratch.size() * sizeof(u32) / wave.lanes : 0;
+  if (access.space == Space::global) {
+    check_global(wave, access, addresses);
+  } else {
+    check_window(access, addresses, access.space == Space::lds ? lds_.size() : scratch_per_lane);
+  }
+  if (access.kind == AccessKind::atomic) {
+    check_alignment(access, addresses);
+  }
+  if (observer_ != nullptr) {
+    observer_->observe(workgroup_, wave, access, addresses);
+  }
+  // An atomic counts its own effect, because one that fails is how a lock waits.
+  wave.effects += static_cast<u64>(access.kind == AccessKind::store);
+  if (access.space != Space::global) {
+    const u64 base =
+        access.space == Space::lds ? address_of(lds_.data()) : address_of(wave.scratch.data());
+    for_each_lane(access.lanes,
+                  [&](unsigned lane) { addresses[lane] += base + (lane * scratch_per_lane); });
+  }
+}
+
+void MemoryPort::check_global(Wave& wave, const Access& access, const LaneAddresses& addresses) {
+  Region region;
+  for_each_lane(access.lanes, [&](unsigned lane) {
+    if (region.contains(addresses[lane], access.bytes)) {
+      return;
+    }
+    region = region_of(access, lane, addresses[lane]);
+    if (region.kind == RegionKind::constant && access.kind != AccessKind::load) {
+      refuse(access, lane, addresses[lane], "goes to read-only memory");
+    }
+    wave.effects += static_cast<u64>(region.kind == RegionKind::pinned_host);
+  });
+}
+
+const Region& MemoryPort::region_of(const Access& access, unsigned lane, u64 address) {
+  for (const Region& region : recent_) {
+    if (region.contains(address, access.bytes)) {
+      return region;
+    }
+  }
+  const std::optional<Region> found = global_->find(address);
+  if (!found || !found->contains(address, access.bytes)) {
+    refuse(access, lane, address, global_->describe(address, access.bytes));
+  }
+  return recent_.at(next_recent_++ % recent_.size()) = *found;
+}
+
+}  // namespace andesite::detail::sim

@@ -1,0 +1,78 @@
+#include "core/program.hpp"
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "core/errors.hpp"
+#include "semantics/table.hpp"
+
+namespace andesite::detail::sim {
+namespace {
+
+InstructionPtr trapping(std::string cause, std::string text) {
+  InstructionPtr result = instruction([cause = std::move(cause)](Wave&) { throw Trap(cause); });
+  result->text = std::move(text);
+  return result;
+}
+
+/// A line holds one operation, or the two of a VOPD instruction.
+InstructionPtr bind_line(std::string_view text, std::span<const u8> encoding, Location location,
+                         DecodeContext& context) {
+  constexpr std::string_view separator = " :: ";
+  const std::size_t split = text.find(separator);
+  Assembly first(text.substr(0, split), encoding, location, context);
+  InstructionPtr result;
+  if (split == std::string_view::npos) {
+    result = semantics().bind(first);
+  } else {
+    Assembly second(text.substr(split + separator.size()), encoding, location, context);
+    result = bind_dual(first, second);
+    second.require_all_consumed();
+  }
+  first.require_all_consumed();
+  result->next_location = first.next_location();
+  result->text = text;
+  return result;
+}
+
+}  // namespace
+
+Instruction::~Instruction() = default;
+
+Program::Program(const CodeObject& code, const KernelInfo& kernel, const Processor& processor)
+    : code_(&code),
+      kernel_(&kernel),
+      disassembler_(processor, kernel.registers.lanes),
+      context_{isa_of(processor), kernel.registers, {}} {}
+
+const Instruction* Program::at(Location location) {
+  const std::scoped_lock lock(mutex_);
+  InstructionPtr& entry = instructions_[location];
+  if (!entry) {
+    entry = decode(location);
+    entry->address = location.address;
+  }
+  return entry.get();
+}
+
+InstructionPtr Program::decode(Location location) {
+  const std::span<const u8> bytes = code_->code_at(location.address);
+  if (bytes.size() < sizeof(u32) || location.address % sizeof(u32) != 0) {
+    return trapping("invalid jump: the wave left the code of its module", "(none)");
+  }
+  const std::optional<Disassembly> line = disassembler_.disassemble(bytes);
+  if (!line) {
+    u32 word = 0;
+    std::memcpy(&word, bytes.data(), sizeof word);
+    return trapping("unknown instruction: these bytes encode nothing on this processor",
+                    fmt::format(".long {:#010x}", word));
+  }
+  try {
+    return bind_line(line->text, bytes.first(line->size), location, context_);
+  } catch (const Trap& refusal) {
+    return trapping(refusal.what(), line->text);
+  }
+}
+
+}  // namespace andesite::detail::sim

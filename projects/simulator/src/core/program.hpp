@@ -1,0 +1,53 @@
+// A kernel's instructions. Each is decoded once, when a wave first reaches it.
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "core/assembly.hpp"
+#include "loader/code_object.hpp"
+#include "loader/disassembler.hpp"
+
+namespace andesite::detail::sim {
+
+/// Thread-safe. Decoding never fails: what cannot be run becomes an instruction that traps.
+class Program {
+ public:
+  Program(const CodeObject& code, const KernelInfo& kernel, const Processor& processor);
+
+  [[nodiscard]] const KernelInfo& kernel() const { return *kernel_; }
+  [[nodiscard]] const Isa& isa() const { return context_.isa; }
+  /// An address as llvm-objdump shows it.
+  [[nodiscard]] u64 file_address(u64 address) const { return address - code_->base(); }
+
+  const Instruction* at(Location location);
+
+  const Instruction* after(const Instruction& current) {
+    return follow(current.next, current.next_location);
+  }
+
+  const Instruction* target_of(const Instruction& branch) {
+    return follow(branch.target, {branch.target_address, branch.next_location.mode});
+  }
+
+ private:
+  const Instruction* follow(std::atomic<const Instruction*>& link, const Location& location) {
+    const Instruction* known = link.load(std::memory_order_acquire);
+    if (known == nullptr) [[unlikely]] {
+      known = at(location);
+      link.store(known, std::memory_order_release);
+    }
+    return known;
+  }
+
+  InstructionPtr decode(Location location);
+
+  const CodeObject* code_;
+  const KernelInfo* kernel_;
+  std::mutex mutex_;
+  Disassembler disassembler_;
+  DecodeContext context_;
+  std::map<Location, InstructionPtr> instructions_;
+};
+
+}  // namespace andesite::detail::sim

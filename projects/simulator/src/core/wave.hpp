@@ -1,0 +1,86 @@
+// The state of one wave. All of it is here, so a wave can be suspended after any instruction.
+#pragma once
+
+#include <vector>
+
+#include "core/basics.hpp"
+
+namespace andesite::detail::sim {
+
+struct Instruction;
+class MemoryPort;
+
+/// Slots of `Wave::sgpr` beyond s0 to s105. A 64-bit register takes two slots.
+namespace slot {
+inline constexpr unsigned vcc = 106;
+inline constexpr unsigned ttmp = 108;
+inline constexpr unsigned m0 = 124;
+inline constexpr unsigned scc = 125;
+inline constexpr unsigned exec = 126;
+inline constexpr unsigned flat_scratch = 128;
+inline constexpr unsigned shared_base = 130;
+inline constexpr unsigned private_base = 132;
+inline constexpr unsigned zero = 134;     ///< What `null` reads.
+inline constexpr unsigned discard = 136;  ///< Where `null` is written.
+inline constexpr unsigned mode = 138;
+inline constexpr unsigned count = 140;
+}  // namespace slot
+
+/// The low byte of MODE: round to nearest even and keep subnormals, in every width.
+inline constexpr u32 ieee_float_mode = 0xf0;
+
+/// What an instruction asks of the workgroup that runs it.
+enum class Event : u8 {
+  none,
+  branch,  ///< Go to the instruction's own target.
+  jump,    ///< Go to `Wave::jump_address`.
+  sleep,
+  barrier,  ///< Signal, then wait.
+  barrier_signal,
+  barrier_wait,
+  end,
+};
+
+struct Wave {
+  std::array<u32, slot::count> sgpr{};
+  Event event = Event::none;
+  unsigned lanes = 0;
+  u64 all_lanes = 0;
+  const Instruction* pc = nullptr;
+  u64 jump_address = 0;
+  std::vector<Row> vgpr;
+  std::vector<u32> scratch;  ///< Each lane's private memory, one after the other.
+  MemoryPort* memory = nullptr;
+  unsigned index = 0;  ///< Within the workgroup.
+  /// Counts what the wave did that others could see, or that the host could have changed.
+  u64 effects = 0;
+  /// Working space of the current instruction.
+  std::array<Row, 16> temporary{};
+
+  [[nodiscard]] u64 read64(unsigned first) const { return join(sgpr[first], sgpr[first + 1]); }
+
+  void write64(unsigned first, u64 value) {
+    sgpr[first] = low_word(value);
+    sgpr[first + 1] = high_word(value);
+  }
+
+  /// Lane masks take one register in a wave of 32, and two in a wave of 64.
+  [[nodiscard]] u64 read_mask(unsigned first) const {
+    return lanes == 64 ? read64(first) : sgpr[first];
+  }
+
+  void write_mask(unsigned first, u64 mask) {
+    sgpr[first] = low_word(mask);
+    if (lanes == 64) {
+      sgpr[first + 1] = high_word(mask);
+    }
+  }
+
+  [[nodiscard]] u64 exec() const { return read_mask(slot::exec); }
+
+  [[nodiscard]] unsigned first_active_lane() const {
+    return exec() == 0 ? 0 : static_cast<unsigned>(std::countr_zero(exec()));
+  }
+};
+
+}  // namespace andesite::detail::sim

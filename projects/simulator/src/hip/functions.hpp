@@ -1,0 +1,20 @@
+// Declares the exported functions, so that the compiler holds their definitions to api.hpp.
+#pragma once
+
+#include <type_traits>
+
+#include "hip/api.hpp"
+
+namespace andesite::detail::sim::hip {
+
+#pragma GCC visibility push(default)
+extern "C" {
+#define ANDESITE_SIM_DECLARE(name, ...) std::type_identity_t<__VA_ARGS__> name;
+ANDESITE_SIM_HIP_FUNCTIONS(ANDESITE_SIM_DECLARE)
+#undef ANDESITE_SIM_DECLARE
+
+Status hipGetDevicePropertiesR0600(Properties6* properties, int device);
+}
+#pragma GCC visibility pop
+
+}  // namespace andesite::detail::sim::hip

@@ -1,0 +1,316 @@
+#include "loader/code_object.hpp"
+
+#include <llvm/BinaryFormat/MsgPackDocument.h>
+#include <llvm/Object/ELF.h>
+#include <llvm/Support/AMDHSAKernelDescriptor.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/errors.hpp"
+
+namespace andesite::detail::sim {
+namespace {
+
+namespace elf = llvm::ELF;
+namespace hsa = llvm::amdhsa;
+using ElfFile = llvm::object::ELF64LEFile;
+using Node = llvm::msgpack::DocNode;
+
+constexpr u64 largest_image = u64{1} << 32;
+
+void require(bool condition, const std::string& complaint) {
+  if (!condition) throw BadCodeObject(complaint);
+}
+
+template <class T>
+T checked(llvm::Expected<T> value) {
+  if (!value) throw BadCodeObject("damaged ELF file: " + llvm::toString(value.takeError()));
+  return std::move(*value);
+}
+
+template <class T>
+T read_at(std::span<const u8> bytes, u64 offset) {
+  require(Region{0, bytes.size()}.contains(offset, sizeof(T)), "damaged ELF file: it is cut short");
+  T value;
+  std::memcpy(&value, bytes.subspan(offset).data(), sizeof(T));
+  return value;
+}
+
+/// The loaded segments, in which everything is addressed relative to the start.
+struct Image {
+  std::span<u8> bytes;
+  std::map<std::string, u64> symbols;
+};
+
+void relocate(const ElfFile& file, const ElfFile::Elf_Shdr& section, const Image& image) {
+  const u64 base = address_of(image.bytes.data());
+  const auto* symbols = checked(file.getSection(section.sh_link));
+  for (const auto& relocation : checked(file.relas(section))) {
+    const u32 type = relocation.getType(false);
+    u64 value = base + static_cast<u64>(static_cast<i64>(relocation.r_addend));
+    if (type == elf::R_AMDGPU_ABS64) {
+      value += checked(file.getSymbol(symbols, relocation.getSymbol(false)))->st_value;
+    } else {
+      require(type == elf::R_AMDGPU_RELATIVE64, "unknown relocation type " + std::to_string(type));
+    }
+    require(Region{0, image.bytes.size()}.contains(relocation.r_offset, sizeof value),
+            "damaged ELF file: a relocation lies outside the segments");
+    std::memcpy(image.bytes.subspan(relocation.r_offset).data(), &value, sizeof value);
+  }
+}
+
+void link(const ElfFile& file, Image& image) {
+  for (const auto& section : checked(file.sections())) {
+    if (section.sh_type == elf::SHT_RELA && (section.sh_flags & elf::SHF_ALLOC) != 0) {
+      relocate(file, section, image);
+    } else if (section.sh_type == elf::SHT_DYNSYM) {
+      const llvm::StringRef names = checked(file.getStringTableForSymtab(section));
+      for (const auto& symbol : checked(file.symbols(&section))) {
+        const std::string name = checked(symbol.getName(names)).str();
+        require(name.empty() || symbol.isDefined(), "the symbol " + name + " is undefined");
+        image.symbols[name] = symbol.st_value;
+      }
+    }
+  }
+}
+
+llvm::StringRef metadata_note(const ElfFile& file) {
+  llvm::StringRef found;
+  for (const auto& segment : checked(file.program_headers())) {
+    if (segment.p_type != elf::PT_NOTE) continue;
+    llvm::Error error = llvm::Error::success();
+    for (const auto& note : file.notes(segment, error)) {
+      if (note.getType() == elf::NT_AMDGPU_METADATA) found = note.getDescAsStringRef(4);
+    }
+    if (error) throw BadCodeObject("damaged ELF file: " + llvm::toString(std::move(error)));
+  }
+  require(!found.empty(), "the code object has no metadata note");
+  return found;
+}
+
+Node* find_field(Node& node, const char* key, llvm::msgpack::Type type) {
+  require(!node.isEmpty() && node.isMap(), "damaged metadata: a map was expected");
+  const auto entry = node.getMap().find(key);
+  if (entry == node.getMap().end()) return nullptr;
+  require(!entry->second.isEmpty() && entry->second.getKind() == type,
+          std::string("damaged metadata: ") + key + " has the wrong type");
+  return &entry->second;
+}
+
+Node& field(Node& node, const char* key, llvm::msgpack::Type type) {
+  Node* const found = find_field(node, key, type);
+  if (found == nullptr) throw BadCodeObject(std::string("damaged metadata: no ") + key);
+  return *found;
+}
+
+u32 number_field(Node& node, const char* key) {
+  const u64 value = field(node, key, llvm::msgpack::Type::UInt).getUInt();
+  require(value < (1U << 24), std::string("damaged metadata: ") + key + " is too large");
+  return low_word(value);
+}
+
+std::string text_field(Node& node, const char* key) {
+  return field(node, key, llvm::msgpack::Type::String).getString().str();
+}
+
+/// The field of a descriptor word that one of LLVM's masks selects.
+unsigned bits(u32 word, i32 mask) {
+  return (word & static_cast<u32>(mask)) >> std::countr_zero(static_cast<u32>(mask));
+}
+
+RegisterFile read_registers(const hsa::kernel_descriptor_t& descriptor, const Isa& isa) {
+  const bool wave32 = isa.generation == Generation::gfx1250 ||
+                      (isa.generation != Generation::gfx9 &&
+                       bits(descriptor.kernel_code_properties,
+                            hsa::KERNEL_CODE_PROPERTY_ENABLE_WAVEFRONT_SIZE32) != 0);
+  unsigned granule = wave32 || isa.unified_register_file ? 8 : 4;
+  if (isa.generation == Generation::gfx1250) granule = 16;
+  const unsigned count =
+      granule * (1 + bits(descriptor.compute_pgm_rsrc1,
+                          hsa::COMPUTE_PGM_RSRC1_GRANULATED_WORKITEM_VGPR_COUNT));
+  RegisterFile file{.lanes = wave32 ? 32U : 64U, .vector_rows = count, .rows = count};
+  if (isa.unified_register_file) {
+    const unsigned offset =
+        bits(descriptor.compute_pgm_rsrc3, hsa::COMPUTE_PGM_RSRC3_GFX90A_ACCUM_OFFSET);
+    file.vector_rows = std::min(count, 4 * (1 + offset));
+  } else if (isa.has_accumulators) {
+    file.rows = 2 * count;
+  }
+  return file;
+}
+
+EntryInputs read_inputs(const hsa::kernel_descriptor_t& descriptor, const Isa& isa) {
+  using namespace llvm::amdhsa;
+  const auto wants = [&](i32 mask) { return bits(descriptor.kernel_code_properties, mask) != 0; };
+  const auto rsrc2 = [&](i32 mask) { return bits(descriptor.compute_pgm_rsrc2, mask); };
+  return {
+      .private_segment_buffer = wants(KERNEL_CODE_PROPERTY_ENABLE_SGPR_PRIVATE_SEGMENT_BUFFER),
+      .dispatch_pointer = wants(KERNEL_CODE_PROPERTY_ENABLE_SGPR_DISPATCH_PTR),
+      .queue_pointer = wants(KERNEL_CODE_PROPERTY_ENABLE_SGPR_QUEUE_PTR),
+      .kernarg_pointer = wants(KERNEL_CODE_PROPERTY_ENABLE_SGPR_KERNARG_SEGMENT_PTR),
+      .dispatch_id = wants(KERNEL_CODE_PROPERTY_ENABLE_SGPR_DISPATCH_ID),
+      .flat_scratch_init = wants(KERNEL_CODE_PROPERTY_ENABLE_SGPR_FLAT_SCRATCH_INIT),
+      .private_segment_size = wants(KERNEL_CODE_PROPERTY_ENABLE_SGPR_PRIVATE_SEGMENT_SIZE),
+      .preload_dwords = bits(descriptor.kernarg_preload, KERNARG_PRELOAD_SPEC_LENGTH),
+      .preload_offset = bits(descriptor.kernarg_preload, KERNARG_PRELOAD_SPEC_OFFSET),
+      .user_sgpr_count = isa.generation == Generation::gfx1250
+                             ? rsrc2(COMPUTE_PGM_RSRC2_GFX125_USER_SGPR_COUNT)
+                             : rsrc2(COMPUTE_PGM_RSRC2_GFX6_GFX120_USER_SGPR_COUNT),
+      .workgroup_id = {rsrc2(COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_X) != 0,
+                       rsrc2(COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_Y) != 0,
+                       rsrc2(COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_Z) != 0},
+      .workgroup_info = rsrc2(COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_INFO) != 0,
+      .scratch_wave_offset =
+          !isa.architected_scratch && rsrc2(COMPUTE_PGM_RSRC2_ENABLE_PRIVATE_SEGMENT) != 0,
+      .workitem_dimensions = std::min(3U, 1 + rsrc2(COMPUTE_PGM_RSRC2_ENABLE_VGPR_WORKITEM_ID)),
+  };
+}
+
+KernelInfo read_kernel(Node& metadata, const Image& image, const Isa& isa) {
+  const std::string symbol = text_field(metadata, ".symbol");
+  const auto found = image.symbols.find(symbol);
+  require(found != image.symbols.end(), "the kernel descriptor " + symbol + " is missing");
+  const auto descriptor = read_at<hsa::kernel_descriptor_t>(image.bytes, found->second);
+  KernelInfo kernel{
+      .name = text_field(metadata, ".name"),
+      .entry = address_of(image.bytes.data()) + found->second +
+               static_cast<u64>(descriptor.kernel_code_entry_byte_offset),
+      .registers = read_registers(descriptor, isa),
+      .inputs = read_inputs(descriptor, isa),
+      .float_mode =
+          descriptor.compute_pgm_rsrc1 >> hsa::COMPUTE_PGM_RSRC1_FLOAT_ROUND_MODE_32_SHIFT & 0xffU,
+      .lds_bytes = descriptor.group_segment_fixed_size,
+      .scratch_bytes = descriptor.private_segment_fixed_size,
+      .dynamic_stack = bits(descriptor.kernel_code_properties,
+                            hsa::KERNEL_CODE_PROPERTY_USES_DYNAMIC_STACK) != 0,
+      .kernarg_bytes = number_field(metadata, ".kernarg_segment_size"),
+      .arguments = {},
+      .max_workgroup_size = number_field(metadata, ".max_flat_workgroup_size"),
+  };
+  if (Node* const arguments = find_field(metadata, ".args", llvm::msgpack::Type::Array)) {
+    for (Node& entry : arguments->getArray()) {
+      const KernelArgument argument{text_field(entry, ".value_kind"),
+                                    number_field(entry, ".offset"), number_field(entry, ".size")};
+      require(argument.offset + argument.size <= kernel.kernarg_bytes,
+              "damaged metadata: an argument of " + kernel.name + " lies outside its segment");
+      kernel.arguments.push_back(argument);
+    }
+  }
+  const EntryInputs& inputs = kernel.inputs;
+  require(inputs.preload_dwords <= 32 && u64{4} * (inputs.preload_offset + inputs.preload_dwords) <=
+                                             round_up(kernel.kernarg_bytes, 4),
+          "the descriptor of " + kernel.name + " preloads more arguments than there are");
+  return kernel;
+}
+
+Feature feature_setting(u32 flags, u32 mask, u32 on, u32 off) {
+  if ((flags & mask) == on) return Feature::on;
+  if ((flags & mask) == off) return Feature::off;
+  return Feature::any;
+}
+
+}  // namespace
+
+bool is_mapped(std::span<const u8> bytes) {
+  const u64 into_page = address_of(bytes.data()) % static_cast<u64>(sysconf(_SC_PAGESIZE));
+  return msync(host_pointer(address_of(bytes.data()) - into_page), into_page + bytes.size(),
+               MS_ASYNC) == 0;
+}
+
+std::span<const u8> elf_extent(const void* image) {
+  const auto first = [&](u64 size) {
+    const std::span bytes(static_cast<const u8*>(image), std::min(size, largest_image));
+    require(size < largest_image && is_mapped(bytes),
+            "damaged ELF file: its headers point past the end of the caller's memory");
+    return bytes;
+  };
+  require(std::memcmp(first(4).data(), elf::ElfMagic, 4) == 0, "the image is not an ELF file");
+  const auto header = read_at<elf::Elf64_Ehdr>(first(sizeof(elf::Elf64_Ehdr)), 0);
+  require(header.e_machine == elf::EM_AMDGPU, "the image is an ELF file, but not for an AMD GPU");
+  std::span<const u8> bytes =
+      first(std::min(header.e_shoff, largest_image) + (header.e_shnum * sizeof(elf::Elf64_Shdr)));
+  for (unsigned index = 0; index < header.e_shnum; ++index) {
+    const auto section =
+        read_at<elf::Elf64_Shdr>(bytes, header.e_shoff + (index * sizeof(elf::Elf64_Shdr)));
+    if (section.sh_type != elf::SHT_NOBITS && section.sh_offset + section.sh_size > bytes.size()) {
+      bytes = first(section.sh_offset + section.sh_size);
+    }
+  }
+  return bytes;
+}
+
+CodeObjectTarget read_target(std::span<const u8> file) {
+  const auto header = read_at<elf::Elf64_Ehdr>(file, 0);
+  const int version = header.e_ident[elf::EI_ABIVERSION] + 2;
+  require(header.e_ident[elf::EI_OSABI] == elf::ELFOSABI_AMDGPU_HSA && header.e_type == elf::ET_DYN,
+          "the image is not a linked AMDHSA code object");
+  require(version >= 4 && version <= 6,
+          "the code object has version " + std::to_string(version) + ", not 4, 5 or 6");
+  const u32 machine = header.e_flags & elf::EF_AMDGPU_MACH;
+  const auto* const processor = std::ranges::find_if(processors, [&](const Processor& entry) {
+    return entry.vendor == Vendor::amd && entry.elf_machine == machine;
+  });
+  require(processor != processors.end(),
+          "the code object is for an unknown processor, number " + std::to_string(machine));
+  const TargetId id{
+      .processor = processor,
+      .sramecc = feature_setting(header.e_flags, elf::EF_AMDGPU_FEATURE_SRAMECC_V4,
+                                 elf::EF_AMDGPU_FEATURE_SRAMECC_ON_V4,
+                                 elf::EF_AMDGPU_FEATURE_SRAMECC_OFF_V4),
+      .xnack =
+          feature_setting(header.e_flags, elf::EF_AMDGPU_FEATURE_XNACK_V4,
+                          elf::EF_AMDGPU_FEATURE_XNACK_ON_V4, elf::EF_AMDGPU_FEATURE_XNACK_OFF_V4),
+  };
+  return {id, version};
+}
+
+CodeObject::CodeObject(std::span<const u8> file, AddressSpace& space) {
+  const Isa isa = isa_of(*read_target(file).id.processor);
+  const ElfFile parsed =
+      checked(ElfFile::create({std::bit_cast<const char*>(file.data()), file.size()}));
+  std::vector<ElfFile::Elf_Phdr> loads;
+  u64 size = 0;
+  for (const auto& segment : checked(parsed.program_headers())) {
+    if (segment.p_type != elf::PT_LOAD || segment.p_memsz == 0) continue;
+    require(segment.p_filesz <= segment.p_memsz && segment.p_vaddr >= size &&
+                Region{0, file.size()}.contains(segment.p_offset, segment.p_filesz) &&
+                Region{0, largest_image}.contains(segment.p_vaddr, segment.p_memsz),
+            "damaged ELF file: a segment is out of place");
+    loads.push_back(segment);
+    size = segment.p_vaddr + segment.p_memsz;
+  }
+  pages_ = std::make_unique<Pages>(size);
+  Image image{{host_pointer<u8>(base()), size}, {}};
+  for (const auto& segment : loads) {
+    const std::span<u8> loaded = image.bytes.subspan(segment.p_vaddr, segment.p_memsz);
+    std::ranges::copy(file.subspan(segment.p_offset, segment.p_filesz), loaded.begin());
+    std::ranges::fill(loaded.subspan(segment.p_filesz), 0);
+    const bool writable = (segment.p_flags & elf::PF_W) != 0;
+    const Region region{base() + segment.p_vaddr, segment.p_memsz,
+                        writable ? RegionKind::module_data : RegionKind::constant};
+    segments_.emplace_back(space, region);
+    if ((segment.p_flags & elf::PF_X) != 0) code_.push_back(region);
+  }
+  link(parsed, image);
+
+  llvm::msgpack::Document metadata;
+  require(metadata.readFromBlob(metadata_note(parsed), false), "damaged metadata: not MessagePack");
+  for (Node& kernel :
+       field(metadata.getRoot(), "amdhsa.kernels", llvm::msgpack::Type::Array).getArray()) {
+    kernels_.push_back(read_kernel(kernel, image, isa));
+  }
+}
+
+std::span<const u8> CodeObject::code_at(u64 address) const {
+  for (const Region& segment : code_) {
+    if (segment.contains(address, 1)) {
+      return {host_pointer<const u8>(address), segment.begin + segment.size - address};
+    }
+  }
+  return {};
+}
+
+}  // namespace andesite::detail::sim

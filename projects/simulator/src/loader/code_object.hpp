@@ -1,0 +1,46 @@
+// An AMDGPU code object, loaded into a device's address space.
+#pragma once
+
+#include <list>
+#include <memory>
+#include <vector>
+
+#include "andesite/targets/target_id.hpp"
+#include "core/address_space.hpp"
+#include "loader/kernel_info.hpp"
+
+namespace andesite::detail::sim {
+
+/// What the ELF header says that a code object is for.
+struct CodeObjectTarget {
+  TargetId id;
+  int version = 0;
+};
+
+/// The bytes of the ELF file that starts at `image`. Like HIP, this trusts the file's headers for
+/// its size; unlike HIP, it throws `BadCodeObject` where they lead to unmapped memory.
+std::span<const u8> elf_extent(const void* image);
+
+/// Whether every page of `bytes` is mapped in this process.
+bool is_mapped(std::span<const u8> bytes);
+
+CodeObjectTarget read_target(std::span<const u8> file);
+
+class CodeObject {
+ public:
+  /// Throws `BadCodeObject`.
+  CodeObject(std::span<const u8> file, AddressSpace& space);
+
+  [[nodiscard]] const std::vector<KernelInfo>& kernels() const { return kernels_; }
+  [[nodiscard]] u64 base() const { return pages_->address(); }
+  /// The executable bytes from `address` on; empty if it is not in a code segment.
+  [[nodiscard]] std::span<const u8> code_at(u64 address) const;
+
+ private:
+  std::unique_ptr<Pages> pages_;
+  std::list<AddressSpace::Grant> segments_;
+  std::vector<Region> code_;
+  std::vector<KernelInfo> kernels_;
+};
+
+}  // namespace andesite::detail::sim

@@ -1,0 +1,32 @@
+// LLVM's AMDGPU disassembler, behind an interface that needs no LLVM header.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "andesite/targets/processor.hpp"
+#include "core/basics.hpp"
+
+namespace andesite::detail::sim {
+
+struct Disassembly {
+  std::string text;
+  std::size_t size = 0;
+};
+
+/// Not thread-safe.
+class Disassembler {
+ public:
+  Disassembler(const Processor& processor, unsigned lanes);
+  Disassembler(const Disassembler&) = delete;
+  Disassembler& operator=(const Disassembler&) = delete;
+  ~Disassembler();
+
+  /// The instruction at the start of `bytes`, or nothing if they hold none.
+  std::optional<Disassembly> disassemble(std::span<const u8> bytes);
+
+ private:
+  void* context_ = nullptr;
+};
+
+}  // namespace andesite::detail::sim

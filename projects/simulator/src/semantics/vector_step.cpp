@@ -1,0 +1,203 @@
+// Runs vector steps. `Plain` steps have no modifiers, and skip the code for them.
+#include "semantics/vector_step.hpp"
+
+#include <algorithm>
+
+#include "semantics/numbers.hpp"
+#include "semantics/operands.hpp"
+
+namespace andesite::detail::sim {
+namespace {
+
+// Rows of `Wave::temporary`. Each source has the two at twice its position.
+constexpr unsigned permuted_rows = 8;
+constexpr unsigned result_rows = 10;
+constexpr unsigned second_result_rows = 12;
+constexpr unsigned carry_row = 14;
+
+template <class Function>
+void transform(Row& to, const Row& from, unsigned lanes, Function function) {
+  for_all_lanes(lanes, [&](std::size_t lane) { to[lane] = function(from[lane]); });
+}
+
+void broadcast(Row& row, u32 value, unsigned lanes) {
+  for_all_lanes(lanes, [&](std::size_t lane) { row[lane] = value; });
+}
+
+void expand_mask(Row& row, u64 mask, unsigned lanes) {
+  for (std::size_t first = 0; first < lanes; first += 32) {
+    const u32 bits = low_word(mask >> first);
+#pragma omp simd
+    for (u32 lane = 0; lane < 32; ++lane) row[first + lane] = 0 - (bits >> lane & 1);
+  }
+}
+
+u64 compress_mask(const Row& row, unsigned lanes) {
+  u64 mask = 0;
+  for (std::size_t first = 0; first < lanes; first += 32) {
+    u32 bits = 0;
+    for (u32 lane = 0; lane < 32; ++lane) bits |= (row[first + lane] & 1) << lane;
+    mask |= u64{bits} << first;
+  }
+  return mask;
+}
+
+const Row* fetch(const VectorSource& source, Wave& wave, Row* spare) {
+  if (source.kind == VectorSource::Kind::vector) return &wave.vgpr[source.index];
+  if (source.kind == VectorSource::Kind::constant) return source.constant;
+  if (source.kind == VectorSource::Kind::mask) {
+    expand_mask(spare[0], wave.read_mask(source.index), wave.lanes);
+  } else {
+    broadcast(spare[0], wave.sgpr[source.index], wave.lanes);
+    if (width_of(source.type) == 64) broadcast(spare[1], wave.sgpr[source.index + 1], wave.lanes);
+  }
+  return spare;
+}
+
+void modify(const VectorSource source, Row* to, const Row* from, unsigned lanes) {
+  const auto set_signs = [=](u32 value) { return (value & source.keep_bits) ^ source.flip_bits; };
+  if (width_of(source.type) == 64) {
+    to[0] = from[0];
+    transform(to[1], from[1], lanes, set_signs);
+    return;
+  }
+  const unsigned spare = 32 - source.field.bits;
+  const u32 extension = source.sign_extend ? ~0U : ~0U >> spare;
+  transform(*to, *from, lanes, [=](u32 value) {
+    value =
+        static_cast<u32>(sign_extend(value >> source.field.shift, source.field.bits)) & extension;
+    return set_signs((value >> source.low_from & 0xffff) | value >> source.high_from << 16);
+  });
+  if (source.type == Type::f16) {
+    transform(*to, *to, lanes, [](u32 value) { return bits_of(from_f16(value)); });
+  } else if (source.type == Type::bf16) {
+    transform(*to, *to, lanes, [](u32 value) { return bits_of(from_bf16(value)); });
+  } else if (source.type == Type::int16) {
+    transform(*to, *to, lanes, [](u32 value) { return static_cast<u32>(sign_extend(value, 16)); });
+  } else if (source.type == Type::uint16) {
+    transform(*to, *to, lanes, [](u32 value) { return value & 0xffff; });
+  }
+}
+
+/// Computes every lane into `result`, and returns the lanes that may keep theirs.
+template <bool Plain>
+u64 compute(const VectorStep& step, Wave& wave, Row* result, u64 exec) {
+  LaneRows rows{.result = result, .carry = &wave.temporary[carry_row]};
+  for (unsigned i = 0; i < step.arity; ++i) {
+    const VectorSource& source = step.sources[i];
+    Row* const spare = &wave.temporary[2 * i];
+    rows.sources[i] = fetch(source, wave, spare);
+    if constexpr (!Plain) {
+      if (i == 0 && step.dpp) {
+        Row* const permuted = &wave.temporary[permuted_rows];
+        exec =
+            step.dpp->apply(permuted, rows.sources[0], width_of(source.type) == 64 ? 2 : 1, exec);
+        rows.sources[0] = permuted;
+      }
+      if (!source.is_plain()) {
+        modify(source, spare, rows.sources[i], wave.lanes);
+        rows.sources[i] = spare;
+      }
+    }
+  }
+  step.loop(rows, wave.lanes);
+  return exec;
+}
+
+template <class Real>
+void scale_and_clamp(const VectorDestination& destination, Row* result, unsigned lanes) {
+  const Real scale = destination.scale;
+  const bool clamp = destination.clamp;
+  for_all_lanes(lanes, [=](std::size_t lane) {
+    const Real value = lane_loop::load<Real>(result, lane) * scale;
+    const Real clamped = value > 0 ? std::min(value, Real{1}) : 0;
+    lane_loop::store(result, lane, clamp ? clamped : value);
+  });
+}
+
+/// Turns a computed result into the register's new value.
+void finish(const VectorDestination& destination, const Wave& wave, Row* result) {
+  if (destination.scale != 1 || destination.clamp) {
+    if (destination.type == Type::f64) {
+      scale_and_clamp<double>(destination, result, wave.lanes);
+    } else {
+      scale_and_clamp<float>(destination, result, wave.lanes);
+    }
+  }
+  if (destination.type == Type::f16) {
+    transform(*result, *result, wave.lanes, [](u32 value) { return to_f16(as_float(value)); });
+  } else if (destination.type == Type::bf16) {
+    transform(*result, *result, wave.lanes, [](u32 value) { return to_bf16(as_float(value)); });
+  }
+  if (const Field field = destination.field; field.bits != 32) {
+    using enum VectorDestination::Rest;
+    const u32 inside = low_word(low_bits(field.bits)) << field.shift;
+    const u32 written = destination.rest == sign ? ~0U : inside;
+    const u32 kept = destination.rest == keep ? ~inside : 0;
+    const Row& old = wave.vgpr[destination.row];
+    for_all_lanes(wave.lanes, [&](std::size_t lane) {
+      const u32 value = static_cast<u32>(sign_extend((*result)[lane], field.bits)) << field.shift;
+      (*result)[lane] = (value & written) | (old[lane] & kept);
+    });
+  }
+}
+
+template <bool Plain>
+void commit(const VectorDestination& destination, Wave& wave, Row* result, u64 writing) {
+  if constexpr (!Plain) finish(destination, wave, result);
+  const unsigned count = width_of(destination.type) == 64 ? 2 : 1;
+  for (unsigned i = 0; i < count; ++i) {
+    Row& row = wave.vgpr[destination.row + i];
+    if (writing == wave.all_lanes) {
+      transform(row, result[i], wave.lanes, [](u32 value) { return value; });
+    } else {
+      blend(row, result[i], writing, wave.lanes);
+    }
+  }
+}
+
+template <bool Plain>
+void run(const VectorStep& step, Wave& wave) {
+  const u64 exec = wave.exec();
+  const bool compares = step.destination.type == Type::bit;
+  const bool in_place = Plain && !compares && exec == wave.all_lanes;
+  Row* const result = in_place ? &wave.vgpr[step.destination.row] : &wave.temporary[result_rows];
+  const u64 writing = compute<Plain>(step, wave, result, exec);
+  if (!in_place && !compares) commit<Plain>(step.destination, wave, result, writing);
+  if (step.mask_slot) {
+    const Row& bits = compares ? *result : wave.temporary[carry_row];
+    const u64 mask = compress_mask(bits, wave.lanes) & writing;
+    wave.write_mask(*step.mask_slot, mask);
+    if (step.writes_exec) wave.write_mask(slot::exec, mask);
+  }
+}
+
+template <bool Plain>
+void run(const VectorStep& first, const VectorStep& second, Wave& wave) {
+  const std::array steps = {&first, &second};
+  const std::array results = {&wave.temporary[result_rows], &wave.temporary[second_result_rows]};
+  const u64 exec = wave.exec();
+  for (unsigned i = 0; i < 2; ++i) compute<Plain>(*steps[i], wave, results[i], exec);
+  for (unsigned i = 0; i < 2; ++i) commit<Plain>(steps[i]->destination, wave, results[i], exec);
+}
+
+bool is_plain(const VectorStep& step) {
+  return !step.dpp && step.destination.is_plain() &&
+         std::ranges::all_of(step.sources, &VectorSource::is_plain);
+}
+
+}  // namespace
+
+InstructionPtr vector_instruction(const VectorStep& step) {
+  if (is_plain(step)) return wide_instruction([step](Wave& wave) { run<true>(step, wave); });
+  return wide_instruction([step](Wave& wave) { run<false>(step, wave); });
+}
+
+InstructionPtr vector_instruction(const VectorStep& first, const VectorStep& second) {
+  if (is_plain(first) && is_plain(second)) {
+    return wide_instruction([first, second](Wave& wave) { run<true>(first, second, wave); });
+  }
+  return wide_instruction([first, second](Wave& wave) { run<false>(first, second, wave); });
+}
+
+}  // namespace andesite::detail::sim
