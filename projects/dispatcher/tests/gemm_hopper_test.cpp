@@ -53,7 +53,9 @@ class HopperKernel : public ::testing::TestWithParam<std::string> {
 };
 
 INSTANTIATE_TEST_SUITE_P(, HopperKernel, ::testing::ValuesIn(hopper_kernels()),
-                         [](const auto& each) { return detail::symbol_of(parse_name<Spec>(each.param)); });
+                         [](const auto& each) {
+                           return detail::symbol_of(parse_name<Spec>(each.param));
+                         });
 
 // A held panel leaves in each step but the first, and there are at most four.
 TEST_P(HopperKernel, SendsHeldResultsHoweverFewStepsTheNextTileHas) {

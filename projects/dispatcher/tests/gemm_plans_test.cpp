@@ -217,8 +217,8 @@ TEST(Plans, SayWhyAForcedNameIsNoKernelHere) {
   }
   auto spec = detail::parse_name<detail::gemm::Spec>(manifest().kernels.front().name);
   spec.algorithm.tile.m += 1;
-  expect_failure(GemmPlan::create(small, {detail::name_of(spec)}).status(), ANDESITE_ERROR_UNSUPPORTED,
-                 "cannot run on");
+  expect_failure(GemmPlan::create(small, {detail::name_of(spec)}).status(),
+                 ANDESITE_ERROR_UNSUPPORTED, "cannot run on");
 }
 
 TEST(Plans, RefuseBadOperandsAndWriteNothing) {

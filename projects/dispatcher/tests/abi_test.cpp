@@ -1,0 +1,200 @@
+// The C interface's frozen layout, and everything that it refuses before it looks for a GPU.
+#include <gtest/gtest.h>
+
+#include <array>
+#include <cstddef>
+#include <limits>
+#include <thread>
+
+#include "andesite/andesite.hpp"
+
+namespace {
+
+// Programs that are already built depend on every number here. Members may be added, at the end.
+static_assert(offsetof(andesite_matrix, type) == 0 && offsetof(andesite_matrix, reserved) == 4 &&
+              offsetof(andesite_matrix, row_stride) == 8 &&
+              offsetof(andesite_matrix, column_stride) == 16 &&
+              offsetof(andesite_matrix, batch_stride) == 24 && sizeof(andesite_matrix) == 32);
+static_assert(offsetof(andesite_gemm_problem, m) == 8 && offsetof(andesite_gemm_problem, n) == 16 &&
+              offsetof(andesite_gemm_problem, k) == 24 &&
+              offsetof(andesite_gemm_problem, batch) == 32 &&
+              offsetof(andesite_gemm_problem, a) == 40 &&
+              offsetof(andesite_gemm_problem, b) == 72 &&
+              offsetof(andesite_gemm_problem, c) == 104);
+static_assert(offsetof(andesite_gemm_operands, a) == 8 &&
+              offsetof(andesite_gemm_operands, b) == 16 &&
+              offsetof(andesite_gemm_operands, c) == 24);
+static_assert(offsetof(andesite_plan_options, kernel) == 8);
+static_assert(offsetof(andesite_device_info, name) == 8 &&
+              offsetof(andesite_device_info, target) == 16 &&
+              offsetof(andesite_device_info, runtime) == 24 &&
+              offsetof(andesite_device_info, runtime_path) == 32 &&
+              offsetof(andesite_device_info, memory_bytes) == 40 &&
+              offsetof(andesite_device_info, compute_units) == 48 &&
+              offsetof(andesite_device_info, simulated) == 52);
+
+andesite_gemm_problem valid_problem() {
+  andesite_gemm_problem problem = ANDESITE_GEMM_PROBLEM_INIT;
+  problem.m = problem.n = problem.k = 4;
+  problem.a = problem.b = problem.c = {ANDESITE_TYPE_F16, 0, 4, 1, 16};
+  return problem;
+}
+
+andesite_status plan(const andesite_gemm_problem& problem,
+                     const andesite_plan_options* options = nullptr) {
+  auto* made = reinterpret_cast<andesite_plan*>(1);
+  const andesite_status status = andesite_gemm_plan_create(&problem, options, &made);
+  EXPECT_EQ(made, nullptr);
+  return status;
+}
+
+void expect(andesite_status status, andesite_status expected, const std::string& words) {
+  const std::string message = andesite_last_error();
+  EXPECT_EQ(status, expected) << message;
+  EXPECT_NE(message.find(words), std::string::npos) << "'" << words << "' is not in: " << message;
+}
+
+void expect_invalid(andesite_status status, const std::string& words) {
+  expect(status, ANDESITE_ERROR_INVALID_ARGUMENT, words);
+}
+
+// These tests run with every GPU hidden, so a call that has passed its checks fails for that.
+void expect_accepted(andesite_status status) {
+  expect(status, status == ANDESITE_ERROR_NO_RUNTIME ? status : ANDESITE_ERROR_NO_DEVICE, "Tried:");
+}
+
+TEST(Statuses, KeepTheirNumbers) {
+  const std::array names{"INVALID_ARGUMENT", "UNSUPPORTED",  "NO_RUNTIME",        "NO_DEVICE",
+                         "NO_PACK",          "DAMAGED_PACK", "INCOMPATIBLE_PACK", "OUT_OF_MEMORY",
+                         "RUNTIME",          "INTERNAL"};
+  EXPECT_STREQ(andesite_status_name(andesite_status{}), "ANDESITE_SUCCESS");
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    EXPECT_EQ(andesite_status_name(static_cast<andesite_status>(index + 1)),
+              std::string("ANDESITE_ERROR_") + names[index]);
+  }
+  EXPECT_STREQ(andesite_status_name(static_cast<andesite_status>(1000)), "an unknown status");
+}
+
+TEST(Types, KeepTheirNumbersAndAreRefusedByName) {
+  const std::array names{"f16", "bf16",    "f32",     "f64",          "i8",
+                         "i32", "f8_e4m3", "f8_e5m2", "f8_e4m3_fnuz", "f8_e5m2_fnuz"};
+  andesite_gemm_problem problem = valid_problem();
+  problem.b.type = ANDESITE_TYPE_F64;
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    problem.a.type = static_cast<andesite_data_type>(index + 1);
+    expect(plan(problem), ANDESITE_ERROR_UNSUPPORTED, std::string("A is ") + names[index] + " and");
+  }
+  problem.a.type = static_cast<andesite_data_type>(1000);
+  expect(plan(problem), ANDESITE_ERROR_UNSUPPORTED, "the type of A is 1000");
+  problem.a.type = ANDESITE_TYPE_NONE;
+  expect_invalid(plan(problem), "the type of A is not set");
+}
+
+TEST(Structs, OfALaterVersionAreTakenUnlessTheyUseWhatIsNew) {
+  struct {
+    andesite_gemm_problem known = valid_problem();
+    std::array<char, 24> added{};
+  } later;
+  later.known.size = sizeof(later);
+  expect_accepted(plan(later.known));
+  later.added.back() = 1;
+  expect(plan(later.known), ANDESITE_ERROR_UNSUPPORTED, "`problem` sets members that are newer");
+
+  struct {
+    andesite_plan_options known{sizeof(*this), nullptr};
+    std::uint64_t added = 0;
+  } options;
+  expect_accepted(plan(valid_problem(), &options.known));
+  options.added = 1;
+  expect(plan(valid_problem(), &options.known), ANDESITE_ERROR_UNSUPPORTED,
+         "`options` sets members");
+}
+
+TEST(Structs, WithASizeThatWasNeverSetAreRefused) {
+  for (const std::size_t size :
+       {std::size_t{0}, std::size_t{135}, std::numeric_limits<std::size_t>::max()}) {
+    andesite_gemm_problem problem = valid_problem();
+    problem.size = size;
+    expect_invalid(plan(problem), "`problem->size` is " + std::to_string(size));
+  }
+  const andesite_plan_options options{};
+  expect_invalid(plan(valid_problem(), &options), "`options->size` is 0");
+  andesite_device_info info{};
+  expect_invalid(andesite_device_get_info(0, &info), "`info->size` is 0");
+}
+
+TEST(Problems, WithoutAMeaningAreRefused) {
+  const auto changed = [](auto change) {
+    andesite_gemm_problem problem = valid_problem();
+    change(problem);
+    return plan(problem);
+  };
+  expect_invalid(changed([](auto& problem) { problem.k = -1; }), "k = -1");
+  expect_invalid(changed([](auto& problem) { problem.b.reserved = 1; }), "`reserved` of B");
+  expect_invalid(changed([](auto& problem) { problem.c.row_stride = 3; }), "overlaps itself");
+  expect_invalid(changed([](auto& problem) {
+                   problem.a.row_stride = std::numeric_limits<std::int64_t>::min();
+                 }),
+                 "address space");
+}
+
+TEST(NullPointers, AreErrorsThatNameTheArgument) {
+  const andesite_gemm_problem problem = valid_problem();
+  const andesite_gemm_operands operands = ANDESITE_GEMM_OPERANDS_INIT;
+  andesite_plan* made = nullptr;
+  std::size_t bytes = 0;
+  const char* name = nullptr;
+  double seconds = 0;
+  expect_invalid(andesite_gemm_plan_create(nullptr, nullptr, &made), "`problem` is null");
+  expect_invalid(andesite_gemm_plan_create(&problem, nullptr, nullptr), "`plan` is null");
+  expect_invalid(andesite_gemm_launch(nullptr, &operands, nullptr, 0, nullptr), "`plan` is null");
+  expect_invalid(andesite_plan_workspace_size(nullptr, &bytes), "`plan` is null");
+  expect_invalid(andesite_plan_kernel_name(nullptr, &name), "`plan` is null");
+  expect_invalid(andesite_device_count(nullptr), "`count` is null");
+  expect_invalid(andesite_device_get_info(0, nullptr), "`info` is null");
+  expect_invalid(andesite_device_get_current(nullptr), "`device` is null");
+  expect_invalid(andesite_stream_create(nullptr), "`stream` is null");
+  expect_invalid(andesite_event_create(nullptr), "`event` is null");
+  expect_invalid(andesite_event_record(nullptr, nullptr), "`event` is null");
+  expect_invalid(andesite_event_elapsed(nullptr, nullptr, &seconds), "`start` is null");
+  expect_invalid(andesite_memory_allocate(1, nullptr), "`memory` is null");
+  expect_invalid(andesite_memory_fill(nullptr, 0, 1, nullptr), "`memory` is null");
+  expect_invalid(andesite_copy_to_device(nullptr, &bytes, 1, nullptr), "`destination` is null");
+  expect_invalid(andesite_copy_to_host(&bytes, nullptr, 1, nullptr), "`source` is null");
+}
+
+TEST(NullPointers, CanBeDestroyed) {
+  andesite_plan_destroy(nullptr);
+  EXPECT_EQ(andesite_stream_destroy(nullptr), ANDESITE_SUCCESS);
+  EXPECT_EQ(andesite_event_destroy(nullptr), ANDESITE_SUCCESS);
+  EXPECT_EQ(andesite_memory_free(nullptr), ANDESITE_SUCCESS);
+}
+
+TEST(Messages, BelongToTheirThreadAndOutlastSuccesses) {
+  andesite_device_count(nullptr);
+  std::thread([] {
+    EXPECT_STREQ(andesite_last_error(), "");
+    andesite_stream_create(nullptr);
+  }).join();
+  andesite_memory_free(nullptr);
+  EXPECT_STREQ(andesite_last_error(), "`count` is null");
+}
+
+TEST(Results, CarryTheirFailureAndThrowItWhenUnwrapped) {
+  int count = 7;
+  expect_accepted(andesite_device_count(&count));
+  EXPECT_EQ(count, 0);
+
+  const andesite::Result<andesite::GemmPlan> result = andesite::GemmPlan::create({});
+  andesite_device_count(nullptr);
+  EXPECT_FALSE(result);
+  try {
+    static_cast<void>(result->kernel_name());
+    ADD_FAILURE() << "nothing was thrown";
+  } catch (const andesite::StatusError& error) {
+    EXPECT_EQ(error.code(), ANDESITE_ERROR_INVALID_ARGUMENT);
+    EXPECT_STREQ(error.what(), "the type of A is not set");
+  }
+}
+
+}  // namespace

@@ -1,0 +1,217 @@
+"""The andesite command, in a copy of the build that has one pack and may be damaged."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+COMMAND = Path(os.environ["ANDESITE_TEST_COMMAND"])
+LIBRARY = Path(os.environ["ANDESITE_TEST_LIBRARY"])
+TARGET = os.environ["ANDESITE_TEST_TARGET"]
+DEVICE = os.environ["ANDESITE_TEST_DEVICE"]
+SLUG = os.environ["ANDESITE_TEST_SLUG"]
+OTHER_DEVICE = "gfx1030" if DEVICE.startswith("gfx9") else "gfx906"
+SMALL = ["--m", "24", "--n", "40", "--k", "16"]
+
+
+class Installation:
+    def __init__(self, prefix):
+        self.command = prefix / "bin/andesite"
+        self.command.parent.mkdir(parents=True)
+        shutil.copy(COMMAND, self.command)
+        self.libdir = (self.command.parent / os.path.relpath(LIBRARY.parent, COMMAND.parent)).resolve()
+        self.pack = self.libdir / "andesite" / SLUG
+        shutil.copytree(LIBRARY.parent / "andesite" / SLUG, self.pack)
+        self.library = Path(shutil.copy(LIBRARY, self.libdir / "libandesite.so.1"))
+        self.manifest = json.loads((self.pack / "manifest.json").read_text())
+        self.names = [kernel["name"] for kernel in self.manifest["kernels"]]
+
+    def run(self, *arguments, gpu=DEVICE, simulator_options=(), stdout=subprocess.PIPE):
+        simulator = [os.environ["ANDESITE_TEST_SIMULATOR"], "--target", gpu, *simulator_options, "--"]
+        return subprocess.run(
+            [*(simulator if gpu else []), self.command, *arguments],
+            env={"HIP_VISIBLE_DEVICES": "-1", "CUDA_VISIBLE_DEVICES": "-1"} if gpu is None else {},
+            stdout=stdout,
+            stderr=subprocess.PIPE,
+            text=True,
+            errors="replace",
+            check=False,
+        )
+
+    def report(self, *arguments, **options):
+        result = self.run(*arguments, "--json", **options)
+        report = json.loads(result.stdout)
+        assert result.returncode == (0 if report["ok"] else 1)
+        assert result.stderr == ("" if report["ok"] else f"andesite: {report['error']}\n")
+        return report
+
+    def repack(self, build_id=None, kernels=None):
+        scratch = self.command.parent
+        (scratch / "id").write_text(build_id or self.manifest["build_id"])
+        (scratch / "index").write_text(json.dumps(kernels or self.manifest["kernels"]))
+        options = ["--target", TARGET, "--build-id", "id", "--index", "index", "--out", self.pack]
+        subprocess.run(
+            [os.environ["ANDESITE_TEST_PACK_TOOL"], *options, *self.pack.glob("*.co")],
+            cwd=scratch,
+            check=True,
+        )
+
+
+@pytest.fixture
+def andesite(tmp_path):
+    return Installation(tmp_path / "moved here")
+
+
+def test_info_shows_each_gpu_and_its_pack(andesite):
+    report = andesite.report("info", simulator_options=["--devices", "2"])
+    assert report["ok"]
+    assert report["build_id"] == andesite.manifest["build_id"]
+    assert report["packs"] == [
+        {"target": TARGET, "folder": str(andesite.pack), "kernels": len(andesite.names), "error": None}
+    ]
+    assert [(gpu["index"], gpu["origin"], gpu["pack"]) for gpu in report["devices"]] == [
+        (0, "simulated", TARGET),
+        (1, "simulated", TARGET),
+    ]
+    assert f"Ready, with the pack for {TARGET}" in andesite.run("info").stdout
+
+
+def test_without_a_gpu_info_still_shows_the_packs_and_nothing_is_simulated(andesite):
+    assert andesite.report("info", gpu=None)["packs"][0]["target"] == TARGET
+    for command in ["info", "verify", "bench", "list"]:
+        assert "Tried:" in andesite.report(command, gpu=None)["error"]
+    assert "--target" in andesite.run("list", gpu=None).stderr
+
+
+@pytest.mark.parametrize("command", ["info", "verify", "bench", "list"])
+def test_a_gpu_without_a_pack(andesite, command):
+    error = andesite.report(command, gpu=OTHER_DEVICE)["error"]
+    assert f"no kernel pack runs on {OTHER_DEVICE}" in error
+    assert f"Looked in {andesite.pack.parent}, and found only {TARGET}." in error
+
+
+@pytest.mark.parametrize("command", ["info", "verify", "bench"])
+def test_a_damaged_pack(andesite, command):
+    for path in andesite.pack.glob("*.co"):
+        path.write_bytes(path.read_bytes()[:1000])
+    error = andesite.report(command)["error"]
+    assert f"{andesite.pack} is damaged" in error
+    assert "has 1000 bytes instead of" in error
+
+
+@pytest.mark.parametrize("command", ["info", "verify", "bench", "list"])
+def test_a_pack_of_another_build(andesite, command):
+    andesite.repack(build_id="older")
+    assert "belongs to build older" in andesite.report(command)["error"]
+
+
+def test_a_runtime_that_is_too_old(andesite):
+    error = andesite.report("info", simulator_options=["--hip-version", "5.2"])["error"]
+    assert "or later, but" in error
+    assert "is HIP 5.2" in error
+
+
+@pytest.mark.parametrize("packs_go_along", [False, True])
+def test_packs_are_found_on_either_side_of_a_symbolic_link(andesite, tmp_path, packs_go_along):
+    store = tmp_path / "store"
+    store.mkdir()
+    andesite.library.symlink_to(shutil.move(andesite.library, store))
+    if packs_go_along:
+        shutil.move(andesite.pack.parent, store)
+    assert andesite.report("bench", *SMALL)["ok"]
+
+
+def test_list_needs_no_gpu_given_a_target(andesite):
+    assert andesite.run("list").stdout.splitlines() == andesite.names
+    kernels = andesite.report("list", "--target", DEVICE.upper(), gpu=None)["kernels"]
+    assert [kernel["name"] for kernel in kernels] == andesite.names
+    assert kernels[0]["resources"].items() <= andesite.manifest["kernels"][0].items()
+    assert "gfx9421" in andesite.report("list", "--target", "gfx9421", gpu=None)["error"]
+    assert not andesite.report("list", "--target", "")["ok"]
+
+
+def test_describe_explains_a_name_in_any_order(andesite):
+    kernel = andesite.manifest["kernels"][0]
+    operation, version, *fields = kernel["name"].split(".")
+    report = andesite.report("describe", ".".join([operation, version, *fields[::-1]]), gpu=None)
+    assert (report["name"], report["symbol"]) == (kernel["name"], kernel["symbol"])
+    assert {f"{tag}-{value}" for tag, value in report["fields"].items()} >= set(fields)
+    assert report["builds"][0]["resources"]["lds_bytes"] == kernel["lds_bytes"]
+    assert f"Built for {TARGET}: " in andesite.run("describe", kernel["name"], gpu=None).stdout
+
+
+def test_describe_refuses_with_the_reason(andesite):
+    name = andesite.names[0]
+    broken = name.replace(".tile-", ".tile-9")
+    assert "cannot run it: " in andesite.report("describe", broken, "--target", DEVICE)["error"]
+    assert "colour" in andesite.report("describe", name + ".colour-red")["error"]
+    assert "is not a kernel's name" in andesite.report("describe", b"conv\xff")["error"]
+
+
+def test_a_wrong_kernel_fails_verify_and_is_not_timed(andesite):
+    half = next(name for name in andesite.names if "-f16" in name)
+    twins = {half: half.replace("-f16", "-bf16"), half.replace("-f16", "-bf16"): half}
+    kernels = andesite.manifest["kernels"]
+    andesite.repack(kernels=[k | {"name": twins.get(k["name"], k["name"])} for k in kernels])
+
+    report = andesite.report("verify")
+    assert report["error"] == f"2 of {len(kernels)} kernels failed"
+    assert {kernel["name"] for kernel in report["kernels"] if kernel["error"]} == set(twins)
+    assert all(kernel["launches"] > 0 for kernel in report["kernels"])
+
+    report = andesite.report("bench", *SMALL, "--dtype", "f16", "--kernel", half)
+    assert "the result is wrong" in report["error"]
+    assert (report["seconds"], report["median_seconds"]) == ([], None)
+
+
+def test_bench_runs_what_was_asked_and_claims_no_gpu_speed(andesite):
+    options = ["--batch", "010", "--dtype", "f16", "--out-dtype", "f32", "--layout", "crc"]
+    report = andesite.report("bench", "gemm", *SMALL, *options, "--repeats", "3")
+    assert (report["ok"], report["origin"], report["tflops"]) == (True, "simulated", None)
+    assert report["problem"] == {
+        "m": 24,
+        "n": 40,
+        "k": 16,
+        "batch": 10,
+        "a": {"type": "f16", "row_stride": 1, "column_stride": 24, "batch_stride": 384},
+        "b": {"type": "f16", "row_stride": 40, "column_stride": 1, "batch_stride": 640},
+        "c": {"type": "f32", "row_stride": 1, "column_stride": 24, "batch_stride": 960},
+    }
+    assert report["kernel"] in andesite.names
+    assert report["median_seconds"] == report["seconds"][1]
+    text = andesite.run("bench", *SMALL).stdout
+    assert "says nothing about the speed of any GPU" in text
+    assert "FLOP" not in text
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        ("", 2, "Usage"),
+        ("frobnicate", 2, "frobnicate"),
+        ("describe", 2, "name is required"),
+        ("bench conv", 2, "conv"),
+        ("bench --m 0", 2, "'0' is not a whole number"),
+        ("bench --k 4k", 2, "'4k' is not a whole number"),
+        ("bench --n 99999999999999999999", 2, "not a whole number"),
+        ("bench --layout rc", 2, "'rc' is not three letters"),
+        ("bench --dtype half", 1, "'half' is not a type"),
+        ("bench --dtype f64", 1, "A is f64"),
+        ("bench --m 1099511627776 --k 1099511627776", 1, "too large"),
+        ("bench --m 1000000 --k 1000000", 1, "hipErrorOutOfMemory"),
+        ("bench --kernel fastest", 1, "fastest"),
+        ("verify --device 1", 1, "there is no device 1"),
+    ],
+)
+def test_bad_arguments_are_named(andesite, arguments, status, words):
+    result = andesite.run(*arguments.split())
+    assert (result.returncode, result.stdout) == (status, "")
+    assert words in result.stderr
+
+
+def test_output_that_is_lost_is_a_failure(andesite):
+    with Path("/dev/full").open("w") as full:
+        assert andesite.run("list", stdout=full).returncode == 1
