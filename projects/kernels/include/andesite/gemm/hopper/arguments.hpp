@@ -3,13 +3,11 @@
 
 #include <cstdint>
 
-#include "andesite/gemm/portable/schedule.hpp"
+#include "andesite/gemm/schedule.hpp"
 #include "andesite/runtime/launch.hpp"
 #include "andesite/targets/data_type.hpp"
 
 namespace andesite::detail::gemm::hopper {
-
-using portable::Schedule;
 
 struct Inputs {
   runtime::TensorMap a;

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "andesite/gemm/portable/schedule.hpp"
+#include "andesite/gemm/schedule.hpp"
 #include "andesite/targets/data_type.hpp"
 
 namespace andesite::detail::gemm::portable {

@@ -57,6 +57,13 @@ struct Copy {
             in_band / tile.line_chunks * run()};
   }
 
+  // Where a thread writes in a pass: its chunk, or row number `mn` of its transposed block.
+  [[nodiscard]] constexpr unsigned lds_offset(Corner first, int pass, unsigned mn) const {
+    return tile.offset(lds_row(first.mn), first.k / chunk_inputs,
+                       pass * pass_rows() + lds_row(mn)) +
+           first.k % chunk_inputs * input_bytes;
+  }
+
   // From a row of the operand's tile to its row of LDS, and back.
   [[nodiscard]] constexpr unsigned lds_row(unsigned mn) const {
     return reorder(mn, chunk_inputs, tile.line_chunks);

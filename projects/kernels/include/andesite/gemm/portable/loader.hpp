@@ -58,18 +58,15 @@ class MatrixLoader {
   // Writes what was loaded into this operand's tile of a stage.
   ANDESITE_DEVICE void stash(std::byte* lds) const {
     constexpr Copy copy = plan;
-    const unsigned row = copy.lds_row(corner_.mn);
-    const unsigned chunk = corner_.k / chunk_inputs;
 #pragma unroll
     for (int pass = 0; pass < passes; ++pass) {
       if constexpr (transposes) {
 #pragma unroll
         for (int mn = 0; mn < chunk_inputs; ++mn) {
-          const unsigned offset = copy.tile.offset(row, chunk, pass * pass_rows + copy.lds_row(mn));
-          device::store(lds + offset + corner_.k % chunk_inputs * input_bytes, along_k(pass, mn));
+          device::store(lds + copy.lds_offset(corner_, pass, mn), along_k(pass, mn));
         }
       } else {
-        device::store(lds + copy.tile.offset(row, chunk, pass * pass_rows), loaded_[pass][0]);
+        device::store(lds + copy.lds_offset(corner_, pass, 0), loaded_[pass][0]);
       }
     }
   }

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-namespace andesite::detail::gemm::portable {
+namespace andesite::detail::gemm {
 
 // In tiles.
 struct TilePlace {
@@ -34,4 +34,4 @@ struct Schedule {
   }
 };
 
-}  // namespace andesite::detail::gemm::portable
+}  // namespace andesite::detail::gemm

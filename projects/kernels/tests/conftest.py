@@ -1,0 +1,19 @@
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture
+def compile_command(tmp_path):
+    """Gives the command with which the build would compile a spec to assembly, in kernel.s."""
+
+    def command_for(name):
+        source = tmp_path / "kernel.hip"
+        source.write_bytes(subprocess.check_output([os.environ["ANDESITE_GENERATE"], "source", name]))
+        command = Path(os.environ["ANDESITE_DEVICE_COMMAND"]).read_text().splitlines()
+        mode = "-ptx" if os.environ["ANDESITE_PROCESSOR"].startswith("sm_") else "-S"
+        return [*command, mode, source, "-o", tmp_path / "kernel.s"]
+
+    return command_for

@@ -1,0 +1,143 @@
+// The host side of the Hopper loop: what it refuses, what it tells TMA, and which tile it picks.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "andesite/gemm/hopper/arguments.hpp"
+#include "andesite/gemm/operation.hpp"
+
+namespace andesite::detail::gemm {
+namespace {
+
+constexpr DataType bf16 = DataType::bf16;
+constexpr Machine machine{find_processor("sm_90a"), 132};
+
+constexpr Spec single{{bf16, bf16},
+                      {Loop::hopper, {64, 128, 64}, {1, 2}, {MatrixKind::wgmma, 64, 64, 16}, 8}};
+constexpr Spec paired{
+    {bf16, bf16},
+    {Loop::hopper, {128, 256, 64}, {2, 1}, {MatrixKind::wgmma, 64, 256, 16}, 4, {2, 1}}};
+
+Problem dense(std::int64_t m, std::int64_t n, std::int64_t k, std::int64_t batch = 1) {
+  return {m, n, k, batch, {bf16, k, 1, m * k}, {bf16, 1, k, n * k}, {bf16, n, 1, m * n}};
+}
+
+std::string refusal(const Problem& problem) {
+  return Operation::supports(single, problem).value_or("");
+}
+
+// Plans a launch, and keeps the layouts of A, B and perhaps C that it had encoded.
+struct Planned : runtime::TensorMapEncoder {
+  Planned(const Spec& spec, const Problem& problem, std::uintptr_t c = 0x3000) {
+    const Operands operands{reinterpret_cast<void*>(0x1000), reinterpret_cast<void*>(0x2000),
+                            reinterpret_cast<void*>(c)};
+    const runtime::Launch launch = Operation::launch(spec, problem, operands, machine, *this);
+    shape = launch.shape;
+    std::memcpy(&arguments, launch.arguments.data(), sizeof(arguments));
+  }
+
+  runtime::TensorMap encode(const runtime::TensorMapLayout& layout) const override {
+    layouts.push_back(layout);
+    return {};
+  }
+
+  hopper::Arguments arguments{};
+  mutable std::vector<runtime::TensorMapLayout> layouts;
+  runtime::LaunchShape shape;
+};
+
+TEST(HopperSupports, TakesAnySizesIfTheStridesAreAligned) {
+  Problem problem = dense(3, 5, 8, 2);
+  problem.k = 7;
+  EXPECT_EQ(refusal(problem), "");
+  problem.b.batch_stride = 0;
+  EXPECT_EQ(refusal(problem), "");
+  EXPECT_EQ(refusal(dense(1, 1, 7)), "") << "strides that are never used need no alignment";
+}
+
+TEST(HopperSupports, NamesTheStrideThatTmaCannotFollow) {
+  const auto with = [](Matrix a) {
+    Problem problem = dense(4, 4, 8, 2);
+    problem.a = a;
+    return refusal(problem);
+  };
+  const std::string unaligned =
+      "A has a stride that is not a multiple of 16 bytes, which TMA cannot follow";
+  const std::string not_positive = "A has a stride that is not positive, which TMA cannot follow";
+  EXPECT_EQ(with({bf16, 12, 1, 64}), unaligned);
+  EXPECT_EQ(with({bf16, 8, 1, 36}), unaligned);
+  EXPECT_EQ(with({bf16, 0, 1, 64}), not_positive);
+  EXPECT_EQ(with({bf16, 8, 1, -64}), not_positive);
+  EXPECT_EQ(with({bf16, 1, 8, 64}), "A is not contiguous the way this kernel reads");
+  EXPECT_EQ(with({bf16, (1LL << 39) - 8, 1, 64}), "");
+  EXPECT_EQ(with({bf16, 1LL << 39, 1, 64}),
+            "A has a stride of 2^40 bytes or more, which TMA cannot follow");
+}
+
+TEST(HopperSupports, UsesTheCallersNamesWhenTheProblemIsTransposed) {
+  Problem problem = dense(4, 4, 8);
+  problem.b.column_stride = 9;
+  problem.c = {bf16, 1, 4, 0};
+  EXPECT_TRUE(refusal(problem).starts_with("B has a stride")) << refusal(problem);
+}
+
+TEST(HopperSupports, RefusesSizesOutsideItsCounters) {
+  EXPECT_TRUE(refusal(dense(4, 4, 0)).starts_with("K is 0"));
+  EXPECT_TRUE(refusal(dense(1LL << 31, 4, 8)).starts_with("a size is over"));
+  EXPECT_EQ(refusal(dense(1 << 22, 1 << 22, 8)), "");
+  EXPECT_EQ(refusal(dense(1 << 22, 1 << 22, 8, 2)), "C has more than 2^31 tiles");
+}
+
+TEST(HopperLaunch, HasWholeClustersAndAtMostAWorkgroupForEachUnit) {
+  EXPECT_EQ(Planned(paired, dense(1, 8, 8)).shape.grid.x, 2);
+  EXPECT_EQ(Planned(paired, dense(257, 257, 8)).shape.grid.x, 8);
+  EXPECT_EQ(Planned(paired, dense(8192, 8192, 8)).shape.grid.x, 132);
+}
+
+TEST(HopperLaunch, ExpectsExactlyTheBytesOfItsBoxes) {
+  const Planned thin(single, dense(3, 1000, 64));
+  EXPECT_EQ(thin.layouts[0].box[1], 3);
+  EXPECT_EQ(thin.layouts[1].box[1], 128);
+  EXPECT_EQ(thin.arguments.inputs.stage_bytes, (3 + 128) * 128);
+
+  const Planned shared(paired, dense(1000, 8, 64));
+  EXPECT_EQ(shared.layouts[1].box[1], 128) << "each workgroup of the pair fetches half of B";
+  EXPECT_EQ(shared.arguments.inputs.stage_bytes, (128 + 256) * 128);
+}
+
+TEST(HopperLaunch, KeepsTmaOffThePartsOfCThatItWouldOverrun) {
+  const auto mapped = [](Matrix c, std::int64_t n, std::uintptr_t address = 0x3000) {
+    Problem problem = dense(4, n, 8);
+    problem.c = c;
+    return Planned(single, problem, address).arguments.output.mapped_columns;
+  };
+  EXPECT_EQ(mapped({bf16, 32, 1}, 24), 24);
+  EXPECT_EQ(mapped({bf16, 32, 1}, 23), 16);
+  EXPECT_EQ(mapped({DataType::f32, 32, 1}, 23), 20);
+  EXPECT_EQ(mapped({bf16, 32, 1}, 7), 0);
+  EXPECT_EQ(mapped({bf16, 33, 1}, 24), 0);
+  EXPECT_EQ(mapped({bf16, 64, 2}, 24), 0);
+  EXPECT_EQ(mapped({bf16, -32, 1}, 24), 0);
+  EXPECT_EQ(mapped({bf16, 32, 1}, 24, 0x3002), 0);
+}
+
+// Each of these was the fastest shipped kernel for its shape on an H200.
+TEST(HopperEstimate, PicksTheMeasuredBest) {
+  const auto best = [](const Problem& problem) {
+    std::vector<Spec> specs = Operation::instances(*machine.processor);
+    std::erase_if(specs, [&](const Spec& spec) { return Operation::supports(spec, problem); });
+    const Spec spec = std::ranges::min(
+        specs, {}, [&](const Spec& each) { return Operation::estimate(each, problem, machine); });
+    return std::string(detail::name_of(spec.algorithm.loop)) + " " +
+           text::spell(spec.algorithm.tile);
+  };
+  EXPECT_EQ(best(dense(4096, 4096, 4096)), "hopper 128x256x64");
+  EXPECT_EQ(best(dense(8192, 8192, 8192)), "hopper 128x256x64");
+  EXPECT_EQ(best(dense(128, 14336, 4096)), "hopper 128x128x64");
+  EXPECT_EQ(best(dense(1024, 1024, 1024)), "hopper 64x128x64");
+  EXPECT_EQ(best(dense(16, 8192, 8192)), "hopper 64x64x128");
+}
+
+}  // namespace
+}  // namespace andesite::detail::gemm

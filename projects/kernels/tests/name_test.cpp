@@ -1,0 +1,112 @@
+#include <random>
+#include <set>
+
+#include "support.hpp"
+
+namespace andesite::detail::gemm {
+namespace {
+
+using enum DataType;
+using enum Layout;
+
+TEST(Names, StoredOnesKeepTheirMeaning) {
+  const std::vector<Spec> meanings{
+      {{f16, f16, k_major, mn_major},
+       {Loop::portable, {256, 128, 64}, {4, 2}, {MatrixKind::mfma, 32, 32, 8}, 1}},
+      {{bf16, bf16, mn_major, k_major},
+       {Loop::hopper, {128, 256, 64}, {2, 1}, {MatrixKind::wgmma, 64, 256, 16}, 4, {2, 1}}},
+      {{f16, f16, strided, strided},
+       {Loop::portable, {64, 32, 16}, {1, 2}, {MatrixKind::fma, 8, 8, 8}, 2}},
+      {{bf16, bf16}, {Loop::portable, {64, 64, 32}, {2, 2}, {MatrixKind::wmma, 16, 16, 32}, 2}},
+      {{bf16, bf16}, {Loop::portable, {64, 64, 32}, {2, 2}, {MatrixKind::mma, 16, 16, 16}, 2}}};
+  const auto names = test::data_lines("names_v1.txt");
+  ASSERT_EQ(names.size(), meanings.size());
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    EXPECT_TRUE(parse_name<Spec>(names[index]) == meanings[index]) << names[index];
+    EXPECT_EQ(name_of(meanings[index]), names[index]);
+  }
+}
+
+TEST(Names, OfShippedKernelsParseBackAndGiveDistinctSymbols) {
+  for (const Processor& processor : processors) {
+    std::set<std::string> symbols;
+    for (const Spec& spec : Operation::instances(processor)) {
+      EXPECT_TRUE(parse_name<Spec>(name_of(spec)) == spec) << name_of(spec);
+      EXPECT_TRUE(symbols.insert(symbol_of(spec)).second) << name_of(spec);
+    }
+  }
+}
+
+struct LaterSpec : Spec {
+  int split = 1;
+};
+
+template <class Visit>
+void visit_fields(LaterSpec& spec, Visit visit) {
+  visit_fields(static_cast<Spec&>(spec), visit);
+  visit(Field{"split", "split", "parts of K", /*optional=*/true}, spec.split);
+}
+
+TEST(Names, SurviveANewField) {
+  const std::string stored = test::data_lines("names_v1.txt").front();
+  auto later = parse_name<LaterSpec>(stored);
+  EXPECT_EQ(name_of(later), stored);
+
+  later.split = 4;
+  EXPECT_EQ(name_of(later), stored + ".split-4");
+  EXPECT_EQ(parse_name<LaterSpec>(name_of(later)).split, 4);
+}
+
+TEST(Names, BadOnesAreRefusedWithTheCause) {
+  const std::string good = test::data_lines("names_v1.txt").front();
+  const auto with = [&](const std::string& from, const std::string& to) {
+    return std::string(good).replace(good.find(from), from.size(), to);
+  };
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"", "does not start with 'gemm.'"},
+      {with("gemm", "conv"), "does not start with 'gemm.'"},
+      {with("v1", "v2"), "its format is 'v2'"},
+      {with(".waves-4x2", ""), "lacks the field 'waves'"},
+      {good + ".stages-2", "'stages' twice"},
+      {good + ".split-2", "no field 'split'"},
+      {good + ".", "ends with a dot"},
+      {with("a-f16", "a-half"), "'half', but must be one of f16 bf16"},
+      {with("256x128x64", "256x128"), "like 128x128x64"},
+      {with("256x128x64", "256x128x64x"), "like 128x128x64"},
+      {with("256x128x64", "256x128x64x2"), "like 128x128x64"},
+      {with("4x2", "4x-2"), "like 2x2"},
+      {with("stages-1", "stages-99999999999"), "a whole number"},
+      {with("mfma_", "xdl_"), "one of fma mfma"},
+      {std::string(5000, 'x'), "over 1024 characters"}};
+  for (const auto& bad : cases) {
+    EXPECT_PRED2(
+        test::contains,
+        test::error_of(ErrorKind::invalid_argument, [&] { (void)parse_name<Spec>(bad.first); }),
+        bad.second);
+  }
+}
+
+TEST(Names, DamagedOnesAreRefusedOrMeanSomethingThatCanBeNamed) {
+  std::mt19937 random(3);  // NOLINT(bugprone-random-generator-seed)
+  const std::string letters = ".-_x019a \xff";
+  int refused = 0;
+  for (const std::string& stored : test::data_lines("names_v1.txt")) {
+    for (int trial = 0; trial < 1000; ++trial) {
+      std::string name = stored;
+      const std::size_t place = random() % name.size();
+      const std::size_t removed = random() % 3;
+      name.replace(place, removed, 1, letters[random() % letters.size()]);
+      try {
+        const auto spec = parse_name<Spec>(name);
+        EXPECT_TRUE(parse_name<Spec>(name_of(spec)) == spec) << name;
+      } catch (const Error& error) {
+        EXPECT_PRED2(test::contains, error.what(), name);
+        ++refused;
+      }
+    }
+  }
+  EXPECT_GT(refused, 0);
+}
+
+}  // namespace
+}  // namespace andesite::detail::gemm

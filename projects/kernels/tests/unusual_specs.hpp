@@ -1,0 +1,39 @@
+// Specs of the portable loop that pass their checks and are unlike any that is shipped.
+#pragma once
+
+#include "andesite/gemm/spec.hpp"
+
+namespace andesite::detail::gemm::test {
+
+inline constexpr int unusual_spec_count = 4;
+
+constexpr Spec unusual_spec(int index, const Processor& processor) {
+  using enum Layout;
+  // The table's third entry is a second shape of instruction, where the processor has one.
+  const auto [best, best_type, best_rate] = processor.matrix_instructions[0];
+  const auto [third, third_type, third_rate] = processor.matrix_instructions[2];
+  const bool has_third = third_rate != 0 && third.kind != MatrixKind::wgmma;
+  const MatrixInstruction other = has_third ? third : best;
+  const DataType other_type = has_third ? third_type : best_type;
+  const int band = 2 * processor.lds_banks;
+
+  switch (index) {
+    case 0:  // one wave, one block, and rows longer than the banks
+      return {{best_type, best_type}, {Loop::portable, {best.m, best.n, 128}, {1, 1}, best, 2}};
+    case 1:  // three waves, and a tile that is no power of two
+      return {{other_type, other_type, k_major, strided},
+              {Loop::portable, {96, 48 + other.n / 32 * 48, 32}, {3, 1}, other, 1}};
+    case 2:  // one input transposed and the other strided
+      return {{other_type, other_type, strided, mn_major},
+              {Loop::portable, {32, band, 64}, {1, band / 32}, other, 2}};
+    default:  // plain FMAs, also where there are matrix instructions
+      return {{DataType::bf16, DataType::bf16, mn_major, k_major},
+              {Loop::portable,
+               {band, 32, 32},
+               {128 / processor.wave_size, 1},
+               {MatrixKind::fma, 8, 8, 8},
+               2}};
+  }
+}
+
+}  // namespace andesite::detail::gemm::test

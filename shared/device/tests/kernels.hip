@@ -1,0 +1,91 @@
+#include "andesite/device/matrix_atom.hpp"
+#include "andesite/device/numbers.hpp"
+#include "kernels.hpp"
+
+namespace andesite::detail::device::test {
+
+struct Widen {
+  using Arguments = WidenArguments;
+  static constexpr int threads = convert_threads;
+
+  ANDESITE_DEVICE static void run(const Arguments& arguments) {
+    const unsigned index = workgroup_x() * threads + thread_index();
+    const std::uint32_t pair = arguments.pairs[index];
+    arguments.values[4 * index] = widen<DataType::f16>(pair, false);
+    arguments.values[4 * index + 1] = widen<DataType::f16>(pair, true);
+    arguments.values[4 * index + 2] = widen<DataType::bf16>(pair, false);
+    arguments.values[4 * index + 3] = widen<DataType::bf16>(pair, true);
+  }
+};
+
+struct Round {
+  using Arguments = RoundArguments;
+  static constexpr int threads = convert_threads;
+
+  ANDESITE_DEVICE static void run(const Arguments& arguments) {
+    const unsigned index = 2 * (workgroup_x() * threads + thread_index());
+    const float low = arguments.values[index];
+    const float high = arguments.values[index + 1];
+    arguments.pairs[index] = round_pair<DataType::f16>(low, high);
+    arguments.pairs[index + 1] = round_pair<DataType::bf16>(low, high);
+  }
+};
+
+constexpr LdsTile product_tile{.rows = ProductArguments::rows,
+                               .row_chunks = ProductArguments::depth / chunk_inputs,
+                               .line_chunks = this_processor.lds_banks * 4 / chunk_bytes};
+
+template <int entry>
+constexpr TypedInstruction listed = this_processor.matrix_instructions[entry];
+constexpr int entries = this_processor.matrix_instructions.size();
+
+struct Product {
+  using Arguments = ProductArguments;
+  static constexpr int threads = wave_size;
+
+  ANDESITE_DEVICE static void run(const Arguments& arguments) {
+    constexpr LdsTile tile = product_tile;
+    std::byte* tiles = lds<2 * tile.bytes()>();
+    for (unsigned index = thread_index(); index < tile.bytes() / chunk_bytes; index += threads) {
+      const unsigned offset = tile.offset(index / tile.row_chunks, index % tile.row_chunks);
+      store(tiles + offset, reinterpret_cast<const Chunk*>(arguments.a)[index]);
+      store(tiles + tile.bytes() + offset, reinterpret_cast<const Chunk*>(arguments.b)[index]);
+    }
+    barrier();
+    multiply_if_chosen<0>(tiles, arguments);
+  }
+
+  template <int entry>
+  ANDESITE_DEVICE static void multiply_if_chosen(const std::byte* tiles,
+                                                 const Arguments& arguments) {
+    constexpr TypedInstruction typed = listed<entry>;
+    if constexpr (typed.flops_per_cycle != 0 && typed.instruction.kind != MatrixKind::wgmma) {
+      if (arguments.entry == entry) multiply<typed.instruction, typed.input>(tiles, arguments.c);
+    }
+    if constexpr (entry + 1 < entries) multiply_if_chosen<entry + 1>(tiles, arguments);
+  }
+
+  template <MatrixInstruction instruction, DataType type>
+  ANDESITE_DEVICE static void multiply(const std::byte* tiles, float* c) {
+    using Atom = MatrixAtom<instruction, type>;
+    constexpr LdsTile tile = product_tile;
+    constexpr int slices = Arguments::depth / LaneMap::of(instruction, this_processor).depth();
+    typename Atom::Sums sums{};
+    for (int slice = 0; slice < slices; ++slice) {
+      Atom::multiply(Atom::template read<Operand::a>(tiles, tile, 0, 0, slice),
+                     Atom::template read<Operand::b>(tiles + tile.bytes(), tile, 0, 0, slice),
+                     sums);
+    }
+#pragma unroll
+    for (int slot = 0; slot < Atom::results; ++slot) {
+      const ResultPlace place = Atom::place_of(slot);
+      c[place.row * instruction.n + place.column] = sums[slot];
+    }
+  }
+};
+
+}  // namespace andesite::detail::device::test
+
+ANDESITE_KERNEL(widen_pairs, andesite::detail::device::test::Widen)
+ANDESITE_KERNEL(round_pairs, andesite::detail::device::test::Round)
+ANDESITE_KERNEL(product, andesite::detail::device::test::Product)
