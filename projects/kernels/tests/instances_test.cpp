@@ -20,7 +20,7 @@ TEST(Instances, PassTheirChecksAndSupportTheirProbes) {
   for (const Processor& processor : processors) {
     for (const Spec& spec : Operation::instances(processor)) {
       SCOPED_TRACE(std::string(processor.name) + " " + name_of(spec));
-      EXPECT_EQ(name_of(Operation::check(spec, processor)), "none");
+      EXPECT_EQ(spelling(Operation::check(spec, processor)), "none");
       for (const Problem& probe : Operation::probes(spec)) {
         EXPECT_NO_THROW(Operation::validate(probe));
         EXPECT_EQ(Operation::supports(spec, probe).value_or(""), "");

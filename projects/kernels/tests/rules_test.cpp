@@ -28,13 +28,13 @@ TEST(Rules, EachIsBrokenAloneByASpecOfItsOwn) {
     const auto verdict = Operation::verdict(parse_name<Spec>(name), *processor);
     std::vector<std::string> broken;
     for (const Rule rule : all_rules()) {
-      if (verdict.breaks(rule)) broken.emplace_back(name_of(rule));
+      if (verdict.breaks(rule)) broken.emplace_back(spelling(rule));
     }
     EXPECT_EQ(broken, std::vector{expected}) << line;
     covered.insert(expected);
   }
   for (const Rule rule : all_rules()) {
-    EXPECT_TRUE(covered.contains(std::string(name_of(rule)))) << name_of(rule);
+    EXPECT_TRUE(covered.contains(std::string(spelling(rule)))) << spelling(rule);
     EXPECT_NE(explain(rule), explain(Rule::none));
   }
 }

@@ -59,7 +59,7 @@ Wording wording(Rule rule) {
 
 }  // namespace
 
-std::string_view name_of(Rule rule) { return wording(rule).name; }
+std::string_view spelling(Rule rule) { return wording(rule).name; }
 
 std::string_view explain(Rule rule) { return wording(rule).sentence; }
 

@@ -40,7 +40,7 @@ enum class Rule : std::uint8_t {
   count,
 };
 
-[[nodiscard]] std::string_view name_of(Rule rule);
+[[nodiscard]] std::string_view spelling(Rule rule);
 [[nodiscard]] std::string_view explain(Rule rule);
 
 // If these do not pass, the spec's numbers are not fit to compute with.
