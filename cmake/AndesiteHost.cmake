@@ -20,8 +20,20 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # Designated initializers leave fields to their defaults on purpose.
-add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
-  "-ffile-prefix-map=${CMAKE_SOURCE_DIR}/=" "-ffile-prefix-map=${CMAKE_BINARY_DIR}=build")
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+
+# Line tables make the debug package's backtraces readable, and cost little to compile.
+if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT CMAKE_CXX_FLAGS MATCHES "(^| )-g")
+  add_compile_options(-g1)
+endif()
+
+# A file has one name in the binaries, whether the compiler gets its absolute path or, from ccache,
+# a relative one. The last match wins.
+file(RELATIVE_PATH _andesite_to_sources "${CMAKE_BINARY_DIR}" "${CMAKE_SOURCE_DIR}/-")
+string(REGEX REPLACE "-$" "" _andesite_to_sources "${_andesite_to_sources}")
+add_compile_options(
+  "-ffile-prefix-map=${_andesite_to_sources}=" "-ffile-prefix-map=${CMAKE_SOURCE_DIR}/="
+  "-ffile-prefix-map=${CMAKE_BINARY_DIR}=." "-ffile-prefix-map=${CMAKE_BINARY_DIR}/=")
 
 function(_andesite_subproject_name out)
   string(REGEX REPLACE "^andesite-" "" name "${PROJECT_NAME}")

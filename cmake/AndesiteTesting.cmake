@@ -30,6 +30,9 @@ function(_andesite_add_test_program name)
     RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/${ANDESITE_TESTDIR}")
   # Optimizing GoogleTest's macros takes longer than it saves.
   target_compile_options(${name} PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:-O1>)
+  if(NOT ANDESITE_SANITIZER)
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-g0>)
+  endif()
 endfunction()
 
 function(_andesite_register_test name)
