@@ -8,17 +8,23 @@ import signal
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from andesite_forge import commands
 from andesite_forge.errors import ForgeError
 from andesite_forge.lanes import TIERS
 from andesite_forge.machine import SOURCE_DIR
-from andesite_targets import TargetError, parse_list
+from andesite_targets import VARIANTS, TargetError, parse_list, parse_sanitizer
 
 _LIST_HELP = (
     "A LIST has GPU targets (gfx942, gfx90a:xnack+) and families (gfx94X-dcgpu, all, native),"
     " separated by semicolons, commas or spaces."
 )
+_DEFAULT_BUILD_DIR = SOURCE_DIR / "build"
+
+
+class _Lists(tuple[str, ...]):
+    """LISTs as they were written: what they mean depends on --sanitizer, which may follow."""
 
 
 class _TargetList(argparse.Action):
@@ -32,8 +38,25 @@ class _TargetList(argparse.Action):
         option_string: str | None = None,
     ) -> None:
         earlier = getattr(namespace, self.dest) or ()
-        targets = [*earlier, *parse_list(" ".join(values or ()))]
-        setattr(namespace, self.dest, list(dict.fromkeys(targets)))
+        setattr(namespace, self.dest, _Lists([*earlier, " ".join(values or ())]))
+
+
+def _sanitizer(text: str) -> str:
+    try:
+        return parse_sanitizer(text)
+    except TargetError as error:
+        raise argparse.ArgumentTypeError(error) from None
+
+
+def _apply_sanitizer(options: dict[str, Any]) -> None:
+    sanitizer = options.get("sanitizer", "")
+    for name, value in options.items():
+        if isinstance(value, _Lists):
+            targets = (each for text in value for each in parse_list(text, sanitizer=sanitizer))
+            options[name] = list(dict.fromkeys(targets))
+    # Every host file compiles differently, so a sanitizer's build keeps out of the plain one's way.
+    if sanitizer and options.get("build_dir") is _DEFAULT_BUILD_DIR:
+        options["build_dir"] = SOURCE_DIR / f"build-{VARIANTS[sanitizer]}"
 
 
 def _path(text: str) -> Path:
@@ -63,13 +86,21 @@ def parser() -> argparse.ArgumentParser:
 
     def folder(own: argparse.ArgumentParser, option: str, name: str) -> None:
         text = f"default: {name}/ in the checkout"
-        own.add_argument(option, type=_path, default=SOURCE_DIR / name, metavar="DIR", help=text)
+        default = _DEFAULT_BUILD_DIR if name == "build" else SOURCE_DIR / name
+        own.add_argument(option, type=_path, default=default, metavar="DIR", help=text)
+
+    def sanitizer(own: argparse.ArgumentParser) -> None:
+        text = "instrument host and device code, or host code alone; see docs/sanitizers.md"
+        own.add_argument(
+            "--sanitizer", type=_sanitizer, default="", metavar="ASAN|HOST_ASAN", help=text
+        )
 
     dist = command("dist", commands.run_dist, "set up, build, run the quick tests and package")
     target_list(dist, "--targets", "default: the GPUs present, else gfx942")
     dist.add_argument(
         "--projects", default="", metavar="LIST", help="only these subprojects, and what they need"
     )
+    sanitizer(dist)
     folder(dist, "--build-dir", "build")
     folder(dist, "--out", "dist")
 
@@ -79,10 +110,12 @@ def parser() -> argparse.ArgumentParser:
     )
     test.add_argument("--tier", choices=TIERS, default="quick", help="default: quick")
     target_list(test, "--hardware", "targets to test on this machine's GPU").default = ()
+    sanitizer(test)
     folder(test, "--build-dir", "build")
 
     targets = command("targets", commands.run_targets, "print canonical target ids, one a line")
     targets.add_argument("words", nargs="+", metavar="LIST", help=_LIST_HELP)
+    sanitizer(targets)
 
     install = command("install", commands.run_install, "install packages into a prefix")
     install.add_argument(
@@ -107,6 +140,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         options = vars(parser().parse_args(arguments))
+        _apply_sanitizer(options)
         options.pop("run")(**options)
     except BrokenPipeError:  # as in `forge targets all | head -1`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -11,7 +11,7 @@ from andesite_forge.build import BuildTree
 from andesite_forge.errors import ForgeError
 from andesite_forge.machine import SOURCE_DIR
 from andesite_forge.steps import say
-from andesite_targets import TargetId, parse_list
+from andesite_targets import TargetId, asan_targets, parse_list
 
 # One target for each kind of matrix instruction.
 DEFAULT_TEST_TARGETS = "gfx942;gfx950;gfx1100;gfx1201;gfx1250"
@@ -34,6 +34,7 @@ def _configure(
     targets: Sequence[TargetId],
     projects: str = "",
     hardware: Sequence[TargetId] = (),
+    sanitizer: str = "",
     **more: str,
 ) -> None:
     # Each is always set, so that nothing of an earlier run in this tree carries over.
@@ -41,6 +42,7 @@ def _configure(
         "GPU_TARGETS": _joined(targets),
         "ANDESITE_PROJECTS": projects,
         "ANDESITE_HARDWARE_TARGETS": _joined(hardware),
+        "ANDESITE_SANITIZER": sanitizer,
         "BUILD_TESTING": "ON",
     }
     tree.configure(choices | more)
@@ -51,12 +53,14 @@ def run_setup(build_dir: Path) -> None:
     say("This machine has all that building, linting and testing need.")
 
 
-def run_dist(targets: Sequence[TargetId] | None, projects: str, build_dir: Path, out: Path) -> None:
+def run_dist(
+    targets: Sequence[TargetId] | None, projects: str, sanitizer: str, build_dir: Path, out: Path
+) -> None:
     tree, out = BuildTree(build_dir), out.resolve()
     if out.exists() and not out.is_dir():
         raise ForgeError(f"{out} is not a folder")
     setup.provide(setup.BUILDING, tree.logs)
-    _configure(tree, targets or (), projects)
+    _configure(tree, targets or (), projects, sanitizer=sanitizer)
     tree.build()
     lanes.run_tier(tree.folder, tree.logs, "quick", tree.targets(), host_may_suffice=bool(projects))
     tree.package(out)
@@ -71,20 +75,29 @@ def run_dist(targets: Sequence[TargetId] | None, projects: str, build_dir: Path,
 
 
 def run_test(
-    targets: Sequence[TargetId] | None, tier: str, hardware: Sequence[TargetId], build_dir: Path
+    targets: Sequence[TargetId] | None,
+    tier: str,
+    hardware: Sequence[TargetId],
+    sanitizer: str,
+    build_dir: Path,
 ) -> None:
     tree = BuildTree(build_dir)
-    if targets is None:
+    if targets is None and sanitizer == "ASAN":
+        targets = asan_targets()
+    elif targets is None:
         hopper = parse_list("sm_90a") if shutil.which("nvcc") else []
         targets = [*parse_list(DEFAULT_TEST_TARGETS), *hopper]
     variables = _set_up_for_tests(tree.logs)
     files = lint.source_files([SOURCE_DIR])
-    lint.check_text(files, tree.logs)
-    _configure(tree, list(dict.fromkeys([*targets, *hardware])), hardware=hardware, **variables)
+    if not sanitizer:  # the sources are the same, so the plain build's verdict holds
+        lint.check_text(files, tree.logs)
+    targets = list(dict.fromkeys([*targets, *hardware]))
+    _configure(tree, targets, hardware=hardware, sanitizer=sanitizer, **variables)
     tree.build()
-    tidy.check(
-        units.representative_units(tree.folder), lint.cpp_files(files), tree.folder, tree.logs
-    )
+    if not sanitizer:
+        tidy.check(
+            units.representative_units(tree.folder), lint.cpp_files(files), tree.folder, tree.logs
+        )
     lanes.run_tier(tree.folder, tree.logs, tier, tree.targets(), host_may_suffice=False)
 
 
@@ -102,8 +115,8 @@ def run_lint(paths: Sequence[Path], fix: bool, build_dir: Path) -> None:
         tidy.check(units.units_that_reach(cpp, tree.folder), cpp, tree.folder, tree.logs)
 
 
-def run_targets(words: Sequence[str]) -> None:
-    for target in parse_list(" ".join(words)):
+def run_targets(words: Sequence[str], sanitizer: str) -> None:
+    for target in parse_list(" ".join(words), sanitizer=sanitizer):
         say(str(target))
 
 

@@ -19,6 +19,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 FEATURES = ("sramecc", "xnack")  # in canonical order
+# Each sanitizer, and the word for it in the names of folders and packages.
+VARIANTS = {"": "", "ASAN": "asan", "HOST_ASAN": "host-asan"}
 KFD_NODES = Path("/sys/class/kfd/kfd/topology/nodes")
 _ISA_PREFIX = re.compile(r"^amdgcn-amd-amdhsa--(?=gfx)")
 
@@ -37,6 +39,7 @@ class Processor(NamedTuple):
     families: tuple[str, ...]
     generic: str
     is_generic: bool
+    device_asan: bool
 
 
 class TargetId(NamedTuple):
@@ -75,6 +78,7 @@ def processors() -> dict[str, Processor]:
             families=tuple(row["families"]),
             generic=row["generic"],
             is_generic=row.get("is_generic", False),
+            device_asan=row.get("device_asan", False),
         )
         for row in rows
     }
@@ -224,19 +228,67 @@ def _members(entry: str, native: Callable[[], Sequence[Processor]]) -> Sequence[
     return [_processor_of(entry, "GPU target")]
 
 
+def parse_sanitizer(text: str) -> str:
+    """A key of VARIANTS."""
+    name = text.strip().upper().replace("-", "_")
+    if name in ("NONE", "OFF"):
+        return ""
+    if name not in VARIANTS:
+        raise TargetError(f"unknown sanitizer '{text}'; the choices are ASAN, HOST_ASAN and none")
+    return name
+
+
+def can_sanitize(processor: Processor, sanitizer: str) -> bool:
+    return sanitizer != "ASAN" or processor.device_asan
+
+
+def asan_targets() -> list[TargetId]:
+    """The targets whose device code can be instrumented."""
+    return [TargetId(each, xnack="+") for each in processors().values() if each.device_asan]
+
+
+def _no_device_asan(cause: str) -> TargetError:
+    choices = ", ".join(map(str, asan_targets()))
+    return TargetError(f"{cause}; ASAN is for {choices}, and HOST_ASAN for any target")
+
+
+def _expand(entry: str, members: Sequence[Processor], sanitizer: str) -> list[TargetId]:
+    able = [processor for processor in members if can_sanitize(processor, sanitizer)]
+    if not able:
+        raise _no_device_asan(f"'{entry}' has no device ASAN")
+    targets = [_with_features(processor, _split(entry)[1], entry) for processor in able]
+    if sanitizer != "ASAN":
+        return targets
+    if any(target.xnack == "-" for target in targets):
+        raise _no_device_asan(f"'{entry}' turns xnack off, which device ASAN needs")
+    return [target._replace(xnack="+") for target in targets]
+
+
 def parse_list(
-    text: str, native: Callable[[], Sequence[Processor]] = native_processors
+    text: str,
+    native: Callable[[], Sequence[Processor]] = native_processors,
+    *,
+    sanitizer: str = "",
 ) -> list[TargetId]:
-    """Expands a list of targets and families, in the order of first mention and without repeats."""
+    """Expands a list of targets and families, in the order of first mention and without repeats.
+
+    Under ASAN every target gets xnack+, and a family stands for its members that have device ASAN.
+    """
     entries = re.findall(r"[^;,\s]+", re.sub(r"\s*:\s*", ":", text))
     if not entries:
         raise TargetError("the list of GPU targets is empty; name one such as 'gfx942', or 'all'")
     targets = (
-        _with_features(processor, _split(entry)[1], entry)
-        for entry in entries
-        for processor in _members(entry, native)
+        target for entry in entries for target in _expand(entry, _members(entry, native), sanitizer)
     )
     return list(dict.fromkeys(targets))
+
+
+def native_or_nothing(
+    sanitizer: str = "", native: Callable[[], Sequence[Processor]] = native_processors
+) -> list[TargetId]:
+    """The GPUs present that the sanitizer allows."""
+    present = [processor for processor in native() if can_sanitize(processor, sanitizer)]
+    return _expand("native", present, sanitizer) if present else []
 
 
 def runs_on(code: TargetId, device: TargetId) -> bool:
@@ -264,14 +316,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument(
         "--native-or-nothing", action="store_true", help="print the GPUs present, if any"
     )
+    parser.add_argument("--sanitizer", default="", help="apply its rules: ASAN or HOST_ASAN")
     options = parser.parse_args(arguments)
     if options.native_or_nothing and options.list:
         parser.error("--native-or-nothing takes no LIST")
     try:
+        sanitizer = parse_sanitizer(options.sanitizer)
         if options.native_or_nothing:
-            targets = [TargetId(processor) for processor in native_processors()]
+            targets = native_or_nothing(sanitizer)
         else:
-            targets = parse_list(" ".join(options.list))
+            targets = parse_list(" ".join(options.list), sanitizer=sanitizer)
     except TargetError as error:
         print(error, file=sys.stderr)
         return 2
