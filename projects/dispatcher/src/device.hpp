@@ -1,15 +1,15 @@
 // What the library keeps for each device that a plan has been made on.
 #pragma once
 
-#include <any>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <string_view>
 
 #include "andesite/runtime/driver.hpp"
 #include "andesite/runtime/loaded_pack.hpp"
 #include "andesite/spec/machine.hpp"
-#include "selection.hpp"
+#include "planner.hpp"
 
 namespace andesite::detail::dispatch {
 
@@ -21,19 +21,16 @@ class Device {
 
   [[nodiscard]] const runtime::Driver& driver() const { return driver_; }
   [[nodiscard]] const Machine& machine() const { return machine_; }
-  [[nodiscard]] runtime::FunctionHandle load(const runtime::KernelRecord& kernel) {
-    return pack_.function(kernel);
-  }
 
   // Throws Error(invalid_argument) if the calling thread has selected another device.
   void expect_current() const;
 
   template <class Operation>
-  [[nodiscard]] const Catalog<Operation>& catalog() {
+  [[nodiscard]] Planner<Operation>& planner() {
     const std::scoped_lock lock(mutex_);
-    std::any& slot = catalogs_[Operation::name];
-    if (!slot.has_value()) slot = Catalog<Operation>(pack_.pack().manifest());
-    return std::any_cast<const Catalog<Operation>&>(slot);
+    std::shared_ptr<void>& slot = planners_[Operation::name];
+    if (!slot) slot = std::make_shared<Planner<Operation>>(pack_, machine_);
+    return *static_cast<Planner<Operation>*>(slot.get());
   }
 
  private:
@@ -45,7 +42,7 @@ class Device {
   runtime::LoadedPack pack_;
   Machine machine_;
   std::mutex mutex_;
-  std::map<std::string_view, std::any> catalogs_;
+  std::map<std::string_view, std::shared_ptr<void>> planners_;
 };
 
 }  // namespace andesite::detail::dispatch

@@ -1,11 +1,9 @@
 // A problem with its kernels chosen and loaded. It never changes, so threads may share it.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
-#include <vector>
 
 #include "andesite/andesite.h"
 #include "boundary.hpp"
@@ -35,17 +33,11 @@ class Plan final : public andesite_plan {
     Operation::validate(problem);
 
     device_ = &Device::current();
-    const Catalog<Operation>& catalog = device_->template catalog<Operation>();
-    if (Operation::is_empty(problem)) {
-      if (options.kernel) static_cast<void>(catalog.find(options.kernel));
-      return;
-    }
-    const auto choice = options.kernel ? catalog.force(options.kernel, problem)
-                                       : catalog.select(problem, device_->machine());
-    kernel_name = choice.best->record->name.c_str();
-    add(*choice.best);
-    if (choice.for_any_operands && choice.for_any_operands != choice.best) {
-      add(*choice.for_any_operands);
+    Planner<Operation>& planner = device_->template planner<Operation>();
+    kernels_ = options.kernel ? planner.force(options.kernel, problem) : planner.select(problem);
+    workspace_bytes = kernels_.workspace_bytes;
+    if (const auto* best = kernels_.by_preference.front().candidate) {
+      kernel_name = best->record->name.c_str();
     }
   }
 
@@ -60,36 +52,26 @@ class Plan final : public andesite_plan {
     device_->expect_current();
     check_workspace(*this, workspace, bytes);
     Operation::validate(problem_, operands);
-    if (kernels_.empty()) return;
+    if (Operation::is_empty(problem_)) return;
 
-    const auto kernel = std::ranges::find_if(
-        kernels_, [&](const Kernel& each) { return Operation::accepts(each.spec, operands); });
-    if (kernel == kernels_.end()) {
-      throw Error(ErrorKind::unsupported, "the operands are not as aligned as " +
-                                              std::string(kernel_name) +
-                                              " needs, and the plan has no other kernel");
-    }
     const runtime::Driver& driver = device_->driver();
-    driver.launch(kernel->function,
-                  Operation::launch(kernel->spec, problem_, operands, device_->machine(), driver),
-                  handle_of(stream));
+    for (const auto& [candidate, function] : kernels_.by_preference) {
+      if (candidate == nullptr || !Operation::accepts(candidate->spec, operands)) continue;
+      driver.launch(
+          function,
+          Operation::launch(candidate->spec, problem_, operands, device_->machine(), driver),
+          handle_of(stream));
+      return;
+    }
+    throw Error(ErrorKind::unsupported, "the operands are not as aligned as " +
+                                            std::string(kernel_name) +
+                                            " needs, and the plan has no other kernel");
   }
 
  private:
-  struct Kernel {
-    typename Operation::Spec spec;
-    runtime::FunctionHandle function;
-  };
-
-  void add(const Candidate<Operation>& candidate) {
-    kernels_.push_back({candidate.spec, device_->load(*candidate.record)});
-    workspace_bytes = std::max(
-        workspace_bytes, Operation::workspace_bytes(candidate.spec, problem_, device_->machine()));
-  }
-
   Problem problem_;
   Device* device_ = nullptr;
-  std::vector<Kernel> kernels_;  // in order of preference
+  ReadyKernels<Operation> kernels_;
 };
 
 }  // namespace andesite::detail::dispatch

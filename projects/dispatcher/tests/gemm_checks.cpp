@@ -124,7 +124,7 @@ TEST(Pack, HoldsExactlyTheInstancesOfItsTarget) {
   EXPECT_EQ(manifest().target, detail::gpu_test::target());
   std::multiset<std::string> instances;
   for (const gemm::Spec& spec : Operation::instances(*manifest().target.processor)) {
-    instances.insert(name_of(spec));
+    instances.insert(detail::name_of(spec));
   }
   const std::vector<std::string> names = kernel_names();
   ASSERT_FALSE(names.empty());

@@ -1,6 +1,7 @@
 // What a caller asks for: C = A x B for each matrix of a batch, with A being MxK and B being KxN.
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <string_view>
 
@@ -15,7 +16,7 @@ struct Matrix {
   std::int64_t column_stride = 0;
   std::int64_t batch_stride = 0;
 
-  friend constexpr bool operator==(const Matrix&, const Matrix&) = default;
+  friend constexpr auto operator<=>(const Matrix&, const Matrix&) = default;
 };
 
 struct Problem {
@@ -27,7 +28,7 @@ struct Problem {
   Matrix b;
   Matrix c;
 
-  friend constexpr bool operator==(const Problem&, const Problem&) = default;
+  friend constexpr auto operator<=>(const Problem&, const Problem&) = default;
 };
 
 struct Operands {

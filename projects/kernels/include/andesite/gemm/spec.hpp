@@ -39,8 +39,8 @@ struct Algorithm {
   Tile tile;    // a workgroup's part of C, and how far each step goes along K
   Grid2 waves;  // that share the tile; in the Hopper loop, consumer warp groups
   MatrixInstruction instruction;
-  int stages = 1;  // steps that LDS holds at once
-  Grid2 cluster;   // workgroups that share their loads
+  int stages = 1;       // steps that LDS holds at once
+  Grid2 cluster{1, 1};  // workgroups that share their loads
 
   friend constexpr bool operator==(const Algorithm&, const Algorithm&) = default;
 };
