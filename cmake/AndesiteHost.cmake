@@ -87,6 +87,27 @@ function(andesite_add_program target)
     RUNTIME DESTINATION "${ANDESITE_BINDIR}" COMPONENT ${arg_COMPONENT})
 endfunction()
 
+# andesite_host_tool(<out> <program>)
+#
+# For a rule that runs an installed program: <out> is its COMMAND, and <out>_DEPENDS its DEPENDS.
+# With ANDESITE_HOST_PREFIX, that is the host part's copy.
+function(andesite_host_tool out program)
+  set(depends ${program})
+  if(ANDESITE_HOST_PREFIX)
+    get_target_property(folder ${program} RUNTIME_OUTPUT_DIRECTORY)
+    get_target_property(name ${program} NAME)
+    file(RELATIVE_PATH folder "${CMAKE_BINARY_DIR}" "${folder}")
+    set(program "${ANDESITE_HOST_PREFIX}/${folder}/${name}")
+    if(NOT EXISTS "${program}")
+      message(FATAL_ERROR "The host part in ${ANDESITE_HOST_PREFIX} has no ${folder}/${name}.")
+    endif()
+    # An unpacked file has its package's time stamp, so it can change without looking newer.
+    set(depends "${program}" "${ANDESITE_SOURCE_ID_FILE}")
+  endif()
+  set(${out} "${program}" PARENT_SCOPE)
+  set(${out}_DEPENDS "${depends}" PARENT_SCOPE)
+endfunction()
+
 # andesite_install_subproject([NEEDS <component>...] [PACKAGES <package>...])
 #
 # Makes this subproject a component of the package. NEEDS and PACKAGES are what its installed

@@ -1,6 +1,7 @@
 # Which GPUs to build for. Sets ANDESITE_GPU_TARGETS to their canonical ids, and answers questions
 # about them from the target table.
 set(GPU_TARGETS "" CACHE STRING "GPU targets and families to build for; empty for the GPUs present")
+option(ANDESITE_HOST_ONLY "Build for no GPU target: only the host part" OFF)
 
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
@@ -38,6 +39,10 @@ function(andesite_parse_targets out origin)
 endfunction()
 
 function(_andesite_choose_targets out)
+  if(ANDESITE_HOST_ONLY)
+    set(${out} "" PARENT_SCOPE)
+    return()
+  endif()
   foreach(variable GPU_TARGETS AMDGPU_TARGETS CMAKE_HIP_ARCHITECTURES)
     if(NOT "${${variable}}" STREQUAL "")
       andesite_parse_targets(targets ${variable} SANITIZED "${${variable}}")
@@ -75,7 +80,9 @@ function(_andesite_index_targets)
     set_property(GLOBAL APPEND PROPERTY "andesite.members.${generic}" ${name})
   endforeach()
 
-  andesite_parse_targets(slugs GPU_TARGETS --slugs "${ANDESITE_GPU_TARGETS}")
+  if(ANDESITE_GPU_TARGETS)
+    andesite_parse_targets(slugs GPU_TARGETS --slugs "${ANDESITE_GPU_TARGETS}")
+  endif()
   foreach(target slug IN ZIP_LISTS ANDESITE_GPU_TARGETS slugs)
     set_property(GLOBAL PROPERTY "andesite.slug.${target}" ${slug})
   endforeach()

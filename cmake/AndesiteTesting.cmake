@@ -6,7 +6,9 @@ set(ANDESITE_MATRIX_LAYOUTS "$ENV{ANDESITE_MATRIX_LAYOUTS}" CACHE PATH
   "Tables of matrix instruction layouts; adds the tests that compare with them")
 
 if(BUILD_TESTING)
-  enable_testing()
+  if(NOT ANDESITE_HOST_PREFIX) # which builds no test program
+    enable_testing()
+  endif()
   find_package(GTest REQUIRED)
 endif()
 

@@ -43,4 +43,5 @@ class BuildTree:
 
     def targets(self) -> list[TargetId]:
         """What the build is for, which CMake decides if nobody said."""
-        return parse_list(self.variable("ANDESITE_CHOSEN_TARGETS"))
+        chosen = self.variable("ANDESITE_CHOSEN_TARGETS")
+        return parse_list(chosen) if chosen else []

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from andesite_forge import commands
-from andesite_forge.errors import ForgeError
+from andesite_forge.errors import ForgeError, UsageError
 from andesite_forge.lanes import TIERS
 from andesite_forge.machine import SOURCE_DIR
 from andesite_targets import VARIANTS, TargetError, parse_list, parse_sanitizer
@@ -101,6 +101,14 @@ def parser() -> argparse.ArgumentParser:
         "--projects", default="", metavar="LIST", help="only these subprojects, and what they need"
     )
     sanitizer(dist)
+    half = dist.add_mutually_exclusive_group()
+    half.add_argument("--host-only", action="store_true", help="only the host packages, untested")
+    half.add_argument(
+        "--host-from",
+        type=_path,
+        metavar="DIR",
+        help="only the targets' packages, untested, with the tools of the host packages in DIR",
+    )
     folder(dist, "--build-dir", "build")
     folder(dist, "--out", "dist")
 
@@ -147,7 +155,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 128 + signal.SIGPIPE
     except (TargetError, ForgeError, OSError) as error:
         print(f"forge: {error}", file=sys.stderr)
-        return 2 if isinstance(error, TargetError) else 1
+        return 2 if isinstance(error, (TargetError, UsageError)) else 1
     except KeyboardInterrupt:
         print("forge: interrupted", file=sys.stderr)
         return 128 + signal.SIGINT

@@ -6,9 +6,9 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from andesite_forge import environments, index, install, lanes, lint, setup, tidy, units
+from andesite_forge import environments, host_once, index, install, lanes, lint, setup, tidy, units
 from andesite_forge.build import BuildTree
-from andesite_forge.errors import ForgeError
+from andesite_forge.errors import ForgeError, UsageError
 from andesite_forge.machine import SOURCE_DIR
 from andesite_forge.steps import say
 from andesite_targets import TargetId, asan_targets, parse_list
@@ -43,6 +43,8 @@ def _configure(
         "ANDESITE_PROJECTS": projects,
         "ANDESITE_HARDWARE_TARGETS": _joined(hardware),
         "ANDESITE_SANITIZER": sanitizer,
+        "ANDESITE_HOST_ONLY": "OFF",
+        "ANDESITE_HOST_PREFIX": "",
         "BUILD_TESTING": "ON",
     }
     tree.configure(choices | more)
@@ -54,15 +56,29 @@ def run_setup(build_dir: Path) -> None:
 
 
 def run_dist(
-    targets: Sequence[TargetId] | None, projects: str, sanitizer: str, build_dir: Path, out: Path
+    targets: Sequence[TargetId] | None,
+    projects: str,
+    sanitizer: str,
+    host_only: bool,
+    host_from: Path | None,
+    build_dir: Path,
+    out: Path,
 ) -> None:
+    if host_only and targets:
+        raise UsageError("--host-only builds for no target, so it takes no --targets")
     tree, out = BuildTree(build_dir), out.resolve()
     if out.exists() and not out.is_dir():
         raise ForgeError(f"{out} is not a folder")
     setup.provide(setup.BUILDING, tree.logs)
-    _configure(tree, targets or (), projects, sanitizer=sanitizer)
+    half = host_once.variables(tree, host_only, host_from)
+    _configure(tree, targets or (), projects, (), sanitizer, **half)
     tree.build()
-    lanes.run_tier(tree.folder, tree.logs, "quick", tree.targets(), host_may_suffice=bool(projects))
+    if host_only or host_from:
+        say("No test runs here: that takes the host's and a target's packages, installed together.")
+    else:
+        lanes.run_tier(
+            tree.folder, tree.logs, "quick", tree.targets(), host_may_suffice=bool(projects)
+        )
     tree.package(out)
 
     offer = index.read(out / index.FILE_NAME)

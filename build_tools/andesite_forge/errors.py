@@ -3,3 +3,7 @@
 
 class ForgeError(Exception):
     """A failure that the user can act on, so it is shown without a traceback."""
+
+
+class UsageError(ForgeError):
+    """Options that do not go together."""

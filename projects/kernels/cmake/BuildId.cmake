@@ -19,4 +19,5 @@ function(andesite_add_build_id stem)
     COMMAND "${CMAKE_COMMAND}" "-DFILES=${files}" -DSEED=${ANDESITE_VERSION} "-DOUTPUT=${stem}"
       -P "${script}"
     DEPENDS ${files} "${script}" COMMENT "Hashing the kernel sources" VERBATIM)
+  add_custom_target(andesite-build-id DEPENDS "${stem}.txt")
 endfunction()

@@ -7,6 +7,8 @@ function(andesite_add_packs)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" BUILD_ID FAMILIES)
   set(pack_root "${CMAKE_BINARY_DIR}/${ANDESITE_PACKDIR}")
   file(GLOB stale_packs "${pack_root}/*")
+  andesite_host_tool(generate andesite-generate)
+  andesite_host_tool(pack_tool andesite::detail::pack)
 
   foreach(target IN LISTS ANDESITE_GPU_TARGETS)
     andesite_target_slug(slug ${target})
@@ -36,17 +38,17 @@ function(andesite_add_packs)
     endforeach()
 
     add_custom_command(OUTPUT ${sources} "${work}/index.json"
-      COMMAND andesite-generate sources ${target} "${work}" ${families}
-      DEPENDS andesite-generate COMMENT "Generating the kernel sources for ${target}" VERBATIM)
+      COMMAND ${generate} sources ${target} "${work}" ${families}
+      DEPENDS ${generate_DEPENDS} COMMENT "Generating the kernel sources for ${target}" VERBATIM)
 
     set(pack "${pack_root}/${slug}")
     add_custom_command(OUTPUT "${pack}/manifest.json"
-      COMMAND andesite::detail::pack --target ${target} --build-id "${arg_BUILD_ID}"
+      COMMAND ${pack_tool} --target ${target} --build-id "${arg_BUILD_ID}"
         --index "${work}/index.json" --out "${pack}" ${objects}
-      DEPENDS andesite::detail::pack "${arg_BUILD_ID}" "${work}/index.json" ${objects}
+      DEPENDS ${pack_tool_DEPENDS} "${arg_BUILD_ID}" "${work}/index.json" ${objects}
       COMMENT "Packing the kernels for ${target}" VERBATIM)
     add_custom_target(andesite-pack-${slug} ALL DEPENDS "${pack}/manifest.json")
-    add_dependencies(andesite-pack-${slug} andesite-kernels)
+    add_dependencies(andesite-pack-${slug} andesite-build-id)
     install(DIRECTORY "${pack}" DESTINATION "${ANDESITE_PACKDIR}" COMPONENT device-${slug})
     list(REMOVE_ITEM stale_packs "${pack}")
   endforeach()

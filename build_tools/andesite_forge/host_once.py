@@ -1,0 +1,22 @@
+"""The halves of `forge dist`: the host part alone, and the targets' parts with its tools."""
+
+from __future__ import annotations
+
+import shutil
+from pathlib import Path
+
+from andesite_forge import install, steps
+from andesite_forge.build import BuildTree
+
+
+def variables(tree: BuildTree, host_only: bool, host_from: Path | None) -> dict[str, str]:
+    """What tells CMake which part to build. Unpacks the host packages of `host_from` for it."""
+    prefix = tree.folder / "host-part"
+    if host_from:
+        with steps.step(f"Unpack the host packages of {host_from}"):
+            shutil.rmtree(prefix, ignore_errors=True)
+            install.install(host_from, [], prefix)
+    return {
+        "ANDESITE_HOST_ONLY": "ON" if host_only else "OFF",
+        "ANDESITE_HOST_PREFIX": str(prefix) if host_from else "",
+    }
