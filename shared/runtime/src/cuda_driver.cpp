@@ -7,6 +7,7 @@
 
 #include "cuda_api.hpp"
 #include "drivers.hpp"
+#include "launch_log.hpp"
 
 namespace andesite::detail::runtime::cuda {
 namespace {
@@ -164,6 +165,7 @@ class CudaDriver final : public Driver {
     const int limit = attribute(max_shared_bytes_opt_in, current_device()) - static_bytes;
     check(api().cuFuncSetAttribute(function, function_max_dynamic_shared_bytes, limit),
           "raising a kernel's shared memory limit");
+    log_.found(*this, function, symbol);
     return function;
   }
 
@@ -177,6 +179,7 @@ class CudaDriver final : public Driver {
     check(api().cuLaunchKernel(function, grid.x, grid.y, grid.z, block, 1, 1, lds_bytes, stream,
                                &argument, nullptr),
           "launching a kernel");
+    log_.launched(function);
   }
 
   TensorMap encode(const TensorMapLayout& layout) const override {
@@ -244,6 +247,7 @@ class CudaDriver final : public Driver {
 
   Api api_;
   RuntimeInfo info_;
+  mutable LaunchLog log_;
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "drivers.hpp"
 #include "hip_api.hpp"
+#include "launch_log.hpp"
 
 namespace andesite::detail::runtime::hip {
 namespace {
@@ -137,6 +138,7 @@ class HipDriver final : public Driver {
   FunctionHandle find_function(ModuleHandle module, const std::string& symbol) const override {
     FunctionHandle function = nullptr;
     check(api_.hipModuleGetFunction(&function, module, symbol.c_str()), "finding " + symbol);
+    log_.found(*this, function, symbol);
     return function;
   }
 
@@ -150,6 +152,7 @@ class HipDriver final : public Driver {
     check(api_.hipModuleLaunchKernel(function, grid.x, grid.y, grid.z, block, 1, 1, lds_bytes,
                                      stream, &argument, nullptr),
           "launching a kernel");
+    log_.launched(function);
   }
 
   TensorMap encode(const TensorMapLayout& /*layout*/) const override {
@@ -170,6 +173,7 @@ class HipDriver final : public Driver {
 
   Api api_;
   RuntimeInfo info_;
+  mutable LaunchLog log_;
 };
 
 }  // namespace
