@@ -1,5 +1,6 @@
 # Registering tests. Each is labelled with its subproject and every tier that includes it; a GPU
-# test also with its target's slug, and with `simulated` or `hardware`.
+# test also with its target's slug, and with `simulated` or `hardware`. GPU tests are installed, and
+# the others run only in the build tree.
 option(BUILD_TESTING "Build the tests" ON)
 set(ANDESITE_HARDWARE_TARGETS "" CACHE STRING "Targets whose tests run on this machine's GPU")
 set(ANDESITE_MATRIX_LAYOUTS "$ENV{ANDESITE_MATRIX_LAYOUTS}" CACHE PATH
@@ -24,6 +25,22 @@ if(ANDESITE_HARDWARE_TARGETS)
   endforeach()
 endif()
 
+set(_andesite_failure_patterns "\\[  SKIPPED \\];\\[  PASSED  \\] 0 tests")
+
+if(BUILD_TESTING)
+  block()
+    set(folder "${CMAKE_BINARY_DIR}/${ANDESITE_TESTDIR}")
+    file(REMOVE_RECURSE "${folder}/lists")
+    configure_file("${CMAKE_CURRENT_LIST_DIR}/AndesiteGpuTests.cmake" "${folder}/CTestTestfile.cmake" COPYONLY)
+    install(FILES "${folder}/CTestTestfile.cmake" DESTINATION "${ANDESITE_TESTDIR}" COMPONENT tests)
+
+    set(entry "${CMAKE_BINARY_DIR}/CMakeFiles/andesite-gpu-tests.cmake")
+    file(WRITE "${entry}" "set(ANDESITE_HARDWARE_TARGETS \"${ANDESITE_TESTED_ON_HARDWARE}\")\n"
+      "include([[${folder}/CTestTestfile.cmake]])\n")
+    set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${entry}")
+  endblock()
+endif()
+
 function(_andesite_add_test_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   add_executable(${name} ${arg_SOURCES})
@@ -32,30 +49,34 @@ function(_andesite_add_test_program name)
     RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/${ANDESITE_TESTDIR}")
   # Optimizing GoogleTest's macros takes longer than it saves.
   target_compile_options(${name} PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:-O1>)
-  if(NOT ANDESITE_SANITIZER)
-    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-g0>)
+endfunction()
+
+# Sets `labels` and `timeout` for a test of this subproject.
+function(_andesite_classify_test name tier)
+  set(tiers quick standard comprehensive full)
+  set(timeouts 600 1800 7200 7200)
+  if(NOT tier)
+    set(tier quick)
   endif()
+  list(FIND tiers ${tier} first)
+  if(first EQUAL -1)
+    message(FATAL_ERROR "${name} has the tier ${tier}, which is none of: ${tiers}")
+  endif()
+  list(SUBLIST tiers ${first} -1 tiers)
+  list(GET timeouts ${first} timeout)
+  _andesite_subproject_name(subproject)
+  set(labels ${tiers} ${subproject} PARENT_SCOPE)
+  set(timeout ${timeout} PARENT_SCOPE)
 endfunction()
 
 function(_andesite_register_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" TIER "COMMAND;LABELS;ENVIRONMENT")
-  set(tiers quick standard full)
-  set(timeouts 600 1800 7200)
-  if(NOT arg_TIER)
-    set(arg_TIER quick)
-  endif()
-  list(FIND tiers ${arg_TIER} first)
-  if(first EQUAL -1)
-    message(FATAL_ERROR "${name} has the tier ${arg_TIER}, which is none of: ${tiers}")
-  endif()
-  list(SUBLIST tiers ${first} -1 tiers)
-  list(GET timeouts ${first} timeout)
-
+  _andesite_classify_test(${name} "${arg_TIER}")
   _andesite_subproject_name(subproject)
   add_test(NAME ${subproject}.${name} COMMAND ${arg_COMMAND} COMMAND_EXPAND_LISTS)
   set_tests_properties(${subproject}.${name} PROPERTIES
-    LABELS "${tiers};${subproject};${arg_LABELS}" TIMEOUT ${timeout} ENVIRONMENT "${arg_ENVIRONMENT}"
-    FAIL_REGULAR_EXPRESSION "\\[  SKIPPED \\];\\[  PASSED  \\] 0 tests")
+    LABELS "${labels};${arg_LABELS}" TIMEOUT ${timeout} ENVIRONMENT "${arg_ENVIRONMENT}"
+    FAIL_REGULAR_EXPRESSION "${_andesite_failure_patterns}")
 endfunction()
 
 # andesite_add_test(<name> [TIER <tier>] [LABELS ...] [ENVIRONMENT ...]
@@ -73,35 +94,73 @@ function(andesite_add_test name)
     LABELS ${arg_LABELS} ENVIRONMENT ${arg_ENVIRONMENT})
 endfunction()
 
-# andesite_add_gpu_test(<name> ...)
+# Adds a line of arguments to <text>, with the paths in them relative to the installation.
+function(_andesite_append_arguments text keyword)
+  string(REPLACE "," "$<COMMA>" tree "${CMAKE_BINARY_DIR}")
+  set(line "\n  ${keyword}")
+  foreach(word IN LISTS ARGN)
+    string(REPLACE "${CMAKE_BINARY_DIR}/" "@prefix@/" word "${word}")
+    string(FIND "${word}/" "${CMAKE_SOURCE_DIR}/" found)
+    if(found EQUAL 0 OR (found GREATER 0 AND word MATCHES "=/"))
+      message(FATAL_ERROR "A GPU test also runs from its package, where there is no ${word}")
+    endif()
+    string(REGEX REPLACE "([\\\"]|\\$[^<])" "\\\\\\1" word "${word}")
+    string(REGEX REPLACE "\\$<TARGET_FILE:[^>]+>" "@prefix@/$<PATH:RELATIVE_PATH,\\0,@tree@>" word "${word}")
+    string(REPLACE "@prefix@" "\${prefix}" word "${word}")
+    string(REPLACE "@tree@" "${tree}" word "${word}")
+    string(APPEND line " \"${word}\"")
+  endforeach()
+  set(${text} "${${text}}${line}" PARENT_SCOPE)
+endfunction()
+
+# andesite_add_gpu_test(<name> [REQUIRES <capability>] ...)
 #
-# Takes the arguments of andesite_add_test(), and runs once for each target: on the GPU for those in
-# ANDESITE_HARDWARE_TARGETS, and on the simulator for the other AMD targets. Any other target is
-# only built, and gets no test that could be taken for a pass.
+# Takes the arguments of andesite_add_test(), and runs once for each target that has the capability
+# of targets.json. The program goes into the `tests` component whatever the targets are, and each
+# target's entry into `tests-SLUG`. A test with the label `pack` launches every kernel of the pack,
+# and so runs in a lane whichever subprojects that is for.
 function(andesite_add_gpu_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" TIER "SOURCES;LIBRARIES;ARGS;COMMAND;LABELS;ENVIRONMENT")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "TIER;REQUIRES"
+    "SOURCES;LIBRARIES;ARGS;COMMAND;LABELS;ENVIRONMENT")
   if(arg_SOURCES)
     _andesite_add_test_program(${name} SOURCES ${arg_SOURCES}
       LIBRARIES ${arg_LIBRARIES} andesite::detail::testing)
+    file(RELATIVE_PATH to_lib "/prefix/${ANDESITE_TESTDIR}" "/prefix/${ANDESITE_LIBDIR}")
+    set_property(TARGET ${name} APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${to_lib}")
+    install(TARGETS ${name} RUNTIME DESTINATION "${ANDESITE_TESTDIR}" COMPONENT tests)
     set(arg_COMMAND $<TARGET_FILE:${name}> ${arg_ARGS})
   endif()
+  _andesite_classify_test(${name} "${arg_TIER}")
+  _andesite_subproject_name(subproject)
 
   foreach(target IN LISTS ANDESITE_GPU_TARGETS)
-    andesite_target_property(vendor ${target} vendor)
-    if(target IN_LIST ANDESITE_TESTED_ON_HARDWARE)
-      set(origin hardware)
-      set(runner "")
-    elseif(vendor STREQUAL amd)
-      andesite_target_device(device ${target})
-      set(origin simulated)
-      set(runner $<TARGET_FILE:andesite::sim> --target ${device} --)
-    else()
-      continue()
+    if(arg_REQUIRES)
+      andesite_target_property(capable ${target} ${arg_REQUIRES})
+      if(NOT capable)
+        continue()
+      endif()
     endif()
     andesite_target_slug(slug ${target})
-    _andesite_register_test(${name}.${slug} TIER "${arg_TIER}" COMMAND ${runner} ${arg_COMMAND}
-      LABELS ${slug} ${origin} ${arg_LABELS}
-      ENVIRONMENT ANDESITE_TEST_TARGET=${target} ${arg_ENVIRONMENT})
+    andesite_target_device(device ${target})
+    andesite_target_property(vendor ${target} vendor)
+    set(environment ${arg_ENVIRONMENT})
+    if(target MATCHES ":xnack\\+")
+      list(PREPEND environment HSA_XNACK=1)
+    endif()
+
+    set(entry "andesite_gpu_test(${subproject}.${name}.${slug} TARGET ${target} TIMEOUT ${timeout}")
+    _andesite_append_arguments(entry LABELS ${labels} ${slug} ${arg_LABELS})
+    _andesite_append_arguments(entry FAILS_ON ${_andesite_failure_patterns})
+    _andesite_append_arguments(entry ENVIRONMENT ${environment})
+    if(vendor STREQUAL amd)
+      _andesite_append_arguments(entry SIMULATOR $<TARGET_FILE:andesite::sim> --target ${device} --)
+    endif()
+    _andesite_append_arguments(entry COMMAND ${arg_COMMAND})
+
+    set(folder "${ANDESITE_TESTDIR}/lists/${slug}")
+    set(file "${CMAKE_BINARY_DIR}/${folder}/${subproject}.${name}.cmake")
+    file(GENERATE OUTPUT "${file}" CONTENT "${entry})\n")
+    install(FILES "${file}" DESTINATION "${folder}" COMPONENT tests-${slug})
   endforeach()
 endfunction()
 

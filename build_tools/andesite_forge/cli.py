@@ -12,8 +12,8 @@ from typing import Any
 
 from andesite_forge import commands
 from andesite_forge.errors import ForgeError, UsageError
-from andesite_forge.lanes import TIERS
 from andesite_forge.machine import SOURCE_DIR
+from andesite_forge.results import TIERS
 from andesite_targets import VARIANTS, TargetError, parse_list, parse_sanitizer
 
 _LIST_HELP = (

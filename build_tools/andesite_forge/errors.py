@@ -6,4 +6,4 @@ class ForgeError(Exception):
 
 
 class UsageError(ForgeError):
-    """Options that do not go together."""
+    """A wrong command line, such as options that do not go together."""

@@ -1,129 +1,203 @@
-"""Runs a tier of tests, and judges each target's lane by what really ran."""
+"""Runs a tier of tests with CTest, in a build tree or an installation, and records what ran."""
 
 from __future__ import annotations
 
 import json
 import re
-from collections.abc import Sequence
+import shutil
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from andesite_forge import steps
+from andesite_forge import records, results, steps, verdict
 from andesite_forge.errors import ForgeError
 from andesite_forge.machine import jobs
+from andesite_forge.results import Device, Kernel, Result, Shard, Target, Test
 from andesite_targets import TargetId
 
-TIERS = ("quick", "standard", "full")
-_GPU_ORIGINS = frozenset({"simulated", "hardware"})
+_GPU_LABELS = frozenset({"simulated", "hardware"})
 _PYTEST_CLOSING_LINE = re.compile(r"^=+ .*?(\d+) passed\b.* =+$", re.MULTILINE)
 _GTEST_CLOSING_LINE = re.compile(r"^\[  PASSED  \] (\d+) test", re.MULTILINE)
 _LEFT_OUT = re.compile(r"^\[  SKIPPED \]|YOU HAVE \d+ DISABLED|^=+ .*\d+ skipped", re.MULTILINE)
+_KEPT_OUTPUT = 8192
 
 
-class Outcome(NamedTuple):
-    """How one CTest test ended."""
+class Choice(NamedTuple):
+    """Which tests to run."""
 
+    tier: str
+    targets: Sequence[TargetId]  # those whose GPU tests run
+    hardware: Collection[TargetId] = ()
+    projects: Collection[str] = ()  # empty for all
+    shard: Shard = Shard()
+
+
+class _Listed(NamedTuple):
     name: str
+    target: str
+    number: int  # CTest's
     labels: frozenset[str]
-    verdict: str  # passed, failed, skipped or lost
-    output: str
 
     @property
-    def cases(self) -> int:
-        """The cases that passed inside it. A test that does not count its cases is one."""
-        counts = _PYTEST_CLOSING_LINE.findall(self.output) or _GTEST_CLOSING_LINE.findall(
-            self.output
-        )
-        return int(counts[-1]) if counts else int(self.verdict == "passed")
+    def project(self) -> str:
+        return self.name.partition(".")[0]
 
 
-class Lane(NamedTuple):
-    name: str
-    origin: str  # host, built, simulated, hardware or untested
-    outcomes: list[Outcome]
+def _list(folder: Path, choice: Choice) -> list[_Listed]:
+    listing = json.loads(steps.output_of(["ctest", "--test-dir", folder, "--show-only=json-v1"]))
+    chosen = []
+    for number, entry in enumerate(listing["tests"], 1):
+        properties = {each["name"]: each["value"] for each in entry.get("properties", ())}
+        labels = frozenset(properties.get("LABELS", ()))
+        test = _Listed(entry["name"], "", number, labels)
+        if labels & _GPU_LABELS:
+            target = next((each for each in choice.targets if each.slug in labels), None)
+            if target is None:
+                continue
+            test = test._replace(target=str(target))
+        wanted = not choice.projects or test.project in choice.projects or "pack" in labels
+        if wanted and choice.tier in labels:
+            chosen.append(test)
+    # By name, so that dealing them out spreads the targets of a long test over the shards.
+    return sorted(chosen)
 
 
-def _read_outcomes(plan: str, junit: Path) -> list[Outcome]:
+def _outcome(test: _Listed, case: ElementTree.Element | None) -> Test:
+    if case is None:
+        return Test(test.name, test.project, test.target, "lost", 0, 0.0, "")
+    output = case.findtext("system-out", "")
+    ending = {"run": "passed", "fail": "failed"}.get(case.get("status", ""), "skipped")
+    if ending == "passed" and _LEFT_OUT.search(output):
+        ending = "skipped"
+    if closing_line := _PYTEST_CLOSING_LINE.search(output):
+        steps.say(f"{test.name}:\n{closing_line[0]}")
+    # A test that does not count its cases is one.
+    counts = _PYTEST_CLOSING_LINE.findall(output) or _GTEST_CLOSING_LINE.findall(output)
+    cases = int(counts[-1]) if counts else int(ending == "passed")
+    kept = "" if ending == "passed" else output[-_KEPT_OUTPUT:]
+    seconds = float(case.get("time", 0))
+    return Test(test.name, test.project, test.target, ending, cases, seconds, kept)
+
+
+def _run_ctest(tests: Sequence[_Listed], title: str, out: Path) -> list[Test]:
+    junit = out / "junit.xml"
+    numbers = ",".join(str(test.number) for test in tests)
+    ctest: list[str | Path] = ["ctest", "--test-dir", out / "ctest", "-I", f"0,0,0,{numbers}"]
+    ctest += ["--parallel", str(jobs()), "--no-tests=error", "--output-on-failure"]
+    # The counts of cases are at the end of a test's output.
+    ctest += ["--test-output-size-passed", "8192", "--test-output-truncation", "head"]
+    ctest += ["--output-junit", junit, "--no-label-summary"]
+    failure = None
+    try:
+        steps.run(title, ctest, out / "test.log", echo=r"^(?! +Start +\d+: )")
+    except ForgeError as error:
+        failure = error
     cases = ElementTree.parse(junit).iter("testcase") if junit.exists() else ()
     by_name = {case.get("name"): case for case in cases}
-    outcomes = []
-    for test in json.loads(plan)["tests"]:
-        properties = {entry["name"]: entry["value"] for entry in test.get("properties", ())}
-        verdict, output = "lost", ""
-        if (case := by_name.get(test["name"])) is not None:
-            output = case.findtext("system-out", "")
-            verdict = {"run": "passed", "fail": "failed"}.get(case.get("status", ""), "skipped")
-        if verdict == "passed" and _LEFT_OUT.search(output):
-            verdict = "skipped"
-        labels = frozenset(properties.get("LABELS", ()))
-        outcomes.append(Outcome(test["name"], labels, verdict, output))
+    outcomes = [_outcome(test, by_name.get(test.name)) for test in tests]
+    if failure and all(test.verdict == "passed" for test in outcomes):
+        raise failure
     return outcomes
 
 
-def _lanes(outcomes: Sequence[Outcome], targets: Sequence[TargetId]) -> list[Lane]:
-    lanes = [Lane("host", "host", [test for test in outcomes if not test.labels & _GPU_ORIGINS])]
-    for target in targets:
-        own = [
-            test for test in outcomes if target.slug in test.labels and test.labels & _GPU_ORIGINS
+def _pack(root: Path, target: TargetId) -> tuple[int, list[Kernel]]:
+    """The size and the kernels of a target's pack, if there is one."""
+    places = (f"{libdir}/andesite/{target.slug}/manifest.json" for libdir in ("*", "lib*/*"))
+    manifest = next((file for place in places for file in root.glob(place)), None)
+    if manifest is None:
+        return 0, []
+    try:
+        kernels = [
+            Kernel(*(entry[field] for field in Kernel._fields))
+            for entry in json.loads(manifest.read_bytes())["kernels"]
         ]
-        origins = sorted({origin for test in own for origin in test.labels & _GPU_ORIGINS})
-        # The simulator runs AMD code alone, so only another vendor's lane may be just built.
-        idle = "untested" if target.processor.vendor == "amd" else "built"
-        lanes.append(Lane(str(target), " and ".join(origins) or idle, own))
-    return lanes
+    except (KeyError, TypeError, ValueError) as error:
+        raise ForgeError(f"{manifest} is damaged: {error!r}") from error
+    return sum(file.stat().st_size for file in manifest.parent.iterdir()), kernels
 
 
-def _faults(lanes: Sequence[Lane], tier: str) -> list[str]:
-    faults = [
-        f"{test.name} {'failed' if test.verdict == 'failed' else f'was {test.verdict}'}"
-        for lane in lanes
-        for test in lane.outcomes
-        if test.verdict != "passed"
+def _target(root: Path, target: TargetId, choice: Choice, logs: Iterable[Path]) -> Target:
+    # The simulator runs AMD code alone, so only another vendor's lane may be just built.
+    without_gpu = "simulated" if target.processor.vendor == "amd" else "built"
+    origin = "hardware" if target in choice.hardware else without_gpu
+    text = "".join(log.read_text("utf-8", "replace") for log in logs if log.exists())
+    launches = re.findall(r"^(\w+)\t(.*)\t(.*)\n", text, re.MULTILINE)
+    symbols = sorted({symbol for _, _, symbol in launches})
+    devices = sorted({Device(kind, name) for kind, name, _ in launches})
+    return Target(str(target), origin, *_pack(root, target), symbols, devices)
+
+
+def forget(out: Path) -> None:
+    """So that a run which stops early does not leave an earlier one's results as its own."""
+    for name in ("junit.xml", results.FILE_NAME):
+        (out / name).unlink(missing_ok=True)
+
+
+def _prepare(tests: Path, choice: Choice, out: Path) -> Path:
+    """Gives CTest a folder of its own, since it writes there. Returns that of the launch logs."""
+    launches = out / "ctest" / "launches"
+    shutil.rmtree(launches, ignore_errors=True)
+    launches.mkdir(parents=True)
+    forget(out)
+    (out / "ctest" / "CTestTestfile.cmake").write_text(
+        f'set(ANDESITE_HARDWARE_TARGETS "{";".join(map(str, choice.hardware))}")\n'
+        f"set(ANDESITE_LAUNCH_LOGS [==[{launches}]==])\n"
+        f"subdirs([==[{tests}]==])\n",
+        encoding="utf-8",
+    )
+    return launches
+
+
+def _table(result: Result) -> str:
+    rows = [("Target", "Result", "Tests", "Passed", "Cases", "Launched")]
+    host = Target("", "host", 0, [], [], [])
+    for target in [host, *result.targets]:
+        tests = [test for test in result.tests if test.target == target.id]
+        passed = sum(test.verdict == "passed" for test in tests)
+        cases = sum(test.cases for test in tests)
+        total = len(target.kernels)
+        launched = f"{total - len(verdict.unlaunched(target))}/{total}" if total else ""
+        if tests or target.id:
+            name = target.id or "host"
+            rows.append((name, target.origin, str(len(tests)), str(passed), str(cases), launched))
+    width = max(len(row[0]) for row in rows)
+    line = "{:{width}}  {:9}  {:>5}  {:>6}  {:>5}  {:>8}"
+    return "\n".join(line.format(*row, width=width).rstrip() for row in rows)
+
+
+def run(root: Path, tests: Path, choice: Choice, out: Path, *, partial: bool = False) -> None:
+    """Runs the CTest folder `tests` of the tree `root`, writes the results to `out`, and judges.
+
+    A `partial` build has only some subprojects, and so may lack GPU tests, packs or their test.
+    """
+    launches = _prepare(tests, choice, out)
+    listed = _list(out / "ctest", choice)
+    number, total = choice.shard
+    own = listed[number - 1 :: total]
+    title = f"Run the {choice.tier} tests" + (f", shard {number} of {total}" if total > 1 else "")
+    outcomes = _run_ctest(own, title, out) if own else []
+
+    judged = () if partial and not any(test.target for test in listed) else choice.targets
+    targets = [
+        _target(
+            root, each, choice, (launches / test.name for test in own if test.target == str(each))
+        )
+        for each in judged
     ]
-    idle = [lane.name for lane in lanes if not lane.outcomes and lane.origin != "built"]
-    return faults + [f"{name} ran no {tier} test" for name in idle]
+    result = Result(choice.tier, choice.shard, [test.name for test in listed], outcomes, targets)
+    records.write(out / results.FILE_NAME, result)
+    steps.say(f"\n{_table(result)}\n")
 
-
-def _table(lanes: Sequence[Lane]) -> str:
-    width = max(len("Target"), *(len(lane.name) for lane in lanes))
-    rows = [f"{'Target':{width}}  {'Result':9}  Tests  Passed  Cases"]
-    for lane in lanes:
-        passed = sum(test.verdict == "passed" for test in lane.outcomes)
-        cases = sum(test.cases for test in lane.outcomes)
-        counts = f"{len(lane.outcomes):5}  {passed:6}  {cases:5}"
-        rows.append(f"{lane.name:{width}}  {lane.origin:9}  {counts}")
-    return "\n".join(rows)
+    needs_packs = not partial or any("pack" in test.labels for test in listed)
+    whole = verdict.faults_of_lane([result], needs_packs=needs_packs)
+    if faults := list(whole if total == 1 else verdict.faults_of_shard(result)):
+        log = f"\nSee {out / 'test.log'}" if own else ""
+        raise ForgeError("\n    ".join(["the tests did not pass:", *faults]) + log)
 
 
 def run_tier(
     build: Path, logs: Path, tier: str, targets: Sequence[TargetId], *, host_may_suffice: bool
 ) -> None:
-    """`host_may_suffice` is for a subset of the subprojects, which may have no GPU test at all."""
-    ctest: list[str | Path] = ["ctest", "--test-dir", build, "--label-regex", f"^{tier}$"]
-    plan = steps.output_of([*ctest, "--show-only=json-v1"])
-    junit, log = logs / "junit.xml", logs / "test.log"
-    junit.unlink(missing_ok=True)
-    ctest += ["--parallel", str(jobs()), "--no-tests=error", "--output-on-failure"]
-    # The counts of cases are at the end of a test's output.
-    ctest += ["--test-output-size-passed", "8192", "--test-output-truncation", "head"]
-    ctest += ["--output-junit", junit, "--no-label-summary"]
-    ctest_failure = None
-    try:
-        steps.run(f"Run the {tier} tests", ctest, log, echo=r"^(?! +Start +\d+: )")
-    except ForgeError as error:
-        ctest_failure = error
-
-    outcomes = _read_outcomes(plan, junit)
-    for test in outcomes:
-        if closing_line := _PYTEST_CLOSING_LINE.search(test.output):
-            steps.say(f"{test.name}:\n{closing_line[0]}")
-    if host_may_suffice and not any(test.labels & _GPU_ORIGINS for test in outcomes):
-        targets = []
-    lanes = _lanes(outcomes, targets)
-    steps.say(f"\n{_table(lanes)}\n")
-
-    if faults := _faults(lanes, tier):
-        raise ForgeError("\n    ".join(["the tests did not pass:", *faults]) + f"\nSee {log}")
-    if ctest_failure:
-        raise ctest_failure
+    """Runs a whole tier of a build tree."""
+    run(build, build, Choice(tier, targets), logs, partial=host_may_suffice)
