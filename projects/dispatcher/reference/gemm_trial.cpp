@@ -65,6 +65,7 @@ struct Expectation {
   // Rounding is monotonic, so it maps the interval of sums to the interval of outputs.
   [[nodiscard]] bool admits(double output, const FloatFormat& format) const {
     if (std::isnan(exact)) return std::isnan(output);
+    if (slack == 0) return output == format.round(exact);
     return format.round(exact - slack) <= output && output <= format.round(exact + slack);
   }
 };

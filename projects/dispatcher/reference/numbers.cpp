@@ -1,11 +1,20 @@
 #include "andesite/reference/numbers.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <stdexcept>
 
 namespace andesite::detail::reference {
+namespace {
+
+// Exact, and several times quicker than std::ldexp.
+double power_of_two(int exponent) {
+  return std::bit_cast<double>(static_cast<std::uint64_t>(exponent + 1023) << 52);
+}
+
+}  // namespace
 
 FloatFormat FloatFormat::of(andesite::DataType type) {
   switch (type) {
@@ -26,8 +35,8 @@ double FloatFormat::decode(std::uint32_t bits) const {
     return fraction != 0 ? std::numeric_limits<double>::quiet_NaN()
                          : sign * std::numeric_limits<double>::infinity();
   }
-  return sign * std::ldexp(exponent == 0 ? fraction : one + fraction,
-                           std::max(exponent, 1) - all_ones / 2 - fraction_bits);
+  return sign * (exponent == 0 ? fraction : one + fraction) *
+         power_of_two(std::max(exponent, 1) - all_ones / 2 - fraction_bits);
 }
 
 std::uint32_t FloatFormat::encode(double value) const {
@@ -41,7 +50,7 @@ std::uint32_t FloatFormat::encode(double value) const {
   const int exponent = std::max(std::ilogb(value), 1 - bias);
   if (exponent > bias) return sign | infinity;
   const auto steps = static_cast<std::uint32_t>(
-      std::nearbyint(std::ldexp(std::abs(value), fraction_bits - exponent)));
+      std::nearbyint(std::abs(value) * power_of_two(fraction_bits - exponent)));
   // The leading one of `steps` adds itself to the exponent, and so does a carry from rounding.
   return sign | ((static_cast<std::uint32_t>(exponent + bias - 1) << fraction_bits) + steps);
 }
