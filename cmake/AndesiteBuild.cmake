@@ -2,8 +2,13 @@
 # The includer sets ANDESITE_VERSION, and ANDESITE_TARGETS_DIR to the folder of targets.json.
 include_guard(GLOBAL)
 
+if(POLICY CMP0174) # a keyword may be given an empty value
+  cmake_policy(SET CMP0174 NEW)
+endif()
+
 include("${CMAKE_CURRENT_LIST_DIR}/AndesiteLayout.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/AndesiteCcache.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/AndesiteJobPools.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/AndesiteHost.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/AndesiteSanitizers.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/AndesiteTargets.cmake")

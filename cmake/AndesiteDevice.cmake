@@ -4,11 +4,32 @@
 set(ANDESITE_HIP_FLAGS "" CACHE STRING "More flags for device compiles with clang")
 set(ANDESITE_CUDA_FLAGS "" CACHE STRING "More flags for device compiles with nvcc")
 
+# Takes an installed ROCm's compiler if it suits these targets, and says so either way.
+function(_andesite_prefer_rocm)
+  list(REMOVE_DUPLICATES ARGN)
+  set(targets "")
+  foreach(target IN LISTS ARGN)
+    andesite_target_property(vendor ${target} vendor)
+    if(vendor STREQUAL amd)
+      list(APPEND targets ${target})
+    endif()
+  endforeach()
+  execute_process(
+    COMMAND "${Python3_EXECUTABLE}" -B "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/rocm_compiler.py" ${targets}
+    OUTPUT_VARIABLE compiler ERROR_VARIABLE objection
+    OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_STRIP_TRAILING_WHITESPACE)
+  if(compiler)
+    message(STATUS "ROCm: Using ${compiler}")
+    set(ANDESITE_HIP_COMPILER "${compiler}" CACHE FILEPATH "The clang++ for AMD targets" FORCE)
+  elseif(objection)
+    message(STATUS "ROCm: ${objection}")
+  endif()
+endfunction()
+
 function(_andesite_hip_command out target)
-  set(rocm_folders "$ENV{ROCM_PATH}" /opt/rocm)
-  list(FILTER rocm_folders EXCLUDE REGEX "^$")
-  find_program(ANDESITE_HIP_COMPILER clang++
-    PATHS ${rocm_folders} PATH_SUFFIXES llvm/bin lib/llvm/bin NO_DEFAULT_PATH)
+  if(NOT ANDESITE_HIP_COMPILER)
+    _andesite_prefer_rocm(${target} ${ANDESITE_GPU_TARGETS})
+  endif()
   find_program(ANDESITE_HIP_COMPILER NAMES clang++-22 clang++ DOC "The clang++ for AMD targets")
   if(NOT ANDESITE_HIP_COMPILER)
     message(FATAL_ERROR
@@ -112,7 +133,7 @@ function(andesite_compile_device output)
     COMMAND ${command} ${scan} "${arg_SOURCE}"
     COMMAND ${ANDESITE_COMPILER_LAUNCHER} ${command} ${compile} "${arg_SOURCE}" -o "${output}"
     DEPENDS "${arg_SOURCE}" DEPFILE "${depfile}" WORKING_DIRECTORY "${CMAKE_BINARY_DIR}"
-    COMMENT "Building device object ${name}" VERBATIM COMMAND_EXPAND_LISTS)
+    JOB_POOL ${CMAKE_JOB_POOL_COMPILE} COMMENT "Building device object ${name}" VERBATIM COMMAND_EXPAND_LISTS)
 endfunction()
 
 # andesite_add_code_objects(<name> SOURCE <file> [TARGETS ...] [LIBRARIES ...] [FLAGS ...])

@@ -14,10 +14,12 @@ block()
     COMPATIBILITY AnyNewerVersion)
   install(DIRECTORY "${staged}/" DESTINATION "${ANDESITE_CMAKEDIR}" COMPONENT development)
 
-  foreach(module Build Layout Ccache Host Sanitizers Targets Device Testing GpuTests)
+  foreach(module Build Layout Ccache JobPools Host Sanitizers Targets Device Testing GpuTests)
     install(FILES "${CMAKE_CURRENT_LIST_DIR}/Andesite${module}.cmake"
       DESTINATION "${ANDESITE_CMAKEDIR}/build" COMPONENT development)
   endforeach()
+  install(FILES "${CMAKE_CURRENT_LIST_DIR}/rocm_compiler.py"
+    DESTINATION "${ANDESITE_CMAKEDIR}/build" COMPONENT development)
   install(FILES "${ANDESITE_TARGETS_DIR}/targets.json" "${ANDESITE_TARGETS_DIR}/andesite_targets.py"
     DESTINATION "${table_dir}" COMPONENT development)
 endblock()
