@@ -1,20 +1,32 @@
 """Installs packages of conda-forge into a prefix. forge runs it in the Python that has py-rattler.
 
-Usage: conda_install.py PREFIX SPEC...
+Usage: conda_install.py CACHE PREFIX SPEC...
 """
 
 import asyncio
 import sys
+from pathlib import Path
 
 import rattler
 
 
-async def install(prefix: str, specs: list[str]) -> None:
-    machine = rattler.VirtualPackage.detect()
-    records = await rattler.solve(["conda-forge"], specs, virtual_packages=machine)
-    print(f"installing {len(records)} packages", flush=True)
-    await rattler.install(records, prefix, show_progress=False)
+async def install(cache: Path, prefix: str, specs: list[str]) -> None:
+    print("choosing versions", flush=True)
+    records = await rattler.solve(
+        ["conda-forge"],
+        specs,
+        gateway=rattler.Gateway(cache_dir=cache / "lists"),
+        virtual_packages=rattler.VirtualPackage.detect(),
+    )
+    for record in records:
+        print(record.file_name)
+    megabytes = sum(record.size or 0 for record in records) / 1e6
+    print(f"fetching and unpacking {len(records)} packages, {megabytes:.0f} MB", flush=True)
+    await rattler.install(records, prefix, cache_dir=cache / "packages", show_progress=False)
 
 
 if __name__ == "__main__":
-    asyncio.run(install(sys.argv[1], sys.argv[2:]))
+    try:
+        asyncio.run(install(Path(sys.argv[1]), sys.argv[2], sys.argv[3:]))
+    except Exception as error:  # rattler's errors have no base of their own
+        sys.exit(f"ERROR: {type(error).__name__}: {error}")

@@ -40,6 +40,24 @@ function(_andesite_subproject_name out)
   set(${out} "${name}" PARENT_SCOPE)
 endfunction()
 
+# The libraries and programs of a source folder and of those below it.
+function(_andesite_host_targets out folder)
+  set(found "")
+  get_directory_property(targets DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_target_property(type ${target} TYPE)
+    if(NOT type STREQUAL UTILITY)
+      list(APPEND found ${target})
+    endif()
+  endforeach()
+  get_directory_property(children DIRECTORY "${folder}" SUBDIRECTORIES)
+  foreach(child IN LISTS children)
+    _andesite_host_targets(targets "${child}")
+    list(APPEND found ${targets})
+  endforeach()
+  set(${out} "${found}" PARENT_SCOPE)
+endfunction()
+
 # andesite_add_library(<target> AS <name> [SHARED] [SOURCES ...] [HEADERS <dir>...])
 #
 # A library, known as andesite::<name> here and when installed. It is static unless SHARED is given,

@@ -67,6 +67,7 @@ def second_checkout(folder, env=None):
     inside = BUILD.folder.is_relative_to(SOURCE_DIR)
     tree = source / (BUILD.folder.relative_to(SOURCE_DIR) if inside else "build")
     same = ["CMAKE_BUILD_TYPE", "CMAKE_CXX_COMPILER", "CMAKE_CXX_FLAGS", "CMAKE_INSTALL_LIBDIR"]
+    same += ["ANDESITE_PORTABLE"]
     variables = {name: BUILD.variable(name) for name in same}
     configure(source, tree, GPU_TARGETS=AMD_TARGET, BUILD_TESTING="OFF", **variables)
     build(tree, env=env)

@@ -17,7 +17,14 @@ from andesite_forge.errors import ForgeError
 _RELEASE = "bookworm"
 _SECURITY = f"{_RELEASE}-security"
 _SECURITY_LIST = f"/etc/apt/sources.list.d/andesite-{_SECURITY}.list"
-_BY_HAND = "docs/building.md lists what to install by hand"
+_OR_CONDA = "`--toolchain conda` takes the tools from conda-forge"
+_OS_RELEASE = Path("/etc/os-release")
+
+
+def is_tested_release() -> bool:
+    """Whether this is the Debian whose packages are known to do."""
+    text = _OS_RELEASE.read_text(encoding="utf-8") if _OS_RELEASE.exists() else ""
+    return {"ID=debian", f"VERSION_CODENAME={_RELEASE}"} <= set(text.splitlines())
 
 
 def _unavailable(packages: Sequence[str]) -> list[str]:
@@ -50,7 +57,8 @@ def _source_to_add(packages: Sequence[str]) -> str | None:
     return security_source(steps.output_of(query))
 
 
-def _way_to_root() -> list[str] | None:
+def way_to_root() -> list[str] | None:
+    """What to put before a command to run it as root, if there is a way."""
     if os.geteuid() == 0:
         return []
     if not shutil.which("sudo"):
@@ -62,19 +70,22 @@ def _way_to_root() -> list[str] | None:
 
 def install(packages: Sequence[str], logs: Path) -> None:
     if not shutil.which("apt-get"):
-        raise ForgeError(f"set-up installs Debian's packages, and there is no apt-get; {_BY_HAND}")
+        raise ForgeError(f"set-up installs Debian's packages, and there is no apt-get; {_OR_CONDA}")
 
     source = _source_to_add(packages)
     add_source = ["sh", "-c", f"echo {shlex.quote(source or '')} > {_SECURITY_LIST}"]
     update = ["apt-get", "update"]
     get = ["apt-get", "install", "--yes", "--no-install-recommends", *packages]
 
-    root = _way_to_root()
+    root = way_to_root()
     if root is None:
         commands = [add_source[-1]] if source else []
         commands += [shlex.join(update), shlex.join(get)]
         script = "".join(f"\n    {command}" for command in commands)
-        raise ForgeError(f"installing them needs root. Run this as root, then try again:\n{script}")
+        raise ForgeError(
+            f"installing them needs root; without it, {_OR_CONDA}."
+            f" Or run this as root, then try again:\n{script}"
+        )
 
     if source:
         steps.run(f"Add '{source}' as {_SECURITY_LIST}", [*root, *add_source], logs / "apt-add.log")
@@ -89,7 +100,19 @@ def install(packages: Sequence[str], logs: Path) -> None:
             trouble = f" '{source}' did not help, and was taken out again.{trouble}"
         raise ForgeError(
             f"this machine's apt sources do not offer {' '.join(unavailable)}."
-            f" Debian 12 does, with its suite {_SECURITY}; elsewhere, {_BY_HAND}.{trouble}"
+            f" Debian 12 does, with its suite {_SECURITY}; elsewhere, {_OR_CONDA}.{trouble}"
         )
     quietly = ["env", "DEBIAN_FRONTEND=noninteractive"]
     steps.run("Install them with apt", [*root, *quietly, *get], logs / "apt-install.log")
+
+
+def unpack(package: str, folder: Path, logs: Path) -> None:
+    """Puts one package's files into a folder, which needs no root."""
+    if not shutil.which("apt-get") or _unavailable([package]):
+        raise ForgeError(
+            f"{sys.executable} has no pip, and apt does not offer {package}."
+            " Install python3-venv, or run forge with another Python"
+        )
+    folder.mkdir(parents=True)
+    steps.run(f"Fetch {package}", ["apt-get", "download", package], logs / "apt.log", cwd=folder)
+    steps.output_of(["dpkg-deb", "--extract", *folder.glob("*.deb"), folder])

@@ -2,44 +2,71 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
+import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from andesite_forge import steps
+from andesite_forge import portability, steps
 from andesite_forge.errors import ForgeError
 from andesite_forge.machine import SOURCE_DIR, jobs
 from andesite_targets import TargetId, parse_list
+
+_TOOLCHAIN = "ANDESITE_FORGE_TOOLCHAIN"
 
 
 class BuildTree:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
         self.logs = self.folder / "logs"
+        self.toolchain: dict[str, str] = {}  # CMake variables; none for the machine's own
         if self.folder in (SOURCE_DIR, *SOURCE_DIR.parents):
             raise ForgeError(f"{self.folder} holds the sources; give the build a folder of its own")
 
     def configure(self, variables: Mapping[str, str]) -> None:
         command: list[str | Path] = ["cmake", "-S", SOURCE_DIR, "-B", self.folder, "-G", "Ninja"]
+        command.append("--no-warn-unused-cli")
+        stamp = hashlib.sha256(str(self.toolchain).encode()).hexdigest() if self.toolchain else ""
+        if self._cached("CMAKE_COMMAND") and (self._cached(_TOOLCHAIN) or "") != stamp:
+            steps.say(f"{self.folder} was for another toolchain, so its settings start afresh.")
+            command.append("--fresh")
+        variables = {f"{_TOOLCHAIN}:INTERNAL": stamp, **self.toolchain, **variables}
         command += [f"-D{name}={value}" for name, value in variables.items()]
-        news = "^(No GPU|-- GPU targets|-- Subprojects|CMake Warning)"
+        news = "^(No GPU|-- ROCm|-- Left out|-- GPU targets|-- Subprojects|CMake Warning)"
         steps.run(f"Configure {self.folder}", command, self.logs / "configure.log", echo=news)
 
     def build(self) -> None:
-        command: list[str | Path] = ["cmake", "--build", self.folder, "--parallel", str(jobs())]
+        # Not `cmake --build`, which leaves Ninja running when it is told to end.
+        command = [self.variable("CMAKE_MAKE_PROGRAM"), "-C", str(self.folder), f"-j{jobs()}"]
         steps.run("Build", command, self.logs / "build.log", echo=r"\bwarning\b")
 
     def package(self, out: Path) -> None:
         command = ["cpack", "-D", f"CPACK_OUTPUT_FILE_PREFIX={out}"]
         steps.run(f"Package into {out}", command, self.logs / "package.log", cwd=self.folder)
 
+    def check_portability(self) -> None:
+        """Holds all that a build with conda-forge's toolchain installs to its promise."""
+        step = steps.step("Check that glibc 2.28 is enough")
+        with step as progress, tempfile.TemporaryDirectory(dir=self.folder) as prefix:
+            steps.output_of(["cmake", "--install", self.folder, "--prefix", prefix])
+            progress.show(f"    {portability.check(Path(prefix))} programs and libraries")
+
+    def has_own_toolchain(self) -> bool:
+        """Whether it was last configured with conda-forge's."""
+        return bool(self._cached(_TOOLCHAIN))
+
+    def _cached(self, name: str) -> str | None:
+        file = self.folder / "CMakeCache.txt"
+        cache = file.read_text(encoding="utf-8") if file.exists() else ""
+        found = re.search(rf"^{name}:\w+=(.*)$", cache, re.MULTILINE)
+        return found[1] if found else None
+
     def variable(self, name: str) -> str:
         """A value from CMake's cache."""
-        cache = (self.folder / "CMakeCache.txt").read_text(encoding="utf-8")
-        found = re.search(rf"^{name}:\w+=(.*)$", cache, re.MULTILINE)
-        if not found:
+        if (value := self._cached(name)) is None:
             raise ForgeError(f"{self.folder} has no CMake variable {name}; configure it again")
-        return found[1]
+        return value
 
     def targets(self) -> list[TargetId]:
         """What the build is for, which CMake decides if nobody said."""

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from andesite_forge import commands
+from andesite_forge import commands, toolchains
 from andesite_forge.errors import ForgeError, UsageError
 from andesite_forge.machine import SOURCE_DIR
 from andesite_forge.results import TIERS
@@ -65,6 +65,12 @@ def _path(text: str) -> Path:
     return Path(os.path.expanduser(text))
 
 
+def _toolchain(text: str) -> str:
+    if text not in toolchains.CHOICES:  # `choices` would not check a default
+        raise argparse.ArgumentTypeError(f"'{text}' is none of {', '.join(toolchains.CHOICES)}")
+    return text
+
+
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(
         prog="forge",
@@ -95,6 +101,15 @@ def parser() -> argparse.ArgumentParser:
             "--sanitizer", type=_sanitizer, default="", metavar="ASAN|HOST_ASAN", help=text
         )
 
+    def toolchain(own: argparse.ArgumentParser) -> None:
+        own.add_argument(
+            "--toolchain",
+            type=_toolchain,
+            default=os.environ.get(toolchains.VARIABLE) or "auto",
+            metavar="|".join(toolchains.CHOICES),
+            help=f"the machine's tools or conda-forge's; default: ${toolchains.VARIABLE}, or auto",
+        )
+
     dist = command("dist", commands.run_dist, "set up, build, run the quick tests and package")
     target_list(dist, "--targets", "default: the GPUs present, else gfx942")
     dist.add_argument(
@@ -109,6 +124,7 @@ def parser() -> argparse.ArgumentParser:
         metavar="DIR",
         help="only the targets' packages, untested, with the tools of the host packages in DIR",
     )
+    toolchain(dist)
     folder(dist, "--build-dir", "build")
     folder(dist, "--out", "dist")
 
@@ -119,6 +135,7 @@ def parser() -> argparse.ArgumentParser:
     test.add_argument("--tier", choices=TIERS, default="quick", help="default: quick")
     target_list(test, "--hardware", "targets to test on this machine's GPU").default = ()
     sanitizer(test)
+    toolchain(test)
     folder(test, "--build-dir", "build")
 
     targets = command("targets", commands.run_targets, "print canonical target ids, one a line")
@@ -133,6 +150,7 @@ def parser() -> argparse.ArgumentParser:
     install.add_argument("--prefix", type=_path, required=True, metavar="DIR", help="where to")
 
     setup = command("setup", commands.run_setup, "only install what this machine lacks")
+    toolchain(setup)
     folder(setup, "--build-dir", "build")
 
     lint = command("lint", commands.run_lint, "only run the linters, against an existing build")

@@ -6,7 +6,19 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from andesite_forge import environments, host_once, index, install, lanes, lint, setup, tidy, units
+from andesite_forge import (
+    conda,
+    environments,
+    host_once,
+    index,
+    install,
+    lanes,
+    lint,
+    setup,
+    tidy,
+    toolchains,
+    units,
+)
 from andesite_forge.build import BuildTree
 from andesite_forge.errors import ForgeError, UsageError
 from andesite_forge.machine import SOURCE_DIR
@@ -21,12 +33,14 @@ def _joined(targets: Sequence[TargetId]) -> str:
     return ";".join(map(str, targets))
 
 
-def _set_up_for_tests(logs: Path) -> dict[str, str]:
+def _set_up_for_tests(
+    toolchain: str, tree: BuildTree, targets: Sequence[TargetId]
+) -> dict[str, str]:
     """Returns the CMake variables that lead to what was set up."""
-    setup.provide(setup.BUILDING | setup.LINTING, logs)
-    environments.tools_python(logs)
-    hip = environments.conda_prefix("hip", ["hip-runtime-amd 6.3.*"], logs)
-    return {"ANDESITE_TEST_ROCM6_DIR": str(hip)}
+    toolchains.prepare(toolchain, setup.BUILDING | setup.LINTING, tree, targets)
+    environments.tools_python(tree.logs)
+    conda.provide_program("redis-server", tree.logs)  # Debian's would also start as a service
+    return {"ANDESITE_TEST_ROCM6_DIR": str(conda.hip_runtime(tree.logs))}
 
 
 def _configure(
@@ -50,8 +64,8 @@ def _configure(
     tree.configure(choices | more)
 
 
-def run_setup(build_dir: Path) -> None:
-    _set_up_for_tests(BuildTree(build_dir).logs)
+def run_setup(toolchain: str, build_dir: Path) -> None:
+    _set_up_for_tests(toolchain, BuildTree(build_dir), ())
     say("This machine has all that building, linting and testing need.")
 
 
@@ -61,6 +75,7 @@ def run_dist(
     sanitizer: str,
     host_only: bool,
     host_from: Path | None,
+    toolchain: str,
     build_dir: Path,
     out: Path,
 ) -> None:
@@ -69,7 +84,7 @@ def run_dist(
     tree, out = BuildTree(build_dir), out.resolve()
     if out.exists() and not out.is_dir():
         raise ForgeError(f"{out} is not a folder")
-    setup.provide(setup.BUILDING, tree.logs)
+    toolchains.prepare(toolchain, setup.BUILDING, tree, targets or ())
     half = host_once.variables(tree, host_only, host_from)
     _configure(tree, targets or (), projects, (), sanitizer, **half)
     tree.build()
@@ -79,6 +94,8 @@ def run_dist(
         lanes.run_tier(
             tree.folder, tree.logs, "quick", tree.targets(), host_may_suffice=bool(projects)
         )
+    if tree.toolchain:
+        tree.check_portability()
     tree.package(out)
 
     offer = index.read(out / index.FILE_NAME)
@@ -95,6 +112,7 @@ def run_test(
     tier: str,
     hardware: Sequence[TargetId],
     sanitizer: str,
+    toolchain: str,
     build_dir: Path,
 ) -> None:
     tree = BuildTree(build_dir)
@@ -103,7 +121,7 @@ def run_test(
     elif targets is None:
         hopper = parse_list("sm_90a") if shutil.which("nvcc") else []
         targets = [*parse_list(DEFAULT_TEST_TARGETS), *hopper]
-    variables = _set_up_for_tests(tree.logs)
+    variables = _set_up_for_tests(toolchain, tree, [*targets, *hardware])
     files = lint.source_files([SOURCE_DIR])
     if not sanitizer:  # the sources are the same, so the plain build's verdict holds
         lint.check_text(files, tree.logs)
@@ -120,7 +138,7 @@ def run_test(
 def run_lint(paths: Sequence[Path], fix: bool, build_dir: Path) -> None:
     tree = BuildTree(build_dir)
     files = lint.source_files(paths or [SOURCE_DIR])
-    setup.provide(setup.LINTING, tree.logs)
+    toolchains.prepare("conda" if tree.has_own_toolchain() else "auto", setup.LINTING, tree)
     lint.check_text(files, tree.logs, fix=fix)
     if cpp := lint.cpp_files(files):
         if not (tree.folder / "compile_commands.json").exists():

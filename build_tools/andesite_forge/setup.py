@@ -7,7 +7,7 @@ import os
 import re
 import shutil
 import ssl
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from andesite_forge import apt, steps
@@ -37,18 +37,26 @@ def _has_cmake() -> bool:
     return [int(part) for part in version[:2]] >= [3, 25]
 
 
+def has_ensurepip() -> bool:
+    return importlib.util.find_spec("ensurepip") is not None
+
+
 def _has_certificates() -> bool:
     paths = ssl.get_default_verify_paths()
     return bool(paths.cafile or (paths.capath and any(Path(paths.capath).glob("*.0"))))
 
+
+DEVICE_COMPILER: Needs = {
+    f"clang-{LLVM_VERSION}": _program(f"clang++-{LLVM_VERSION}"),
+    f"lld-{LLVM_VERSION}": _program(f"ld.lld-{LLVM_VERSION}"),
+}
 
 BUILDING: Needs = {
     "g++": _program("g++"),
     "cmake": _has_cmake,
     "ninja-build": _program("ninja"),
     "ccache": _program("ccache"),
-    f"clang-{LLVM_VERSION}": _program(f"clang++-{LLVM_VERSION}"),
-    f"lld-{LLVM_VERSION}": _program(f"ld.lld-{LLVM_VERSION}"),
+    **DEVICE_COMPILER,
     f"llvm-{LLVM_VERSION}-dev": _header(f"llvm-{LLVM_VERSION}/llvm/MC/MCInst.h"),
     "libamdhip64-dev": _header("hip/hip_runtime_api.h"),
     "libcli11-dev": _header("CLI/CLI.hpp"),
@@ -62,17 +70,25 @@ BUILDING: Needs = {
     "zlib1g-dev": _header("zlib.h"),
 }
 
+# For what comes from PyPI and conda-forge: a minimal Debian has neither pip nor a trust store.
+DOWNLOADING: Needs = {"python3-venv": has_ensurepip, "ca-certificates": _has_certificates}
+
 LINTING: Needs = {
     CLANG_FORMAT: _program(CLANG_FORMAT),
     CLANG_TIDY: _program(CLANG_TIDY),
-    # The Python linters come from PyPI, and a minimal Debian has neither pip nor a trust store.
-    "python3-venv": lambda: importlib.util.find_spec("ensurepip") is not None,
-    "ca-certificates": _has_certificates,
+    **DOWNLOADING,
 }
 
 
+def missing(needs: Needs) -> list[str]:
+    return [package for package, is_present in needs.items() if not is_present()]
+
+
+def install(packages: Sequence[str], logs: Path) -> None:
+    if packages:
+        steps.say(f"This machine lacks: {' '.join(packages)}")
+        apt.install(packages, logs)
+
+
 def provide(needs: Needs, logs: Path) -> None:
-    missing = [package for package, is_present in needs.items() if not is_present()]
-    if missing:
-        steps.say(f"This machine lacks: {' '.join(missing)}")
-        apt.install(missing, logs)
+    install(missing(needs), logs)

@@ -81,8 +81,13 @@ def run(
     *,
     cwd: Path | None = None,
     echo: str | None = None,
+    holding: Sequence[int] = (),
 ) -> None:
-    """Runs one command as a step. Lines of its output that match `echo` are shown as they come."""
+    """Runs one command as a step.
+
+    Lines of its output that match `echo` are shown as they come. It inherits the file descriptors
+    in `holding`.
+    """
     words = [str(word) for word in command]
     log.parent.mkdir(parents=True, exist_ok=True)
     lines = []
@@ -91,6 +96,7 @@ def run(
         with subprocess.Popen(
             words,
             cwd=cwd,
+            pass_fds=holding,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -46,6 +46,8 @@ def _host_units(build: Path) -> Iterator[Unit]:
 
 def _for_clang(unit: Unit, nvcc: str) -> Unit:
     toolkit = Path(shutil.which(nvcc) or nvcc).resolve().parent.parent
+    if not (toolkit / "include" / "cuda.h").exists():  # conda-forge's layout
+        toolkit = next(toolkit.glob("targets/*"), toolkit)
     flags = ["-x", "cuda", "--cuda-device-only", f"--cuda-gpu-arch={unit.target}", "-nocudalib"]
     flags += [f"--cuda-path={toolkit}", "-Wno-unknown-cuda-version"]
     flags += ["-D__NVCC__"]  # so that clang-tidy reads the branches that nvcc compiles

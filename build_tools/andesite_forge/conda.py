@@ -1,0 +1,68 @@
+"""The tools that come from conda-forge, and how forge's commands come to find them."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from pathlib import Path
+
+from andesite_forge import environments
+from andesite_forge.machine import SOURCE_DIR
+
+_TOOLCHAIN = SOURCE_DIR / "build_tools" / "toolchain.txt"
+_PACKAGE_OF = {
+    "ctest": "cmake",
+    "redis-server": "redis-server",
+    "rpmbuild": "rpm-tools",
+}
+
+
+def _search_first(variable: str, folder: Path) -> None:
+    rest = filter(None, os.environ.get(variable, "").split(os.pathsep))
+    os.environ[variable] = os.pathsep.join(dict.fromkeys([str(folder), *rest]))
+
+
+def _make_self_contained(prefix: Path) -> None:
+    """By conda's rules, a program finds libstdc++ through an RPATH into the environment.
+
+    Without these two files g++ writes no RPATH, which it gets wrong in a path with spaces, and
+    links libstdc++ statically.
+    """
+    for name in ("specs", "libstdc++.so"):
+        for file in prefix.glob(f"lib/gcc/*/*/{name}"):
+            file.unlink()
+
+
+def has_toolchain() -> bool:
+    return environments.has_conda_prefix("toolchain", environments.specs_in(_TOOLCHAIN))
+
+
+def use_toolchain(logs: Path) -> Path:
+    """Puts the compilers, libraries and linters before the machine's own. Returns their prefix."""
+    specs = environments.specs_in(_TOOLCHAIN)
+    prefix = environments.conda_prefix("toolchain", specs, logs, _make_self_contained)
+    _search_first("PATH", prefix / "bin")
+    _search_first("CMAKE_PREFIX_PATH", prefix)
+    os.environ.update(CC=str(prefix / "bin" / "gcc"), CXX=str(prefix / "bin" / "g++"))
+    # ccache would know a compiler by its time stamp, which here is the time of the set-up.
+    os.environ.setdefault("CCACHE_COMPILERCHECK", "content")
+    return prefix
+
+
+def use_nvcc(logs: Path) -> None:
+    prefix = environments.conda_prefix("cuda", ["cuda-nvcc-impl 13.0.88.*"], logs)
+    _search_first("PATH", prefix / "bin")
+    os.environ["CUDA_PATH"] = str(next(prefix.glob("targets/*")))
+    os.environ.setdefault("CCACHE_COMPILERCHECK", "content")
+
+
+def hip_runtime(logs: Path) -> Path:
+    """A real ROCm 6 runtime, for the tests to open."""
+    return environments.conda_prefix("hip", ["hip-runtime-amd 6.3.*"], logs)
+
+
+def provide_program(name: str, logs: Path) -> None:
+    """Puts a program on the path, if the machine has none. It needs no root."""
+    if not shutil.which(name):
+        prefix = environments.conda_prefix(name, [_PACKAGE_OF[name]], logs)
+        os.environ["PATH"] += f"{os.pathsep}{prefix / 'bin'}"
