@@ -35,6 +35,9 @@ add_compile_options(
   "-ffile-prefix-map=${_andesite_to_sources}=" "-ffile-prefix-map=${CMAKE_SOURCE_DIR}/="
   "-ffile-prefix-map=${CMAKE_BINARY_DIR}=." "-ffile-prefix-map=${CMAKE_BINARY_DIR}/=")
 
+# Debuggers find the debug package's files by this.
+add_link_options(LINKER:--build-id=sha1)
+
 function(_andesite_subproject_name out)
   string(REGEX REPLACE "^andesite-" "" name "${PROJECT_NAME}")
   set(${out} "${name}" PARENT_SCOPE)

@@ -1,5 +1,5 @@
-# Installs the frame of the `andesite` CMake package, and its `build` component. Each subproject
-# adds its own component with andesite_install_subproject().
+# Installs the frame of the `andesite` CMake package, its `build` component and the pkg-config file.
+# Each subproject adds its own component with andesite_install_subproject().
 include(CMakePackageConfigHelpers)
 
 block()
@@ -22,4 +22,11 @@ block()
     DESTINATION "${ANDESITE_CMAKEDIR}/build" COMPONENT development)
   install(FILES "${ANDESITE_TARGETS_DIR}/targets.json" "${ANDESITE_TARGETS_DIR}/andesite_targets.py"
     DESTINATION "${table_dir}" COMPONENT development)
+
+  if(TARGET andesite::andesite)
+    string(REGEX REPLACE "[^/]+" ".." pc_to_prefix "${ANDESITE_LIBDIR}/pkgconfig")
+    configure_file("${CMAKE_CURRENT_LIST_DIR}/andesite.pc.in" andesite.pc @ONLY)
+    install(FILES "${PROJECT_BINARY_DIR}/andesite.pc"
+      DESTINATION "${ANDESITE_LIBDIR}/pkgconfig" COMPONENT development)
+  endif()
 endblock()

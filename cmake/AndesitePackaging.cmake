@@ -1,38 +1,59 @@
-# `cpack` makes one tarball of the host part and one of each target's pack. All unpack into one
-# prefix, which can be anywhere. AndesitePackageIndex.cmake lists them for `forge install`.
+# `cpack` makes a tarball, a .deb and an .rpm of each install component. See docs/packages.md.
+#
+# CPack stages the components, and its External generator hands them to andesite_forge.packages. Its
+# own generators record the user and the file system, and make no .rpm in a path that has a space.
 install(FILES LICENSE DESTINATION "${ANDESITE_DATADIR}/doc/andesite" COMPONENT runtime)
 
-set(CPACK_GENERATOR TGZ)
-set(CPACK_VERBATIM_VARIABLES ON)
-set(CPACK_PACKAGE_VENDOR "The Andesite authors")
-set(CPACK_RESOURCE_FILE_LICENSE "${PROJECT_SOURCE_DIR}/LICENSE")
-set(CPACK_ARCHIVE_COMPONENT_INSTALL ON)
-set(CPACK_COMPONENTS_GROUPING ONE_PER_GROUP)
+# For the bill of materials: PROJECT=VERSION for each library that this build has found.
+function(_andesite_bundled_versions out)
+  set(found "gcc-runtime=${CMAKE_CXX_COMPILER_VERSION}")
+  set(packages CLI11 fmt GTest nlohmann_json)
+  set(projects CLI11 fmt GoogleTest nlohmann-json)
+  foreach(package project IN ZIP_LISTS packages projects)
+    if(${package}_DIR AND NOT CMAKE_DISABLE_FIND_PACKAGE_${package})
+      find_package(${package} CONFIG QUIET)
+      list(APPEND found "${project}=${${package}_VERSION}")
+    endif()
+  endforeach()
 
-# Each part, "host" or a target id, and the name of its file. CPack reads a component's variables
-# only if their names are in upper case.
-set(stem "andesite-${PROJECT_VERSION}")
-string(TOLOWER "${stem}-host-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR}" CPACK_ARCHIVE_HOST_FILE_NAME)
-set(CPACK_ANDESITE_PARTS host)
-set(CPACK_ANDESITE_FILE_NAMES ${CPACK_ARCHIVE_HOST_FILE_NAME})
-get_cmake_property(host_components COMPONENTS)
-foreach(target IN LISTS ANDESITE_GPU_TARGETS)
-  andesite_target_slug(slug ${target})
-  if(device-${slug} IN_LIST host_components)
-    list(REMOVE_ITEM host_components device-${slug})
-    string(TOUPPER device-${slug} component)
-    set(CPACK_ARCHIVE_${component}_FILE_NAME ${stem}-device-${slug})
-    list(APPEND CPACK_ANDESITE_PARTS ${target})
-    list(APPEND CPACK_ANDESITE_FILE_NAMES ${stem}-device-${slug})
+  if(ANDESITE_LLVM_CONFIG)
+    execute_process(COMMAND "${ANDESITE_LLVM_CONFIG}" --version
+      OUTPUT_VARIABLE version OUTPUT_STRIP_TRAILING_WHITESPACE)
+    list(APPEND found "LLVM=${version}")
   endif()
-endforeach()
-foreach(component IN LISTS host_components)
-  string(TOUPPER ${component} component)
-  set(CPACK_COMPONENT_${component}_GROUP host)
-endforeach()
+  set(projects xxHash zlib zstd)
+  set(macros "XXH_VERSION_[A-Z]+" "ZLIB_VER_(MAJOR|MINOR|REVISION)" "ZSTD_VERSION_[A-Z]+")
+  foreach(project macro IN ZIP_LISTS projects macros)
+    unset(header)
+    string(TOLOWER ${project}.h name)
+    find_file(header ${name} HINTS "${ANDESITE_XXHASH_INCLUDE_DIR}" NO_CACHE)
+    if(header)
+      file(STRINGS "${header}" numbers REGEX "^#define ${macro} +[0-9]+$")
+      list(TRANSFORM numbers REPLACE ".* " "")
+      list(JOIN numbers . version)
+      list(APPEND found "${project}=${version}")
+    endif()
+  endforeach()
+  set(${out} "${found}" PARENT_SCOPE)
+endfunction()
+_andesite_bundled_versions(CPACK_ANDESITE_BUNDLED)
 
 set(CPACK_ANDESITE_PYTHON "${Python3_EXECUTABLE}")
-set(CPACK_POST_BUILD_SCRIPTS "${CMAKE_CURRENT_LIST_DIR}/AndesitePackageIndex.cmake")
+set(CPACK_ANDESITE_BUILD_DIR "${PROJECT_BINARY_DIR}")
+set(CPACK_ANDESITE_SOURCE_ID_FILE "${ANDESITE_SOURCE_ID_FILE}")
+set(CPACK_ANDESITE_MACHINE "${CMAKE_SYSTEM_PROCESSOR}")
+set(CPACK_ANDESITE_VARIANT "${ANDESITE_VARIANT}")
+set(CPACK_ANDESITE_TARGETS "${ANDESITE_GPU_TARGETS}")
+
+set(CPACK_GENERATOR External)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_RESOURCE_FILE_LICENSE "${PROJECT_SOURCE_DIR}/LICENSE")
+set(CPACK_COMPONENTS_GROUPING IGNORE)
+set(CPACK_EXTERNAL_ENABLE_STAGING ON)
+set(CPACK_PROJECT_CONFIG_FILE "${CMAKE_CURRENT_LIST_DIR}/AndesitePackageFolders.cmake")
+set(CPACK_EXTERNAL_PACKAGE_SCRIPT "${CMAKE_CURRENT_LIST_DIR}/AndesitePackageScript.cmake")
+# Naming the components keeps a lone one in a folder of its own too.
+get_cmake_property(CPACK_COMPONENTS_ALL COMPONENTS)
 
 # A source tarball is the work of `git archive`.
 set(CPACK_SOURCE_GENERATOR "")

@@ -6,8 +6,7 @@ import shutil
 
 import pytest
 
-from andesite_forge import index
-from andesite_forge.install import RECEIPT
+from andesite_forge.installing import index, receipt
 from andesite_forge.machine import SOURCE_DIR
 from support import (
     BUILD,
@@ -29,8 +28,7 @@ FORGE = SOURCE_DIR / "build_tools" / "forge"
 @pytest.fixture(scope="module")
 def packages(tmp_path_factory):
     folder = tmp_path_factory.mktemp("the packages")
-    run("cpack", "-B", folder, cwd=BUILD.folder)
-    shutil.rmtree(folder / "_CPack_Packages")
+    run("cpack", "-B", folder, "-D", "CPACK_ANDESITE_FORMATS=tar", cwd=BUILD.folder)
     return folder
 
 

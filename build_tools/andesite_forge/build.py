@@ -41,9 +41,10 @@ class BuildTree:
         command = [self.variable("CMAKE_MAKE_PROGRAM"), "-C", str(self.folder), f"-j{jobs()}"]
         steps.run("Build", command, self.logs / "build.log", echo=r"\bwarning\b")
 
-    def package(self, out: Path) -> None:
-        command = ["cpack", "-D", f"CPACK_OUTPUT_FILE_PREFIX={out}"]
-        steps.run(f"Package into {out}", command, self.logs / "package.log", cwd=self.folder)
+    def package(self, out: Path, release: str) -> None:
+        command: list[str | Path] = ["cpack", "-B", out, "-D", f"CPACK_ANDESITE_RELEASE={release}"]
+        log, news = self.logs / "package.log", "^(Leaving out|Replacing)"
+        steps.run(f"Package into {out}", command, log, cwd=self.folder, echo=news)
 
     def check_portability(self) -> None:
         """Holds all that a build with conda-forge's toolchain installs to its promise."""

@@ -12,7 +12,9 @@ from typing import Any
 
 from andesite_forge import commands, toolchains
 from andesite_forge.errors import ForgeError, UsageError
+from andesite_forge.installing import command as installing
 from andesite_forge.machine import SOURCE_DIR
+from andesite_forge.packages import versions
 from andesite_forge.results import TIERS
 from andesite_targets import VARIANTS, TargetError, parse_list, parse_sanitizer
 
@@ -116,6 +118,12 @@ def parser() -> argparse.ArgumentParser:
         "--projects", default="", metavar="LIST", help="only these subprojects, and what they need"
     )
     sanitizer(dist)
+    dist.add_argument(
+        "--release",
+        choices=versions.KINDS,
+        default=versions.DEVELOPMENT,
+        help="the kind of version that the packages get; default: development",
+    )
     half = dist.add_mutually_exclusive_group()
     half.add_argument("--host-only", action="store_true", help="only the host packages, untested")
     half.add_argument(
@@ -142,12 +150,11 @@ def parser() -> argparse.ArgumentParser:
     targets.add_argument("words", nargs="+", metavar="LIST", help=_LIST_HELP)
     sanitizer(targets)
 
-    install = command("install", commands.run_install, "install packages into a prefix")
-    install.add_argument(
-        "--from", dest="source", type=_path, required=True, metavar="DIR", help="the packages"
-    )
-    target_list(install, "--targets", "the GPUs to install packs for").required = True
-    install.add_argument("--prefix", type=_path, required=True, metavar="DIR", help="where to")
+    installing.add_options(command("install", installing.run, installing.SUMMARY))
+
+    merge = command("merge", commands.run_merge, "join the packages of several runs in one folder")
+    merge.add_argument("places", nargs="+", metavar="DIR_OR_URL", help="outputs of `forge dist`")
+    folder(merge, "--out", "dist")
 
     setup = command("setup", commands.run_setup, "only install what this machine lacks")
     toolchain(setup)

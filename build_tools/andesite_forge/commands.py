@@ -10,8 +10,6 @@ from andesite_forge import (
     conda,
     environments,
     host_once,
-    index,
-    install,
     lanes,
     lint,
     setup,
@@ -21,7 +19,9 @@ from andesite_forge import (
 )
 from andesite_forge.build import BuildTree
 from andesite_forge.errors import ForgeError, UsageError
+from andesite_forge.installing import index
 from andesite_forge.machine import SOURCE_DIR
+from andesite_forge.packages import folder, packagers, versions
 from andesite_forge.steps import say
 from andesite_targets import TargetId, asan_targets, parse_list
 
@@ -39,6 +39,7 @@ def _set_up_for_tests(
     """Returns the CMake variables that lead to what was set up."""
     toolchains.prepare(toolchain, setup.BUILDING | setup.LINTING, tree, targets)
     environments.tools_python(tree.logs)
+    packagers.provide_for_tests(tree.logs)
     conda.provide_program("redis-server", tree.logs)  # Debian's would also start as a service
     return {"ANDESITE_TEST_ROCM6_DIR": str(conda.hip_runtime(tree.logs))}
 
@@ -60,6 +61,7 @@ def _configure(
         "ANDESITE_HOST_ONLY": "OFF",
         "ANDESITE_HOST_PREFIX": "",
         "BUILD_TESTING": "ON",
+        "CMAKE_INSTALL_LIBDIR": "lib",  # packages have one layout on every distribution
     }
     tree.configure(choices | more)
 
@@ -76,6 +78,7 @@ def run_dist(
     host_only: bool,
     host_from: Path | None,
     toolchain: str,
+    release: str,
     build_dir: Path,
     out: Path,
 ) -> None:
@@ -85,7 +88,8 @@ def run_dist(
     if out.exists() and not out.is_dir():
         raise ForgeError(f"{out} is not a folder")
     toolchains.prepare(toolchain, setup.BUILDING, tree, targets or ())
-    half = host_once.variables(tree, host_only, host_from)
+    packagers.provide(tree.logs, required=release != versions.DEVELOPMENT)
+    half = host_once.variables(tree, host_only, host_from, sanitizer)
     _configure(tree, targets or (), projects, (), sanitizer, **half)
     tree.build()
     if host_only or host_from:
@@ -96,15 +100,8 @@ def run_dist(
         )
     if tree.toolchain:
         tree.check_portability()
-    tree.package(out)
-
-    offer = index.read(out / index.FILE_NAME)
-    say(f"\n{offer.release}:")
-    for package in offer.packages.values():
-        say(f"    {out / package.file} ({(out / package.file).stat().st_size / 1e6:.1f} MB)")
-    listed = {package.file for package in offer.packages.values()}
-    if stale := sorted({file.name for file in out.glob("andesite-*.tar.gz")} - listed):
-        say(f"`forge install` ignores these packages of other builds: {' '.join(stale)}")
+    tree.package(out, release)
+    folder.report(index.read(out), out)
 
 
 def run_test(
@@ -154,8 +151,5 @@ def run_targets(words: Sequence[str], sanitizer: str) -> None:
         say(str(target))
 
 
-def run_install(source: Path, targets: Sequence[TargetId], prefix: Path) -> None:
-    prefix = prefix.resolve()
-    installed = install.install(source, targets, prefix)
-    packs = [part for part in installed.packages if part != index.HOST]
-    say(f"{prefix} holds {installed.release}, with packs for {', '.join(packs)}.")
+def run_merge(places: Sequence[str], out: Path) -> None:
+    folder.report(folder.merge(places, out), out)

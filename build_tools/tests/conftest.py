@@ -3,7 +3,10 @@ import subprocess
 
 import pytest
 
+from andesite_forge.errors import ForgeError
+from andesite_forge.installing.install import install
 from andesite_forge.machine import SOURCE_DIR
+from releases import publish, snapshot
 
 
 @pytest.fixture
@@ -29,3 +32,26 @@ def fake_program(tmp_path, monkeypatch):
         (folder / name).chmod(0o755)
 
     return add
+
+
+@pytest.fixture
+def source(tmp_path):
+    return publish(tmp_path / "the packages")
+
+
+@pytest.fixture
+def prefix(tmp_path):
+    return tmp_path / "new parent" / "the prefix"
+
+
+@pytest.fixture
+def refused(tmp_path, prefix):
+    """Checks that an install fails with these words, and changes nothing anywhere."""
+
+    def check(source, targets, says, **options):
+        before = snapshot(tmp_path)
+        with pytest.raises(ForgeError, match=says):
+            install([str(source)], prefix, targets=targets, **options)
+        assert snapshot(tmp_path) == before
+
+    return check

@@ -38,6 +38,19 @@ std::string how_to_install(std::string_view target) {
       target);
 }
 
+// Package managers leave empty folders behind, and an install that is under way has links that lead
+// nowhere yet. A folder that cannot be read counts, so that opening it says why.
+bool holds_files(const fs::path& folder) {
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    if (std::error_code ignored; entry->status(ignored).type() != fs::file_type::not_found) {
+      return true;
+    }
+  }
+  return static_cast<bool>(error);
+}
+
 TargetId known_target(std::string_view device) {
   try {
     return parse_device_name(device);
@@ -72,9 +85,7 @@ std::vector<PackLocation> installed_packs(std::span<const fs::path> roots) {
   for (const TargetId& target : every_target()) {
     for (const fs::path& root : roots) {
       const fs::path folder = root / slug(target);
-      // Package managers leave empty folders behind. One that cannot be read counts, so that
-      // opening it says why.
-      if (std::error_code error; fs::is_directory(folder, error) && !fs::is_empty(folder, error)) {
+      if (std::error_code error; fs::is_directory(folder, error) && holds_files(folder)) {
         packs.push_back({target, folder});
         break;
       }

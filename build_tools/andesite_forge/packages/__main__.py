@@ -1,0 +1,113 @@
+"""What CPack runs once it has staged the components; see cmake/AndesitePackageScript.cmake."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import re
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from andesite_forge.errors import ForgeError
+from andesite_forge.installing.index import Bundled, Index, Package, Release, package_name
+from andesite_forge.machine import SOURCE_DIR
+from andesite_forge.packages import binaries, components, folder, formats, versions
+from andesite_forge.packages.payload import Payload
+from andesite_targets import parse_target_id
+
+_DEFAULT_MAINTAINER = "The Andesite authors <andesite@example.org>"
+
+
+def _options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("staging", "out", "source-id"):
+        parser.add_argument(f"--{name}", type=Path, required=True)
+    for name in ("version", "release", "machine", "variant", "formats"):
+        parser.add_argument(f"--{name}", required=True)
+    parser.add_argument("--targets", nargs="*", default=[])
+    parser.add_argument("--bundled", nargs="*", default=[], metavar="PROJECT=VERSION")
+    return parser.parse_args()
+
+
+def _split_symbols(staging: Path) -> None:
+    for tree in sorted(staging.iterdir()):
+        for binary in binaries.host_binaries(tree):
+            if tree.name != "tests":  # they are compiled without debug information
+                binaries.keep_symbols(binary, staging / "debug")
+            binaries.strip(binary)
+        binaries.strip_archives(tree)
+
+
+def _bundles(
+    projects: tuple[str, ...], needs: Mapping[str, object], known: Mapping[str, str]
+) -> tuple[Bundled, ...]:
+    loaded = {soname.partition(".so")[0] for soname in needs}
+    return tuple(
+        Bundled(name, known.get(name) or "unknown", components.LICENSES[name])
+        for name in sorted(projects, key=str.lower)
+        if components.SONAME_STEMS.get(name) not in loaded
+    )
+
+
+def _payloads(options: argparse.Namespace, release: Release) -> Iterator[Payload]:
+    trees = {
+        tree.name: tree
+        for tree in sorted(options.staging.iterdir())
+        if any(not path.is_dir() for path in tree.rglob("*"))
+    }
+    targets = {parse_target_id(target).slug: target for target in options.targets}
+    known = dict(each.split("=", 1) for each in options.bundled)
+    offered = {name: binaries.offers(binaries.host_binaries(tree)) for name, tree in trees.items()}
+    for component, tree in trees.items():
+        target = targets.get(component.partition("-")[2], "")
+        required = components.requirements(component, target, trees)
+        ours = {soname for each in (component, *required) for soname in offered.get(each, ())}
+        loaded = binaries.needs(binaries.host_binaries(tree))
+        needs = {soname: symbols for soname, symbols in loaded.items() if soname not in ours}
+        projects = components.role(component, target).bundles if loaded else ()
+        package = Package(
+            options.variant,
+            component,
+            target,
+            requires=tuple(package_name(options.variant, each) for each in required),
+            bundles=_bundles(projects, needs, known),
+            files={},
+        )
+        yield Payload(package, release, _maintainer(), tree, needs)
+
+
+def _maintainer() -> str:
+    text = os.environ.get("ANDESITE_MAINTAINER") or _DEFAULT_MAINTAINER
+    if not text.isprintable() or not re.fullmatch(r"[^<>]+ <[^<>@ ]+@[^<>@ ]+>", text):
+        raise ForgeError(f"ANDESITE_MAINTAINER is '{text}'; write it as NAME <ADDRESS>")
+    return text
+
+
+def _release(options: argparse.Namespace) -> Release:
+    seconds = versions.commit_time(SOURCE_DIR)
+    version = versions.for_pip(options.version, options.release or versions.DEVELOPMENT, seconds)
+    build = re.search(r"\b[0-9a-f]{16}\b", options.source_id.read_text(encoding="utf-8"))
+    if not build:
+        raise ForgeError(f"{options.source_id} names no build; build again")
+    return Release(version, build[0], options.machine, seconds)
+
+
+def _package(options: argparse.Namespace) -> None:
+    release = _release(options)
+    kinds = formats.choose(options.formats, release)
+    if not options.variant:  # a sanitizer's reports need the symbols at hand
+        _split_symbols(options.staging)
+    orders = [(payload, kind) for payload in _payloads(options, release) for kind in kinds]
+    if not orders:
+        raise ForgeError("this build installs nothing, so there is nothing to package")
+    with folder.drafts(options.out) as pending:
+        new = Index(release, _maintainer(), {}).with_packages(formats.write_all(orders, pending))
+        folder.report(folder.publish(new, pending, options.out), options.out)
+
+
+if __name__ == "__main__":
+    try:
+        _package(_options())
+    except (ForgeError, OSError) as error:
+        sys.exit(f"ERROR: {error}")

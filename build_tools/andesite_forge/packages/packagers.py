@@ -1,0 +1,36 @@
+"""Sets up the programs that make and check .deb and .rpm packages. Tarballs need none of them."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from andesite_forge import apt, conda, setup
+
+# Each program, and Debian's package of it.
+_MAKERS = {"apt-ftparchive": "apt-utils", "createrepo_c": "createrepo-c", "rpmbuild": "rpm"}
+_CHECKERS = {"lintian": "lintian", "pkg-config": "pkgconf"}
+
+
+def _from_apt(programs: Mapping[str, str], logs: Path, *, required: bool) -> None:
+    missing = [package for program, package in programs.items() if not shutil.which(program)]
+    if not missing or not shutil.which("apt-get"):
+        return
+    # Someone who went without root before is not asked for a password for what can be left out.
+    if not required and os.geteuid() != 0 and conda.has_toolchain():
+        return
+    if apt.way_to_root() is not None:
+        setup.install(missing, logs)
+
+
+def provide(logs: Path, *, required: bool) -> None:
+    """What is still missing afterwards, cpack names: it fails, or leaves that format out."""
+    _from_apt(_MAKERS, logs, required=required)
+    if required:
+        conda.provide_program("rpmbuild", logs)
+
+
+def provide_for_tests(logs: Path) -> None:
+    _from_apt(_MAKERS | _CHECKERS, logs, required=False)
