@@ -31,9 +31,10 @@ endif()
 # a relative one. The last match wins.
 file(RELATIVE_PATH _andesite_to_sources "${CMAKE_BINARY_DIR}" "${CMAKE_SOURCE_DIR}/-")
 string(REGEX REPLACE "-$" "" _andesite_to_sources "${_andesite_to_sources}")
-add_compile_options(
+set(ANDESITE_PREFIX_MAPS
   "-ffile-prefix-map=${_andesite_to_sources}=" "-ffile-prefix-map=${CMAKE_SOURCE_DIR}/="
   "-ffile-prefix-map=${CMAKE_BINARY_DIR}=." "-ffile-prefix-map=${CMAKE_BINARY_DIR}/=")
+add_compile_options(${ANDESITE_PREFIX_MAPS})
 
 # Debuggers find the debug package's files by this.
 add_link_options(LINKER:--build-id=sha1)

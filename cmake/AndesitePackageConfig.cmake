@@ -18,7 +18,7 @@ block()
     install(FILES "${CMAKE_CURRENT_LIST_DIR}/Andesite${module}.cmake"
       DESTINATION "${ANDESITE_CMAKEDIR}/build" COMPONENT development)
   endforeach()
-  install(FILES "${CMAKE_CURRENT_LIST_DIR}/rocm_compiler.py"
+  install(FILES "${CMAKE_CURRENT_LIST_DIR}/rocm_compiler.py" "${CMAKE_CURRENT_LIST_DIR}/asan_runtime.hip"
     DESTINATION "${ANDESITE_CMAKEDIR}/build" COMPONENT development)
   install(FILES "${ANDESITE_TARGETS_DIR}/targets.json" "${ANDESITE_TARGETS_DIR}/andesite_targets.py"
     DESTINATION "${table_dir}" COMPONENT development)

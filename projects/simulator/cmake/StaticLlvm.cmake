@@ -21,7 +21,7 @@ if(llvm_version VERSION_LESS 22)
 endif()
 _andesite_llvm_config(llvm_headers --includedir)
 _andesite_llvm_config(llvm_folder --libdir)
-_andesite_llvm_config(llvm_archives --link-static --libnames amdgpudisassembler object)
+_andesite_llvm_config(llvm_archives --link-static --libnames amdgpudisassembler debuginfodwarf object)
 separate_arguments(llvm_archives)
 list(TRANSFORM llvm_archives PREPEND "${llvm_folder}/")
 

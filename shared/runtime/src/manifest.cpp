@@ -49,11 +49,13 @@ Json write_records(const std::vector<Record>& records) {
 // Everything but the manifest's own checksum, which is taken over this value's compact text. So
 // reformatting the file does no harm, and any change of meaning is noticed.
 Json contents_of(const Manifest& manifest) {
-  return {{"format_version", pack_format_version},
-          {"target", to_string(manifest.target)},
-          {"build_id", manifest.build_id},
-          {"objects", write_records(manifest.objects)},
-          {"kernels", write_records(manifest.kernels)}};
+  Json json = {{"format_version", pack_format_version},
+               {"target", to_string(manifest.target)},
+               {"build_id", manifest.build_id},
+               {"objects", write_records(manifest.objects)},
+               {"kernels", write_records(manifest.kernels)}};
+  if (manifest.sanitizer != Sanitizer::none) json["sanitizer"] = sanitizer_name(manifest.sanitizer);
+  return json;
 }
 
 const Json& member(const Json& parent, const char* key, Json::value_t type, const char* kind) {
@@ -87,6 +89,15 @@ Value get(const Json& parent, const char* key) {
   return value;
 }
 
+Sanitizer read_sanitizer(const Json& json) {
+  if (!json.contains("sanitizer")) return Sanitizer::none;
+  const auto name = get<std::string>(json, "sanitizer");
+  for (const Sanitizer sanitizer : {Sanitizer::asan_simulator, Sanitizer::asan_rocm}) {
+    if (name == sanitizer_name(sanitizer)) return sanitizer;
+  }
+  refuse(fmt::format("names the unknown sanitizer \"{:.40}\"", name));
+}
+
 void check_references(const Manifest& manifest) {
   std::set<std::string_view> files;
   for (const ObjectRecord& object : manifest.objects) {
@@ -105,6 +116,11 @@ void check_references(const Manifest& manifest) {
 }
 
 }  // namespace
+
+std::string_view sanitizer_name(Sanitizer sanitizer) {
+  if (sanitizer == Sanitizer::none) return "none";
+  return sanitizer == Sanitizer::asan_rocm ? "asan-rocm" : "asan-simulator";
+}
 
 std::string checksum_of(std::string_view bytes) {
   const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
@@ -143,6 +159,7 @@ Manifest parse_manifest(std::string_view text) {
   read(json, "build_id", manifest.build_id);
   read(json, "objects", manifest.objects);
   read(json, "kernels", manifest.kernels);
+  manifest.sanitizer = read_sanitizer(json);
   if (get<std::string>(json, "checksum") != checksum_of(contents_of(manifest).dump())) {
     refuse("does not match its own checksum");
   }

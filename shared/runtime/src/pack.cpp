@@ -105,12 +105,18 @@ PackLocation find_pack(std::span<const fs::path> roots, std::string_view device)
   }
   if (const auto best = best_match(targets, target)) return packs[*best];
 
+  // An ASAN build has only xnack+ packs, so installing another is no help to its users.
+  TargetId with_xnack = target;
+  with_xnack.xnack = Feature::on;
+  const char* const or_xnack =
+      best_match(targets, with_xnack) ? " Or turn xnack on, with HSA_XNACK=1." : "";
+
   const std::vector<std::string> places(roots.begin(), roots.end());
   throw Error(ErrorKind::no_pack,
-              fmt::format("no kernel pack runs on {}. Looked in {}, and found {}. {}", device,
+              fmt::format("no kernel pack runs on {}. Looked in {}, and found {}. {}{}", device,
                           fmt::join(places, " and "),
                           names.empty() ? "none" : fmt::format("only {}", fmt::join(names, ", ")),
-                          how_to_install(target.processor->name)));
+                          how_to_install(target.processor->name), or_xnack));
 }
 
 Pack::Pack(PackLocation location, std::string_view build_id) : location_(std::move(location)) {

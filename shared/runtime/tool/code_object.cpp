@@ -26,9 +26,20 @@ Json amd_metadata(const ElfFile& elf) {
   throw Error(ErrorKind::invalid_argument, "it has no AMDGPU metadata");
 }
 
+Sanitizer sanitizer_of(const ElfFile& elf) {
+  Sanitizer found = Sanitizer::none;
+  for (const Elf64_Sym& symbol : elf.symbols()) {
+    const std::string_view name = elf.name_of(symbol);
+    if (name == "andesite_asan_for_simulator") return Sanitizer::asan_simulator;
+    if (name.starts_with("__asan_report_")) found = Sanitizer::asan_rocm;
+  }
+  return found;
+}
+
 CodeObject inspect_amd(const ElfFile& elf) {
   const Json metadata = amd_metadata(elf);
-  CodeObject object{.target = parse_target_id(metadata.at("amdhsa.target").get<std::string>())};
+  CodeObject object{.target = parse_target_id(metadata.at("amdhsa.target").get<std::string>()),
+                    .sanitizer = sanitizer_of(elf)};
   for (const Json& entry : metadata.at("amdhsa.kernels")) {
     const auto number = [&](const char* key) { return entry.at(key).get<std::uint64_t>(); };
     CompiledKernel kernel{

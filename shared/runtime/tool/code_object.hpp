@@ -20,6 +20,7 @@ struct CompiledKernel {
 struct CodeObject {
   TargetId target;
   std::vector<CompiledKernel> kernels;
+  Sanitizer sanitizer = Sanitizer::none;
 };
 
 // Throws Error(invalid_argument) for anything else, and for a damaged one.

@@ -106,7 +106,13 @@ PackFiles build_pack(const TargetId& target, std::string_view build_id,
     if (files.contains(file)) refuse("two code objects would both be called {}", file);
     const std::string& bytes = files[file] = read_file(path);
     manifest.objects.push_back({file, bytes.size(), checksum_of(bytes)});
-    for (const CompiledKernel& kernel : inspect(path, bytes, target).kernels) {
+    const CodeObject object = inspect(path, bytes, target);
+    if (manifest.objects.size() > 1 && object.sanitizer != manifest.sanitizer) {
+      refuse("{} has the sanitizer {}, but {} has {}", file, sanitizer_name(object.sanitizer),
+             manifest.objects.front().file, sanitizer_name(manifest.sanitizer));
+    }
+    manifest.sanitizer = object.sanitizer;
+    for (const CompiledKernel& kernel : object.kernels) {
       if (const auto [other, fresh] = unclaimed.try_emplace(kernel.symbol, file, kernel); !fresh) {
         refuse("{} is in both {} and {}", kernel.symbol, other->second.first, file);
       }
@@ -119,7 +125,8 @@ PackFiles build_pack(const TargetId& target, std::string_view build_id,
     const auto found = unclaimed.extract(symbol);
     if (!found) refuse("no code object has the symbol {} left for {}", symbol, name);
     const auto& [file, kernel] = found.mapped();
-    check_fit_to_ship(name, kernel);
+    // Instrumented kernels make calls, with all that those need.
+    if (manifest.sanitizer == Sanitizer::none) check_fit_to_ship(name, kernel);
     manifest.kernels.push_back({name, symbol, file, kernel.resources});
   }
   if (!unclaimed.empty()) {

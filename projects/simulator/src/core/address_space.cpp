@@ -108,8 +108,25 @@ std::optional<Region> AddressSpace::find(u64 address) const {
   return std::nullopt;
 }
 
+std::optional<Region> AddressSpace::find_for_kernel(u64 address) const {
+  std::optional<Region> region = find(address);
+  if (checks_bounds_) return region;
+  if (!region) region = find(address - (address % page_size()));
+  if (region) region->size = round_up(region->begin + region->size, page_size()) - region->begin;
+  return region;
+}
+
+void AddressSpace::remember_freed(const Region& region) {
+  const std::scoped_lock lock(mutex_);
+  freed_.add({region.begin, region.size});
+}
+
 std::string AddressSpace::describe(u64 address, u64 bytes) const {
   const std::scoped_lock lock(mutex_);
+  if (const auto freed = freed_.find(address)) {
+    return fmt::format("starts at byte {} of the freed allocation of {} bytes at {:#x}",
+                       address - freed->begin, freed->size, freed->begin);
+  }
   u64 nearest = u64{1} << 20;
   std::string text = "is outside every allocation";
   for (const auto& [begin, region] : regions_) {

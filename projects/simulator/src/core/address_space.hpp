@@ -8,6 +8,7 @@
 #include <string>
 
 #include "core/basics.hpp"
+#include "core/quarantine.hpp"
 
 namespace andesite::detail::sim {
 
@@ -42,6 +43,9 @@ class Pages {
 /// The regions that kernels may access, exact to the byte. Thread-safe.
 class AddressSpace {
  public:
+  /// Without `checks_bounds`, kernels may also access the rest of a region's last page.
+  explicit AddressSpace(bool checks_bounds = true) : checks_bounds_(checks_bounds) {}
+
   /// Keeps a region accessible for as long as it lives.
   class Grant {
    public:
@@ -60,12 +64,20 @@ class AddressSpace {
   /// The region that holds the byte at `address`.
   [[nodiscard]] std::optional<Region> find(u64 address) const;
 
+  /// The same, as far as a kernel can reach.
+  [[nodiscard]] std::optional<Region> find_for_kernel(u64 address) const;
+
+  /// Takes note of an allocation whose pages have just been given back.
+  void remember_freed(const Region& region);
+
   /// Says where a stray access lies relative to the nearest region.
   [[nodiscard]] std::string describe(u64 address, u64 bytes) const;
 
  private:
   mutable std::mutex mutex_;
   std::map<u64, Region> regions_;
+  Quarantine freed_;
+  bool checks_bounds_;
 };
 
 /// Poisoned memory that kernels may access.

@@ -72,6 +72,10 @@ void MemoryPort::resolve_in_space(Wave& wave, const Access& access, LaneAddresse
   if (access.lanes == 0) {
     return;
   }
+  if (shadow_ && access.space == Space::global && access.kind == AccessKind::load &&
+      shadow_->serve(access.lanes, access.bytes, addresses)) {
+    return;
+  }
   const u64 scratch_per_lane =
       access.space == Space::scratch ? wave.scratch.size() * sizeof(u32) / wave.lanes : 0;
   if (access.space == Space::global) {
@@ -115,7 +119,7 @@ const Region& MemoryPort::region_of(const Access& access, unsigned lane, u64 add
       return region;
     }
   }
-  const std::optional<Region> found = global_->find(address);
+  const std::optional<Region> found = global_->find_for_kernel(address);
   if (!found || !found->contains(address, access.bytes)) {
     refuse(access, lane, address, global_->describe(address, access.bytes));
   }

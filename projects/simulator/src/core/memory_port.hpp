@@ -1,6 +1,7 @@
 // The one way from an instruction to memory.
 #pragma once
 
+#include "asan/shadow_memory.hpp"
 #include "core/address_space.hpp"
 #include "core/wave.hpp"
 
@@ -43,6 +44,11 @@ class MemoryPort {
     lds_ = lds;
   }
 
+  /// For instrumented kernels. To any other, the shadow's addresses stay invalid.
+  void map_shadow() { shadow_.emplace(*global_); }
+
+  [[nodiscard]] const AddressSpace& global() const { return *global_; }
+
   /// Checks an access, shows it to the observer, and turns its addresses into host addresses.
   /// Throws `Trap` for the first lane that is out of bounds.
   void resolve(Wave& wave, const Access& access, LaneAddresses& addresses);
@@ -60,6 +66,7 @@ class MemoryPort {
   /// The regions used last, which spare most accesses the address space's lock.
   std::array<Region, 8> recent_{};
   unsigned next_recent_ = 0;
+  std::optional<ShadowMemory> shadow_;
 };
 
 }  // namespace andesite::detail::sim

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "asan/reports.hpp"
 #include "core/errors.hpp"
 #include "semantics/table.hpp"
 
@@ -60,6 +61,10 @@ InstructionPtr Program::decode(Location location) {
   const std::span<const u8> bytes = code_->code_at(location.address);
   if (bytes.size() < sizeof(u32) || location.address % sizeof(u32) != 0) {
     return trapping("invalid jump: the wave left the code of its module", "(none)");
+  }
+  const auto& reports = code_->debug_info().asan_reports();
+  if (const auto report = reports.find(file_address(location.address)); report != reports.end()) {
+    return asan_report(report->second, *this);
   }
   const std::optional<Disassembly> line = disassembler_.disassemble(bytes);
   if (!line) {

@@ -19,6 +19,11 @@ class Program {
   [[nodiscard]] const Isa& isa() const { return context_.isa; }
   /// An address as llvm-objdump shows it.
   [[nodiscard]] u64 file_address(u64 address) const { return address - code_->base(); }
+  [[nodiscard]] std::vector<std::string> source_of(u64 address) const {
+    return code_->debug_info().source_of(file_address(address));
+  }
+  /// Whether it was built with AddressSanitizer.
+  [[nodiscard]] bool is_instrumented() const { return !code_->debug_info().asan_reports().empty(); }
 
   const Instruction* at(Location location);
 

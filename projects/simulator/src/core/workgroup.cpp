@@ -18,7 +18,9 @@ Workgroup::Workgroup(const Dispatch& dispatch, AccessObserver* observer)
     : dispatch_(&dispatch),
       program_(&dispatch.program()),
       memory_(dispatch.space(), observer),
-      members_(dispatch.waves_per_workgroup()) {}
+      members_(dispatch.waves_per_workgroup()) {
+  if (program_->is_instrumented()) memory_.map_shadow();
+}
 
 void Workgroup::start(Dim3 id) {
   id_ = id;
@@ -152,17 +154,21 @@ Fault Workgroup::report(const Wave& wave, const Trap& trap) const {
   const unsigned lane = trap.lane().value_or(wave.first_active_lane());
   const Dim3& block = dispatch_->shape().block;
   const u32 thread = (wave.index * wave.lanes) + lane;
+  std::string source;
+  for (const std::string& place : program_->source_of(wave.pc->address)) {
+    source += (source.empty() ? "\n  source:      " : "\n  called from: ") + place;
+  }
   return Fault(
       fmt::format("{}\n"
                   "  kernel:      {}\n"
                   "  workgroup:   ({}, {}, {})\n"
                   "  lane:        {} of wave {}, which is thread ({}, {}, {})\n"
                   "  address:     {:#x}\n"
-                  "  instruction: {:#x}: {}",
+                  "  instruction: {:#x}: {}{}",
                   trap.what(), kernel.name, id_.x, id_.y, id_.z, lane, wave.index, thread % block.x,
                   thread / block.x % block.y, thread / block.x / block.y,
                   trap.address().value_or(wave.pc->address),
-                  program_->file_address(wave.pc->address), wave.pc->text));
+                  program_->file_address(wave.pc->address), wave.pc->text, source));
 }
 
 }  // namespace andesite::detail::sim

@@ -35,7 +35,9 @@ Status release(const char* name, void* pointer, RegionKind kind) {
     if (kind == RegionKind::device) {
       runtime.bytes_in_use[found->second.device] -= found->second.allocation->region().size;
     }
+    const Region freed = found->second.allocation->region();
     runtime.allocations.erase(found);
+    runtime.space.remember_freed(freed);
   });
 }
 

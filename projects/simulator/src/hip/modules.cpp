@@ -74,8 +74,11 @@ void check_shape(const LaunchShape& shape, const KernelInfo& kernel, const Proce
   }
 }
 
-void check_needs(const KernelInfo& kernel) {
-  require(!kernel.has_argument("hidden_hostcall_buffer"), hipErrorIllegalState,
+void check_needs(const Program& program) {
+  const KernelInfo& kernel = program.kernel();
+  // Every instrumented kernel asks for the buffer, for reports that the simulator makes without it.
+  require(!kernel.has_argument("hidden_hostcall_buffer") || program.is_instrumented(),
+          hipErrorIllegalState,
           "the kernel makes host calls, which need PCIe atomics, and this device has none");
   require(scratch_bytes_per_lane(kernel) <= 128 << 10, hipErrorLaunchFailure,
           "the kernel needs more than 128 KiB of scratch for each lane");
@@ -173,7 +176,7 @@ Status hipModuleLaunchKernel(Function* handle, unsigned grid_x, unsigned grid_y,
     require(stream->device == function->module->device, hipErrorInvalidDevice,
             "the kernel and the stream belong to different devices");
     check_shape(shape, kernel, *runtime.settings.device.processor);
-    check_needs(kernel);
+    check_needs(function->program);
     if (!function->launched) function->module->check_image();
     function->launched = true;
     runtime.queues.submit(stream, [=, &runtime,

@@ -24,7 +24,7 @@ struct OwnedMemory {
 
 struct Runtime {
   Settings settings;
-  AddressSpace space;
+  AddressSpace space{settings.checks_bounds};
   std::map<void*, OwnedMemory> allocations;
   std::map<int, u64> bytes_in_use;
   Queues queues;

@@ -15,6 +15,7 @@ constexpr std::array variables = {
     std::pair{"ANDESITE_SIM_THREADS", &SettingsText::threads},
     std::pair{"ANDESITE_SIM_DEVICES", &SettingsText::devices},
     std::pair{"ANDESITE_SIM_HIP_VERSION", &SettingsText::hip_version},
+    std::pair{"ANDESITE_SIM_BOUNDS_CHECK", &SettingsText::bounds_check},
 };
 
 int parse_number(const std::string& what, const std::string& text, int least, int most) {
@@ -28,12 +29,17 @@ int parse_number(const std::string& what, const std::string& text, int least, in
   return value;
 }
 
+bool parse_switch(const std::string& what, const std::string& text) {
+  if (text == "on" || text == "off") return text == "on";
+  throw std::invalid_argument(what + " must be on or off, not '" + text + "'");
+}
+
 int usable_cpus() {
   cpu_set_t set;
   return sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : 1;
 }
 
-// A card as it is delivered has ECC on and XNACK off.
+// A card as it is delivered has ECC on, and XNACK off unless HSA_XNACK=1 asks for it.
 TargetId parse_device(const std::string& text) {
   TargetId id = parse_target_id(text);
   const Processor& processor = *id.processor;
@@ -48,7 +54,10 @@ TargetId parse_device(const std::string& text) {
     }
   }
   if (processor.has_sramecc && id.sramecc == Feature::any) id.sramecc = Feature::on;
-  if (processor.has_xnack && id.xnack == Feature::any) id.xnack = Feature::off;
+  if (processor.has_xnack && id.xnack == Feature::any) {
+    const char* const asked = std::getenv("HSA_XNACK");
+    id.xnack = asked != nullptr && std::string_view(asked) == "1" ? Feature::on : Feature::off;
+  }
   return id;
 }
 
@@ -78,7 +87,8 @@ Settings SettingsText::parse() const {
   return {.device = parse_device(target),
           .threads = static_cast<unsigned>(wanted_threads == 0 ? usable_cpus() : wanted_threads),
           .devices = parse_number("--devices", devices, 1, 64),
-          .hip_version = parse_version(hip_version)};
+          .hip_version = parse_version(hip_version),
+          .checks_bounds = parse_switch("--bounds-check", bounds_check)};
 }
 
 }  // namespace andesite::detail::sim

@@ -12,6 +12,7 @@ struct Settings {
   unsigned threads = 1;
   int devices = 1;
   RuntimeVersion hip_version;
+  bool checks_bounds = true;
 };
 
 /// The settings as they are typed.
@@ -20,6 +21,7 @@ struct SettingsText {
   std::string threads = "0";  ///< Zero for every CPU that the process may use.
   std::string devices = "1";
   std::string hip_version = "7.2";
+  std::string bounds_check = "on";
 
   static SettingsText from_environment();
   void to_environment() const;

@@ -74,6 +74,10 @@ int main(int argc, char** argv) {
   app.add_option("--hip-version", settings.hip_version, "The HIP release to behave as")
       ->type_name("X.Y")
       ->capture_default_str();
+  app.add_option("--bounds-check", settings.bounds_check,
+                 "Whether global memory is checked to the byte, or only by page as on a card")
+      ->type_name("on|off")
+      ->capture_default_str();
 
   // The parser never sees the program's own arguments, so it cannot reinterpret them.
   int options = 1;

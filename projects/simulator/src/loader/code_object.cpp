@@ -267,7 +267,7 @@ CodeObjectTarget read_target(std::span<const u8> file) {
   return {id, version};
 }
 
-CodeObject::CodeObject(std::span<const u8> file, AddressSpace& space) {
+CodeObject::CodeObject(std::span<const u8> file, AddressSpace& space) : debug_info_(file) {
   const Isa isa = isa_of(*read_target(file).id.processor);
   const ElfFile parsed =
       checked(ElfFile::create({std::bit_cast<const char*>(file.data()), file.size()}));

@@ -7,6 +7,7 @@
 
 #include "andesite/targets/target_id.hpp"
 #include "core/address_space.hpp"
+#include "loader/debug_info.hpp"
 #include "loader/kernel_info.hpp"
 
 namespace andesite::detail::sim {
@@ -32,6 +33,7 @@ class CodeObject {
   CodeObject(std::span<const u8> file, AddressSpace& space);
 
   [[nodiscard]] const std::vector<KernelInfo>& kernels() const { return kernels_; }
+  [[nodiscard]] const DebugInfo& debug_info() const { return debug_info_; }
   [[nodiscard]] u64 base() const { return pages_->address(); }
   /// The executable bytes from `address` on; empty if it is not in a code segment.
   [[nodiscard]] std::span<const u8> code_at(u64 address) const;
@@ -41,6 +43,7 @@ class CodeObject {
   std::list<AddressSpace::Grant> segments_;
   std::vector<Region> code_;
   std::vector<KernelInfo> kernels_;
+  DebugInfo debug_info_;
 };
 
 }  // namespace andesite::detail::sim

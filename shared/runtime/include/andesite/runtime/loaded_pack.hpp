@@ -14,7 +14,8 @@ namespace andesite::detail::runtime {
 // Two devices of one target each need their own, because a module belongs to one device.
 class LoadedPack {
  public:
-  // Throws Error(no_runtime) if the runtime is too old for the pack's target.
+  // Throws Error(no_runtime) if the runtime is too old for the pack's target, and
+  // Error(incompatible_pack) if its kernels are instrumented in a way that would fault here.
   LoadedPack(const Driver& driver, Pack pack);
 
   [[nodiscard]] const Pack& pack() const { return pack_; }

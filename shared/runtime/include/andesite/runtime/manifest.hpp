@@ -50,11 +50,18 @@ struct KernelRecord {
   friend bool operator==(const KernelRecord&, const KernelRecord&) = default;
 };
 
+// Whether a pack's kernels are instrumented, and if so whose functions they report through.
+enum class Sanitizer : std::uint8_t { none, asan_simulator, asan_rocm };
+
+// As in the manifest: "asan-simulator".
+[[nodiscard]] std::string_view sanitizer_name(Sanitizer sanitizer);
+
 struct Manifest {
   TargetId target;
   std::string build_id;
   std::vector<ObjectRecord> objects;
   std::vector<KernelRecord> kernels;
+  Sanitizer sanitizer = Sanitizer::none;
 
   friend bool operator==(const Manifest&, const Manifest&) = default;
 };
