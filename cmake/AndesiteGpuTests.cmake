@@ -17,8 +17,12 @@ if(NOT DEFINED ANDESITE_HARDWARE_TARGETS)
 endif()
 
 function(andesite_gpu_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "TARGET;TIMEOUT" "SIMULATOR;COMMAND;LABELS;ENVIRONMENT;FAILS_ON")
+  cmake_parse_arguments(PARSE_ARGV 1 arg SIMULATOR_ONLY "TARGET;TIMEOUT"
+    "SIMULATOR;COMMAND;LABELS;ENVIRONMENT;FAILS_ON")
   if(arg_TARGET IN_LIST ANDESITE_HARDWARE_TARGETS)
+    if(arg_SIMULATOR_ONLY)
+      return()
+    endif()
     add_test(${name} ${arg_COMMAND})
     list(APPEND arg_LABELS hardware)
     list(REMOVE_ITEM untested_hardware ${arg_TARGET})

@@ -113,15 +113,19 @@ function(_andesite_append_arguments text keyword)
   set(${text} "${${text}}${line}" PARENT_SCOPE)
 endfunction()
 
-# andesite_add_gpu_test(<name> [REQUIRES <capability>] ...)
+# andesite_add_gpu_test(<name> [REQUIRES <capability>] [TARGETS ...] [SIMULATOR_ONLY] ...)
 #
 # Takes the arguments of andesite_add_test(), and runs once for each target that has the capability
 # of targets.json. The program goes into the `tests` component whatever the targets are, and each
 # target's entry into `tests-SLUG`. A test with the label `pack` launches every kernel of the pack,
-# and so runs in a lane whichever subprojects that is for.
+# and so runs in a lane whichever subprojects that is for. TARGETS narrows the build's targets.
+# A SIMULATOR_ONLY test is left out where its target runs on hardware.
 function(andesite_add_gpu_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "TIER;REQUIRES"
-    "SOURCES;LIBRARIES;ARGS;COMMAND;LABELS;ENVIRONMENT")
+  cmake_parse_arguments(PARSE_ARGV 1 arg SIMULATOR_ONLY "TIER;REQUIRES"
+    "SOURCES;LIBRARIES;ARGS;COMMAND;LABELS;ENVIRONMENT;TARGETS")
+  if(NOT arg_TARGETS)
+    set(arg_TARGETS ${ANDESITE_GPU_TARGETS})
+  endif()
   if(arg_SOURCES)
     _andesite_add_test_program(${name} SOURCES ${arg_SOURCES}
       LIBRARIES ${arg_LIBRARIES} andesite::detail::testing)
@@ -133,7 +137,7 @@ function(andesite_add_gpu_test name)
   _andesite_classify_test(${name} "${arg_TIER}")
   _andesite_subproject_name(subproject)
 
-  foreach(target IN LISTS ANDESITE_GPU_TARGETS)
+  foreach(target IN LISTS arg_TARGETS)
     if(arg_REQUIRES)
       andesite_target_property(capable ${target} ${arg_REQUIRES})
       if(NOT capable)
@@ -149,6 +153,9 @@ function(andesite_add_gpu_test name)
     endif()
 
     set(entry "andesite_gpu_test(${subproject}.${name}.${slug} TARGET ${target} TIMEOUT ${timeout}")
+    if(arg_SIMULATOR_ONLY)
+      string(APPEND entry " SIMULATOR_ONLY")
+    endif()
     _andesite_append_arguments(entry LABELS ${labels} ${slug} ${arg_LABELS})
     _andesite_append_arguments(entry FAILS_ON ${_andesite_failure_patterns})
     _andesite_append_arguments(entry ENVIRONMENT ${environment})

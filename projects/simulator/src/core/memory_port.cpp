@@ -19,10 +19,13 @@ namespace {
 void check_window(const Access& access, const LaneAddresses& addresses, u64 size) {
   for_each_lane(access.lanes, [&](unsigned lane) {
     if (addresses[lane] + access.bytes > size) {
-      const u64 excess = addresses[lane] + access.bytes - size;
+      const bool before = has_bit(addresses[lane], 31);
+      const u64 distance =
+          before ? join(0, 1) - addresses[lane] : addresses[lane] + access.bytes - size;
       refuse(access, lane, addresses[lane],
-             fmt::format("ends {} byte{} past the {} bytes that the launch provides", excess,
-                         excess == 1 ? "" : "s", size));
+             fmt::format("{} {} byte{} {} the {} bytes that the launch provides",
+                         before ? "starts" : "ends", distance, distance == 1 ? "" : "s",
+                         before ? "before" : "past", size));
     }
   });
 }
@@ -90,7 +93,8 @@ void MemoryPort::resolve_in_space(Wave& wave, const Access& access, LaneAddresse
     observer_->observe(workgroup_, wave, access, addresses);
   }
   // An atomic counts its own effect, because one that fails is how a lock waits.
-  wave.effects += static_cast<u64>(access.kind == AccessKind::store);
+  wave.effects +=
+      static_cast<u64>(access.kind == AccessKind::store && access.space != Space::scratch);
   if (access.space != Space::global) {
     const u64 base =
         access.space == Space::lds ? address_of(lds_.data()) : address_of(wave.scratch.data());

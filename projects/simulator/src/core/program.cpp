@@ -57,6 +57,13 @@ const Instruction* Program::at(Location location) {
   return entry.get();
 }
 
+const Instruction* Program::jump_to(Location location) {
+  if (code_->code_at(location.address).empty()) {
+    throw Trap("invalid jump: the module has no code there", {}, location.address);
+  }
+  return at(location);
+}
+
 InstructionPtr Program::decode(Location location) {
   const std::span<const u8> bytes = code_->code_at(location.address);
   if (bytes.size() < sizeof(u32) || location.address % sizeof(u32) != 0) {

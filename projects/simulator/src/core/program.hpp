@@ -26,6 +26,8 @@ class Program {
   [[nodiscard]] bool is_instrumented() const { return !code_->debug_info().asan_reports().empty(); }
 
   const Instruction* at(Location location);
+  /// Throws `Trap` where there is no code, so that a report shows the jump.
+  const Instruction* jump_to(Location location);
 
   const Instruction* after(const Instruction& current) {
     return follow(current.next, current.next_location);

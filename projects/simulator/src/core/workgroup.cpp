@@ -10,7 +10,7 @@ namespace {
 constexpr unsigned instructions_per_turn = 1U << 15;
 constexpr u64 instructions_per_share = 1U << 21;
 /// The longest loop that is recognized as waiting.
-constexpr unsigned longest_spin = 256;
+constexpr unsigned longest_spin = 1024;
 
 }  // namespace
 
@@ -67,16 +67,17 @@ bool Workgroup::take_turn(Member& member) {
   return !(is_quiet() && is_spinning(member) && is_quiet());
 }
 
-// A wave that comes back to the same instruction with the same registers, and has written
-// nothing, will do so for as long as nobody else writes.
+// A wave that comes back to the same instruction with the same registers and scratch, and has
+// written nothing else, will do so for as long as nobody else writes.
 bool Workgroup::is_spinning(Member& member) {
   Wave& wave = member.wave;
   const Instruction* const pc = wave.pc;
   const auto sgpr = wave.sgpr;
   const std::vector<Row> vgpr = wave.vgpr;
+  const std::vector<u32> scratch = wave.scratch;
   for (unsigned step = 0; step < longest_spin && member.state == State::running; ++step) {
     execute(member, 1);
-    if (wave.pc == pc) return wave.sgpr == sgpr && wave.vgpr == vgpr;
+    if (wave.pc == pc) return wave.sgpr == sgpr && wave.vgpr == vgpr && wave.scratch == scratch;
   }
   return false;
 }
@@ -93,7 +94,7 @@ void Workgroup::execute(Member& member, unsigned budget) {
     } else if (const Event event = std::exchange(wave.event, Event::none); event == Event::branch) {
       current = program.target_of(*current);
     } else if (event == Event::jump) {
-      current = program.at({wave.jump_address, current->next_location.mode});
+      current = program.jump_to({wave.jump_address, current->next_location.mode});
     } else {
       handle(member, event);
       go_on = member.state == State::running && event != Event::sleep;

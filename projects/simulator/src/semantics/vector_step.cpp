@@ -15,6 +15,12 @@ constexpr unsigned result_rows = 10;
 constexpr unsigned second_result_rows = 12;
 constexpr unsigned carry_row = 14;
 
+constexpr std::array<u32, 32> lane_bits = [] {
+  std::array<u32, 32> bits{};
+  for (unsigned lane = 0; lane < bits.size(); ++lane) bits[lane] = 1U << lane;
+  return bits;
+}();
+
 template <class Function>
 void transform(Row& to, const Row& from, unsigned lanes, Function function) {
   for_all_lanes(lanes, [&](std::size_t lane) { to[lane] = function(from[lane]); });
@@ -28,7 +34,8 @@ void expand_mask(Row& row, u64 mask, unsigned lanes) {
   for (std::size_t first = 0; first < lanes; first += 32) {
     const u32 bits = low_word(mask >> first);
 #pragma omp simd
-    for (u32 lane = 0; lane < 32; ++lane) row[first + lane] = 0 - (bits >> lane & 1);
+    for (u32 lane = 0; lane < 32; ++lane)
+      row[first + lane] = (bits & lane_bits[lane]) != 0 ? ~0U : 0;
   }
 }
 
@@ -36,7 +43,8 @@ u64 compress_mask(const Row& row, unsigned lanes) {
   u64 mask = 0;
   for (std::size_t first = 0; first < lanes; first += 32) {
     u32 bits = 0;
-    for (u32 lane = 0; lane < 32; ++lane) bits |= (row[first + lane] & 1) << lane;
+#pragma omp simd reduction(| : bits)
+    for (u32 lane = 0; lane < 32; ++lane) bits |= row[first + lane] & lane_bits[lane];
     mask |= u64{bits} << first;
   }
   return mask;
@@ -181,6 +189,21 @@ void run(const VectorStep& first, const VectorStep& second, Wave& wave) {
   for (unsigned i = 0; i < 2; ++i) commit<Plain>(steps[i]->destination, wave, results[i], exec);
 }
 
+void run_plain(const VectorStep& step, Wave& wave) { run<true>(step, wave); }
+
+/// The commonest case needs only its loop: a plain step that makes no mask, on a full wave.
+template <unsigned Arity>
+InstructionPtr direct_instruction(const VectorStep& step) {
+  return wide_instruction([step, in_general = Clones<run_plain>::best()](Wave& wave) {
+    if (wave.exec() != wave.all_lanes) return in_general(step, wave);
+    LaneRows rows{.result = &wave.vgpr[step.destination.row]};
+    for (unsigned i = 0; i < Arity; ++i) {
+      rows.sources[i] = fetch(step.sources[i], wave, &wave.temporary[2 * i]);
+    }
+    step.loop(rows, wave.lanes);
+  });
+}
+
 bool is_plain(const VectorStep& step) {
   return !step.dpp && step.destination.is_plain() &&
          std::ranges::all_of(step.sources, &VectorSource::is_plain);
@@ -189,6 +212,11 @@ bool is_plain(const VectorStep& step) {
 }  // namespace
 
 InstructionPtr vector_instruction(const VectorStep& step) {
+  if (is_plain(step) && !step.mask_slot) {
+    if (step.arity == 1) return direct_instruction<1>(step);
+    if (step.arity == 2) return direct_instruction<2>(step);
+    if (step.arity == 3) return direct_instruction<3>(step);
+  }
   if (is_plain(step)) return wide_instruction([step](Wave& wave) { run<true>(step, wave); });
   return wide_instruction([step](Wave& wave) { run<false>(step, wave); });
 }

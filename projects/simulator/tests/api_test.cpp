@@ -1,0 +1,400 @@
+// The rules of HIP's calls, on two gfx942 devices.
+#include <csignal>
+#include <cstring>
+#include <fstream>
+#include <functional>
+#include <thread>
+
+#include "support.hpp"
+
+namespace andesite::detail::sim {
+namespace {
+
+/// The call fails with this status, and standard error has the reason.
+#define EXPECT_REFUSED(call, status, reason) \
+  expect_refused([&] { return call; }, status, reason, __LINE__)
+
+void expect_refused(const std::function<hipError_t()>& call, hipError_t wanted, const char* reason,
+                    int line) {
+  const testing::ScopedTrace trace(__FILE__, line, "");
+  testing::internal::CaptureStderr();
+  const hipError_t status = call();
+  const std::string said = testing::internal::GetCapturedStderr();
+  EXPECT_STREQ(hipGetErrorName(status), hipGetErrorName(wanted));
+  EXPECT_NE(said.find(reason), std::string::npos) << said;
+}
+
+std::string path_of(const std::string& name) {
+  return environment("ANDESITE_TEST_FOLDER") + "/" + name + ".co";
+}
+
+hipError_t load(const std::string& image) {
+  hipModule_t module = nullptr;
+  const hipError_t status = hipModuleLoadData(&module, image.data());
+  return status == hipSuccess ? hipModuleUnload(module) : status;
+}
+
+/// Has two streams, and a word of pinned memory that shows what has run without waiting for it.
+class Hip : public testing::Test {
+ protected:
+  void SetUp() override {
+    check(hipHostMalloc(reinterpret_cast<void**>(&word), sizeof *word, 0));
+    *word = 0;
+    check(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking));
+    check(hipStreamCreateWithFlags(&other, hipStreamNonBlocking));
+  }
+
+  void TearDown() override {
+    check(hipSetDevice(0));
+    check(hipStreamDestroy(stream));
+    check(hipStreamDestroy(other));
+    check(hipHostFree(word));
+  }
+
+  hipError_t append(u32 digit, hipStream_t on) {
+    return enqueue(module["append"], {.stream = on}, word, digit);
+  }
+
+  hipError_t put_with_extra(std::size_t size, void** parameters = nullptr) {
+    struct {
+      u32* out;
+      u32 value;
+    } buffer{word, 7};
+    void* extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, &buffer, HIP_LAUNCH_PARAM_BUFFER_SIZE, &size,
+                     HIP_LAUNCH_PARAM_END};
+    return hipModuleLaunchKernel(module["put"], 1, 1, 1, 1, 1, 1, 0, stream, parameters, extra);
+  }
+
+  hipGraphExec_t capture(const std::function<hipError_t()>& calls) {
+    hipGraph_t graph = nullptr;
+    hipGraphExec_t executable = nullptr;
+    check(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+    check(calls());
+    check(hipStreamEndCapture(stream, &graph));
+    check(hipGraphInstantiate(&executable, graph, nullptr, nullptr, 0));
+    check(hipGraphDestroy(graph));
+    return executable;
+  }
+
+  Module module{path_of("plain")};
+  u32* word = nullptr;
+  hipStream_t stream = nullptr;
+  hipStream_t other = nullptr;
+};
+
+using Devices = Hip;
+using Modules = Hip;
+using Arguments = Hip;
+using Launches = Hip;
+using Streams = Hip;
+using Capture = Hip;
+using Memory = Hip;
+using OnHip6 = Hip;
+
+TEST_F(Devices, HaveANameWithSuffixes) {
+  hipDeviceProp_t properties{};
+  check(hipGetDeviceProperties(&properties, 1));
+  EXPECT_STREQ(properties.gcnArchName, "gfx942:sramecc+:xnack-");
+  EXPECT_EQ(properties.warpSize, 64);
+  EXPECT_EQ(properties.sharedMemPerBlock, 65536U);
+  int units = 0;
+  check(hipDeviceGetAttribute(&units, hipDeviceAttributeMultiprocessorCount, 1));
+  EXPECT_EQ(units, 80);
+  EXPECT_EQ(properties.multiProcessorCount, 80);
+}
+
+TEST_F(Devices, EndAtTheirCount) {
+  int count = 0;
+  check(hipGetDeviceCount(&count));
+  EXPECT_EQ(count, 2);
+  EXPECT_REFUSED(hipSetDevice(2), hipErrorInvalidDevice, "no device 2");
+  EXPECT_REFUSED(hipSetDevice(-1), hipErrorInvalidDevice, "no device -1");
+  EXPECT_REFUSED(hipGetDeviceCount(nullptr), hipErrorInvalidValue, "null");
+}
+
+TEST_F(Devices, AreCurrentForOneThread) {
+  check(hipSetDevice(1));
+  int device = -1;
+  std::thread([&] { check(hipGetDevice(&device)); }).join();
+  EXPECT_EQ(device, 0);
+}
+
+TEST_F(Devices, OwnTheModulesLoadedUnderThem) {
+  auto* const put = module["put"];
+  check(hipSetDevice(1));
+  EXPECT_EXIT(static_cast<void>(module["put"]), testing::KilledBySignal(SIGABRT),
+              "belongs to device 0, but device 1 is current");
+  EXPECT_REFUSED(enqueue(put, {}, word, 1), hipErrorInvalidDevice, "different devices");
+}
+
+TEST_F(Devices, KeepAnErrorUntilItIsFetched) {
+  EXPECT_REFUSED(hipSetDevice(2), hipErrorInvalidDevice, "no device");
+  check(hipSetDevice(0));
+  EXPECT_EQ(hipPeekAtLastError(), hipErrorInvalidDevice);
+  EXPECT_EQ(hipGetLastError(), hipErrorInvalidDevice);
+  EXPECT_EQ(hipGetLastError(), hipSuccess);
+}
+
+TEST_F(Modules, MustBeForThisProcessorAndItsFeatures) {
+  EXPECT_EQ(load(read_file(path_of("xnack_off"))), hipSuccess);
+  EXPECT_REFUSED(load(read_file(path_of("xnack_on"))), hipErrorNoBinaryForGpu,
+                 "is for gfx942:xnack+, and the device is gfx942:sramecc+:xnack-");
+  EXPECT_REFUSED(load(read_file(path_of("foreign"))), hipErrorNoBinaryForGpu, "is for gfx90a");
+}
+
+TEST_F(Modules, MustBeWholeElfFilesForAGpu) {
+  EXPECT_REFUSED(load("__CLANG_OFFLOAD_BUNDLE__"), hipErrorInvalidImage, "not an ELF file");
+  EXPECT_REFUSED(load(read_file("/proc/self/exe")), hipErrorInvalidImage, "not for an AMD GPU");
+  std::string image = read_file(path_of("plain"));
+  constexpr int section_headers = 0x28;
+  image[section_headers + 5] = 1;
+  EXPECT_REFUSED(load(image), hipErrorInvalidImage, "point past the end");
+}
+
+TEST_F(Modules, NeedTheCallersBytesUntilTheyAreUnloaded) {
+  std::string image = read_file(path_of("plain"));
+  hipModule_t loaded = nullptr;
+  hipFunction_t function = nullptr;
+  hipFunction_t second = nullptr;
+  check(hipModuleLoadData(&loaded, image.data()));
+  check(hipModuleGetFunction(&function, loaded, "put"));
+  image[image.size() / 2] ^= 1;
+  EXPECT_REFUSED(hipModuleGetFunction(&second, loaded, "append"), hipErrorInvalidImage, "changed");
+  EXPECT_REFUSED(enqueue(function, {}, word, 1), hipErrorInvalidImage, "changed");
+  check(hipModuleUnload(loaded));
+}
+
+TEST_F(Modules, HaveOnlyTheirOwnKernelsAndOnlyWhileLoaded) {
+  hipFunction_t function = nullptr;
+  EXPECT_REFUSED(hipModuleGetFunction(&function, module.get(), "pu"), hipErrorNotFound,
+                 "kernel pu");
+  function = Module(path_of("plain"))["put"];
+  EXPECT_REFUSED(enqueue(function, {}, word, 1), hipErrorInvalidHandle, "no such function");
+}
+
+TEST_F(Modules, MayHaveVersion6) { EXPECT_EQ(load(read_file(path_of("version6"))), hipSuccess); }
+
+TEST_F(Arguments, ComeFromExactlyOnePlace) {
+  u32 value = 1;
+  void* parameters[] = {static_cast<void*>(&word), &value};
+  EXPECT_REFUSED(put_with_extra(12, parameters), hipErrorInvalidValue, "cannot both be given");
+  EXPECT_REFUSED(
+      hipModuleLaunchKernel(module["put"], 1, 1, 1, 1, 1, 1, 0, stream, nullptr, nullptr),
+      hipErrorInvalidValue, "missing");
+}
+
+TEST_F(Arguments, InExtraAreNotCutToItsSizeByADirectLaunch) {
+  check(put_with_extra(8));
+  check(hipStreamSynchronize(stream));
+  EXPECT_EQ(*word, 7U);
+}
+
+TEST_F(Arguments, InExtraAreCutToItsSizeByACapture) {
+  for (const std::size_t size : {12, 8}) {
+    check(hipGraphLaunch(capture([&] { return put_with_extra(size); }), stream));
+    check(hipStreamSynchronize(stream));
+    EXPECT_EQ(*word, size == 12 ? 7 : poison);
+  }
+}
+
+TEST_F(Arguments, ThatAreHiddenAreFilledIn) {
+  const Module hidden(path_of("hidden"));
+  check(enqueue(hidden["dynamic_lds"], {.dynamic_lds = 400}, word));
+  check(hipDeviceSynchronize());
+  EXPECT_EQ(*word, 400U);
+}
+
+TEST_F(Launches, CannotMakeHostCalls) {
+  const Module hidden(path_of("hidden"));
+  EXPECT_REFUSED(enqueue(hidden["hostcall"], {}, word), hipErrorIllegalState, "PCIe atomics");
+}
+
+TEST_F(Launches, HaveNoSizeOfZero) {
+  for (const dim3 flat : {dim3(0, 1, 1), dim3(1, 0, 1), dim3(1, 1, 0)}) {
+    EXPECT_REFUSED(enqueue(module["at_most_64"], {flat, 1}), hipErrorInvalidValue, "zero");
+    EXPECT_REFUSED(enqueue(module["at_most_64"], {1, flat}), hipErrorInvalidValue, "zero");
+  }
+}
+
+TEST_F(Launches, KeepTheBlockWithinItsBounds) {
+  EXPECT_EQ(enqueue(module["at_most_64"], {1, dim3(8, 4, 2)}), hipSuccess);
+  EXPECT_REFUSED(enqueue(module["at_most_64"], {1, dim3(13, 5)}), hipErrorLaunchFailure,
+                 "65 threads is above the launch bound of at_most_64, 64");
+  EXPECT_EQ(enqueue(module["put"], {1, 1024}, word, 1), hipSuccess);
+  EXPECT_REFUSED(enqueue(module["put"], {1, dim3(205, 5)}, word, 1), hipErrorInvalidConfiguration,
+                 "at most 1024");
+}
+
+TEST_F(Launches, KeepTheGridWithinItsBounds) {
+  auto* const kernel = module["at_most_64"];
+  // A graph that is never launched takes the largest grids without running them.
+  check(hipGraphExecDestroy(capture([&] {
+    return enqueue(kernel,
+                   {.grid = dim3((1U << 26) - 1, 65535, 65535), .block = 64, .stream = stream});
+  })));
+  EXPECT_REFUSED(enqueue(kernel, {dim3(1, 65536), 1}), hipErrorInvalidConfiguration, "65,535");
+  EXPECT_REFUSED(enqueue(kernel, {dim3(1, 1, 65536), 1}), hipErrorInvalidConfiguration, "65,535");
+  EXPECT_REFUSED(enqueue(kernel, {1U << 26, 64}), hipErrorInvalidConfiguration, "below 2^32");
+}
+
+TEST_F(Launches, KeepTheSumOfStaticAndDynamicLdsWithinTheDevices) {
+  auto* const kernel = module["with_1024_bytes_of_lds"];
+  EXPECT_EQ(enqueue(kernel, {.dynamic_lds = 65536 - 1024}, word), hipSuccess);
+  EXPECT_REFUSED(enqueue(kernel, {.dynamic_lds = 65536 - 1023}, word), hipErrorInvalidValue,
+                 "1024 bytes of static LDS and 64513 of dynamic LDS");
+}
+
+TEST_F(Streams, RunWorkOnlyWhenTheyAreWaitedFor) {
+  check(append(1, stream));
+  check(append(2, stream));
+  check(hipStreamSynchronize(other));
+  check(hipStreamSynchronize(nullptr));
+  EXPECT_EQ(*word, 0U);
+  check(hipStreamSynchronize(stream));
+  EXPECT_EQ(*word, 12U);
+}
+
+TEST_F(Streams, DeferCopiesAndFillsToo) {
+  const Array<u32> device(1, 5);
+  u32 copy = 0;
+  check(hipMemsetD32Async(device.data(), 6, 1, stream));
+  check(hipMemcpyAsync(&copy, device.data(), 4, hipMemcpyDeviceToHost, stream));
+  EXPECT_EQ(device.read()[0], 5U);
+  EXPECT_EQ(copy, 0U);
+  check(hipDeviceSynchronize());
+  EXPECT_EQ(copy, 6U);
+}
+
+TEST_F(Streams, ThatBlockTakeTurnsWithTheNullStream) {
+  hipStream_t blocking = nullptr;
+  check(hipStreamCreate(&blocking));
+  check(append(1, blocking));
+  check(append(2, nullptr));
+  check(append(3, blocking));
+  check(hipStreamDestroy(blocking));
+  EXPECT_EQ(*word, 123U);
+  EXPECT_REFUSED(append(4, blocking), hipErrorInvalidHandle, "no such stream");
+}
+
+TEST_F(Streams, AreJoinedByEventsAndNoFurther) {
+  hipEvent_t event = nullptr;
+  check(hipEventCreate(&event));
+  check(append(1, stream));
+  check(hipEventRecord(event, stream));
+  check(append(3, stream));
+  check(hipStreamWaitEvent(other, event, 0));
+  check(append(2, other));
+  float milliseconds = 0;
+  EXPECT_EQ(hipEventElapsedTime(&milliseconds, event, event), hipErrorNotReady);
+  check(hipStreamSynchronize(other));
+  EXPECT_EQ(*word, 12U);
+  EXPECT_EQ(hipEventElapsedTime(&milliseconds, event, event), hipSuccess);
+  check(hipEventDestroy(event));
+}
+
+TEST_F(Streams, AreNotReadyAtFirstButFinishWhenPolled) {
+  check(append(1, stream));
+  EXPECT_EQ(hipStreamQuery(stream), hipErrorNotReady);
+  EXPECT_EQ(*word, 0U);
+  EXPECT_EQ(hipStreamQuery(stream), hipSuccess);
+  EXPECT_EQ(*word, 1U);
+}
+
+TEST_F(Capture, RecordsWorkThatRunsWithEachLaunchOfTheGraph) {
+  auto* const graph = capture([&] { return append(4, stream); });
+  check(hipDeviceSynchronize());
+  EXPECT_EQ(*word, 0U);
+  check(hipGraphLaunch(graph, other));
+  check(hipGraphLaunch(graph, other));
+  check(hipStreamSynchronize(other));
+  EXPECT_EQ(*word, 44U);
+}
+
+TEST_F(Capture, IsInvalidatedByAllocatingFreeingAndWaiting) {
+  const Array<u32> device(1);
+  void* pointer = nullptr;
+  const std::function<hipError_t()> calls[] = {
+      [&] { return hipMalloc(&pointer, 4); },       [&] { return hipHostMalloc(&pointer, 4, 0); },
+      [&] { return hipFree(device.data()); },       [&] { return hipHostFree(word); },
+      [&] { return hipStreamSynchronize(stream); }, [&] { return hipDeviceSynchronize(); }};
+  for (const auto& call : calls) {
+    hipGraph_t graph = nullptr;
+    check(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+    EXPECT_REFUSED(call(), hipErrorStreamCaptureUnsupported, "captur");
+    EXPECT_REFUSED(append(1, stream), hipErrorStreamCaptureInvalidated, "invalidated");
+    EXPECT_REFUSED(hipStreamEndCapture(stream, &graph), hipErrorStreamCaptureInvalidated,
+                   "invalidated");
+  }
+}
+
+TEST_F(Capture, ExcludesTheNullStream) {
+  EXPECT_REFUSED(hipStreamBeginCapture(nullptr, hipStreamCaptureModeGlobal),
+                 hipErrorStreamCaptureUnsupported, "null stream");
+  hipStream_t blocking = nullptr;
+  check(hipStreamCreate(&blocking));
+  check(hipStreamBeginCapture(blocking, hipStreamCaptureModeGlobal));
+  EXPECT_REFUSED(append(1, nullptr), hipErrorStreamCaptureImplicit, "null stream");
+  check(hipStreamDestroy(blocking));
+}
+
+TEST_F(Memory, StartsPoisoned) {
+  for (const std::size_t count : {1, 1000, 3'000'000}) {
+    EXPECT_TRUE(Array<u32>(count).read() == std::vector<u32>(count, poison)) << count;
+  }
+}
+
+u64 resident_bytes() {
+  u64 size = 0;
+  u64 resident = 0;
+  std::ifstream("/proc/self/statm") >> size >> resident;
+  return resident * sysconf(_SC_PAGESIZE);
+}
+
+TEST_F(Memory, Of8GigabytesCostsOnlyThePagesTouched) {
+  constexpr std::size_t count = std::size_t{2} << 30;
+  const u64 before = resident_bytes();
+  ASSERT_GT(before, 0U);
+  const Array<u32> huge(count);
+  check(enqueue(module["put"], {}, huge.data() + count - 1, 9));
+  u32 last[2] = {};
+  check(hipMemcpy(last, huge.data() + count - 2, sizeof last, hipMemcpyDeviceToHost));
+  EXPECT_EQ(last[0], poison);
+  EXPECT_EQ(last[1], 9U);
+  EXPECT_LT(resident_bytes(), before + (16 << 20));
+}
+
+TEST_F(Memory, IsCopiedFilledAndFreedOnlyWithinAllocations) {
+  const Array<u8> device(100);
+  u8 host[101] = {};
+  EXPECT_REFUSED(hipMemcpy(device.data(), host, 101, hipMemcpyHostToDevice), hipErrorInvalidValue,
+                 "ends 1 byte past");
+  EXPECT_REFUSED(hipMemcpy(host, device.data() - 1, 1, hipMemcpyDeviceToHost), hipErrorInvalidValue,
+                 "starts 1 byte before");
+  EXPECT_REFUSED(hipMemset(device.data() + 1, 0, 100), hipErrorInvalidValue, "ends 1 byte past");
+  EXPECT_REFUSED(hipMemset(host, 0, 1), hipErrorInvalidValue, "outside every allocation");
+  EXPECT_REFUSED(hipFree(device.data() + 1), hipErrorInvalidValue, "not the start");
+  EXPECT_REFUSED(hipFree(word), hipErrorInvalidValue, "of this kind");
+}
+
+TEST_F(Memory, RunsOut) {
+  void* pointer = nullptr;
+  EXPECT_REFUSED(hipMalloc(&pointer, SIZE_MAX), hipErrorOutOfMemory, "are free");
+}
+
+TEST_F(OnHip6, ASuccessClearsTheLastError) {
+  EXPECT_REFUSED(hipSetDevice(-1), hipErrorInvalidDevice, "no device");
+  check(hipSetDevice(0));
+  EXPECT_EQ(hipGetLastError(), hipSuccess);
+}
+
+TEST_F(OnHip6, NewerCodeObjectsAreRefused) {
+  int version = 0;
+  check(hipRuntimeGetVersion(&version));
+  EXPECT_EQ(version, 60'000'000);
+  EXPECT_REFUSED(load(read_file(path_of("version6"))), hipErrorInvalidImage, "HIP 6.3");
+  EXPECT_REFUSED(load(read_file(path_of("hidden"))), hipErrorInvalidImage,
+                 "hidden_dynamic_lds_size, which needs HIP 6.1");
+}
+
+}  // namespace
+}  // namespace andesite::detail::sim
