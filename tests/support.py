@@ -21,6 +21,7 @@ SIMULATED = [target for target in TARGETS if target.processor.vendor == "amd"]
 
 # For another build: a target whose kernels ccache has, if this build has one for AMD.
 AMD_TARGET = (SIMULATED or parse_list("gfx942"))[0]
+HIP_COMPILER = BUILD.variable("ANDESITE_HIP_COMPILER") if SIMULATED else "clang++-22"
 
 
 def run(*command, cwd=None, env=None, fails=False):
@@ -61,15 +62,17 @@ def copy_sources(folder):
     return shutil.copytree(SOURCE_DIR, folder, ignore=left_out)
 
 
-def second_checkout(folder, env=None):
+def second_checkout(folder, env=None, **changes):
     """Builds a copy of the sources as this build was built, so that ccache can do the work."""
     source = copy_sources(folder)
     inside = BUILD.folder.is_relative_to(SOURCE_DIR)
     tree = source / (BUILD.folder.relative_to(SOURCE_DIR) if inside else "build")
     same = ["CMAKE_BUILD_TYPE", "CMAKE_CXX_COMPILER", "CMAKE_CXX_FLAGS", "CMAKE_INSTALL_LIBDIR"]
-    same += ["ANDESITE_PORTABLE"]
+    same += ["ANDESITE_PORTABLE", "ANDESITE_SANITIZER"]
+    same += ["ANDESITE_HIP_COMPILER"] if SIMULATED else []
     variables = {name: BUILD.variable(name) for name in same}
-    configure(source, tree, GPU_TARGETS=AMD_TARGET, BUILD_TESTING="OFF", **variables)
+    variables |= {"GPU_TARGETS": AMD_TARGET, "BUILD_TESTING": "OFF"}
+    configure(source, tree, **variables | changes)
     build(tree, env=env)
     return source, tree
 

@@ -10,7 +10,7 @@ from andesite_forge import units
 from andesite_forge.build import BuildTree
 from andesite_forge.machine import SOURCE_DIR
 from andesite_targets import native_processors, parse_list, processors
-from support import BUILD, SIMULATED, SUBPROJECTS, configure
+from support import HIP_COMPILER, SUBPROJECTS, configure
 
 DEFAULTS = {
     "GPU_TARGETS": "",
@@ -118,10 +118,9 @@ def test_subproject_configures_alone(installed, tmp_path, name):
 
 @pytest.mark.parametrize("feature", ["sramecc", "xnack"])
 def test_table_grants_the_features_that_the_compiler_does(feature):
-    compiler = BUILD.variable("ANDESITE_HIP_COMPILER") if SIMULATED else "clang++-22"
     amd = [processor for processor in processors().values() if processor.vendor == "amd"]
     for processor in amd:
-        command = [compiler, "-###", "-x", "hip", "-nogpuinc", "-nogpulib", "-c", "/dev/null"]
+        command = [HIP_COMPILER, "-###", "-x", "hip", "-nogpuinc", "-nogpulib", "-c", "/dev/null"]
         command += [f"--offload-arch={processor.name}:{feature}+"]
         accepted = subprocess.run(command, capture_output=True, check=False).returncode == 0
         assert accepted == (feature in processor.features), processor.name

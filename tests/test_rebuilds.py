@@ -3,10 +3,10 @@
 import re
 import resource
 import shutil
-from pathlib import Path
 
 import pytest
 
+import small_project
 from support import LIBDIR, TARGETS, build, configure, second_checkout
 
 
@@ -23,23 +23,15 @@ def touch_later(file, build_folder):
 @pytest.mark.parametrize(
     "target", {target.processor.vendor: target for target in TARGETS}.values(), ids=str
 )
-def test_header_edit_rebuilds_its_kernel_after_a_cache_hit(installed, tmp_path, target):
-    source = shutil.copytree(Path(__file__).with_name("two_kernels"), tmp_path / "with space")
-    for side in ("left", "right"):
-        (source / f"{side}.hpp").write_text("constexpr int value = 1;\n")
-        (source / f"{side}.hip").write_text(
-            f'#include "{side}.hpp"\n'
-            f'extern "C" __attribute__((global)) void {side}(int* out) {{ *out = value; }}\n'
-        )
+def test_header_edit_rebuilds_its_kernel_after_a_cache_hit(tmp_path, target):
+    source = small_project.write(tmp_path / "with space")
     tree, log = source / "build", tmp_path / "ccache.log"
-    cache = {"CCACHE_DIR": tmp_path / "ccache", "CCACHE_STATSLOG": log}
+    cache = {"CCACHE_DIR": tmp_path / "ccache", "CCACHE_STATSLOG": log, "CCACHE_REMOTE_STORAGE": ""}
     for _ in ("fills the cache", "is served from it"):
         shutil.rmtree(tree, ignore_errors=True)
-        configure(
-            source, tree, CMAKE_PREFIX_PATH=installed, GPU_TARGETS=target, BUILD_TESTING="OFF"
-        )
+        configure(source, tree, GPU_TARGETS=target)
         build(tree, env=cache)
-    assert len(re.findall(r"^(direct|preprocessed)_cache_hit$", log.read_text(), re.MULTILINE)) == 2
+    assert small_project.cache_hits(log) == small_project.COMPILES
 
     left = f"libexec/andesite/left/{target.slug}.co"
     before = (tree / left).read_bytes()

@@ -87,6 +87,8 @@ def run_dist(
     tree, out = BuildTree(build_dir), out.resolve()
     if out.exists() and not out.is_dir():
         raise ForgeError(f"{out} is not a folder")
+    if release != versions.DEVELOPMENT:
+        toolchain = toolchains.for_publishing(toolchain)
     toolchains.prepare(toolchain, setup.BUILDING, tree, targets or ())
     packagers.provide(tree.logs, required=release != versions.DEVELOPMENT)
     half = host_once.variables(tree, host_only, host_from, sanitizer)

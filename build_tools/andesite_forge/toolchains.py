@@ -44,6 +44,14 @@ def _choose(missing: Sequence[str]) -> str:
     return "conda"
 
 
+def for_publishing(choice: str) -> str:
+    """The choice for packages that must run on other machines."""
+    if choice == "system":
+        steps.say("With --toolchain system, the packages may need a glibc as new as this one.")
+        return choice
+    return "conda"
+
+
 def _use_conda(logs: Path, *, for_kernels_too: bool) -> dict[str, str]:
     if os.geteuid() == 0 and shutil.which("apt-get"):
         setup.provide(setup.DOWNLOADING, logs)
