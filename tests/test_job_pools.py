@@ -24,7 +24,9 @@ def depths(source):
         defaults = {"ANDESITE_MEMORY_MB": "", "ANDESITE_SYSTEM_ROOT": "", "CMAKE_JOB_POOLS": ""}
         configure(source, source / "build", GPU_TARGETS=AMD_TARGET, **defaults | variables)
         rules = (source / "build/CMakeFiles/rules.ninja").read_text()
-        return {name: int(depth) for name, depth in re.findall(r"pool (\w+)\s+depth = (\d+)", rules)}
+        return {
+            name: int(depth) for name, depth in re.findall(r"pool (\w+)\s+depth = (\d+)", rules)
+        }
 
     return read
 

@@ -8,7 +8,7 @@ from andesite_forge.build import BuildTree
 from andesite_targets import parse_list
 from support import HIP_COMPILER, build, configure
 
-OLD = "set -- -Wno-builtin-macro-redefined -U__clang_major__ -D__clang_major__=19 \"$@\""
+OLD = 'set -- -Wno-builtin-macro-redefined -U__clang_major__ -D__clang_major__=19 "$@"'
 NO_GFX1250 = "case $* in *gfx1250*) echo 'error: unknown processor' >&2; exit 1; esac"
 
 

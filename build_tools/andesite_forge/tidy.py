@@ -1,13 +1,17 @@
-"""Runs clang-tidy, and remembers each clean result by the contents of all that it read."""
+"""Runs clang-tidy on what has changed since it last passed.
+
+Most of its time goes into the system's headers, so sources with the same flags are joined and read
+them once. A joined run can only acquit: what it objects to, if only because two sources use one
+name, is linted again alone.
+"""
 
 from __future__ import annotations
 
-import functools
-import hashlib
-import json
 import re
 import subprocess
+import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -15,89 +19,111 @@ from typing import NamedTuple
 
 from andesite_forge import steps
 from andesite_forge.errors import ForgeError
-from andesite_forge.machine import SOURCE_DIR, cache_dir, jobs
+from andesite_forge.machine import SOURCE_DIR, jobs
 from andesite_forge.setup import CLANG_TIDY
+from andesite_forge.tidy_cache import CleanResults
 from andesite_forge.units import Unit, is_handwritten
 
 _CONFIG = SOURCE_DIR / ".clang-tidy"
 _INCLUDED = re.compile(r"^\.+ (.*)\n", re.MULTILINE)  # what -H prints
+_BLAMED = re.compile(r"^(.*?):\d+:\d+: error: ", re.MULTILINE)
+# A macro would reach the next source, and only a main file's using-declarations are checked.
+_NEEDS_ITS_OWN_RUN = re.compile(r"^\s*(#\s*(define|undef|pragma)|using [\w:]*::)", re.MULTILINE)
+_MOST_JOINED = 12  # so that the last run does not leave the other processors idle for long
 _SHOWN_LINES = 80
 
 
 class _Result(NamedTuple):
     read: list[Path]
-    findings: str
-    was_cached: bool
+    findings: str = ""
+
+
+def _batches(units: Sequence[Unit]) -> list[list[Unit]]:
+    """Units that can be joined, the largest batch first."""
+    groups: defaultdict[object, list[Unit]] = defaultdict(list)
+    for unit in units:
+        text = unit.source.read_text(encoding="utf-8", errors="replace")
+        joins = unit.source.suffix == ".cpp" and not _NEEDS_ITS_OWN_RUN.search(text)
+        groups[unit.flags if joins and not unit.target else unit].append(unit)
+    batches = []
+    for group in groups.values():
+        count = -(-len(group) // _MOST_JOINED)
+        batches += [group[first::count] for first in range(count)]
+    return sorted(batches, key=len, reverse=True)
 
 
 class _Linter:
     def __init__(self, build: Path) -> None:
         self._build = build
-        self._tool = steps.output_of([CLANG_TIDY, "--version"]) + _CONFIG.read_text("utf-8")
-        self._digest = functools.cache(self._digest_of)
-        self._cache = cache_dir() / "clang-tidy"
-        self._cache.mkdir(parents=True, exist_ok=True)
+        version = steps.output_of([CLANG_TIDY, "--version"])
+        self._tool = re.sub(r"Host CPU:.*", "", version) + _CONFIG.read_text("utf-8")
+        self._clean = CleanResults(build)
 
-    @staticmethod
-    def _digest_of(file: Path) -> str:
-        return hashlib.sha256(file.read_bytes()).hexdigest() if file.is_file() else "missing"
+    def _command(self, unit: Unit, *options: str) -> list[str]:
+        command = [CLANG_TIDY, "--quiet", f"--config-file={_CONFIG}", *options, str(unit.source)]
+        return [*command, "--", *unit.flags, "-H", "-Wno-unknown-warning-option"]
 
-    def _portable(self, text: str) -> str:
-        """Without the places of this checkout and build, so that others share its results."""
-        return text.replace(str(self._build), "<build>").replace(str(SOURCE_DIR), "<source>")
+    def _alone(self, unit: Unit) -> list[str]:
+        if is_handwritten(unit.source, self._build):
+            return self._command(unit)
+        # A file of kernels is whole sources joined, each with its own includes.
+        return self._command(unit, "--checks=-readability-duplicate-include")
 
-    def _local(self, name: str) -> Path:
-        return Path(name.replace("<build>", str(self._build)).replace("<source>", str(SOURCE_DIR)))
+    def _key(self, unit: Unit) -> str:
+        return "\n".join([self._tool, *self._alone(unit)])
 
-    def _recall(self, record: Path) -> list[Path] | None:
-        try:
-            digests = json.loads(record.read_text(encoding="utf-8"))
-        except (OSError, ValueError):
-            return None
-        files = {self._local(name): digest for name, digest in digests.items()}
-        return list(files) if all(self._digest(file) == files[file] for file in files) else None
-
-    def _remember(self, record: Path, files: Sequence[Path], start: float) -> None:
-        # A file that was edited while clang-tidy ran has not been checked as it is now.
-        digests = {self._portable(str(file)): self._digest_of(file) for file in files}
-        if all(file.stat().st_mtime < start for file in files):
-            record.write_text(json.dumps(digests), encoding="utf-8")
-
-    def check(self, unit: Unit) -> _Result:
-        command = [CLANG_TIDY, "--quiet", f"--config-file={_CONFIG}"]
-        if not is_handwritten(unit.source, self._build):
-            # A file of kernels is whole sources joined, each with its own includes.
-            command += ["--checks=-readability-duplicate-include"]
-        command += [str(unit.source), "--", *unit.flags, "-H", "-Wno-unknown-warning-option"]
-
-        key = self._portable("\n".join([self._tool, *command]))
-        record = self._cache / hashlib.sha256(key.encode()).hexdigest()
-        if (read := self._recall(record)) is not None:
-            return _Result(read, "", was_cached=True)
-
-        start = time.time()
+    def _run(self, command: Sequence[str]) -> _Result:
         done = subprocess.run(
             command, cwd=self._build, capture_output=True, text=True, errors="replace", check=False
         )
-        headers = {(self._build / name).resolve() for name in _INCLUDED.findall(done.stderr)}
-        read = [unit.source, *headers]
-        if done.returncode != 0:
-            findings = done.stdout or _INCLUDED.sub("", done.stderr)
-            where = f"{unit.source} ({unit.target or 'host'}): status {done.returncode}"
-            return _Result(read, f"{where}\n{findings}", was_cached=False)
-        self._remember(record, read, start)
-        return _Result(read, "", was_cached=False)
+        headers = {(self._build / name).resolve() for name in set(_INCLUDED.findall(done.stderr))}
+        findings = f"status {done.returncode}\n{done.stdout or _INCLUDED.sub('', done.stderr)}"
+        return _Result(sorted(headers), findings if done.returncode else "")
+
+    def _run_joined(self, batch: Sequence[Unit]) -> _Result:
+        with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".cpp") as file:
+            file.writelines(f'#include "{unit.source}"  // NOLINT\n' for unit in batch)
+            file.flush()
+            joined = batch[0]._replace(source=Path(file.name))
+            return self._run(
+                self._command(joined, "--header-filter=.*", "--extra-arg=-ferror-limit=0")
+            )
+
+    def recall(self, unit: Unit) -> _Result | None:
+        read = self._clean.recall(self._key(unit))
+        return _Result(read) if read else None
+
+    def check(self, batch: Sequence[Unit]) -> list[_Result]:
+        """Returns a result for each unit."""
+        start, first = time.time(), batch[0]
+        read, findings = self._run_joined(batch) if batch[1:] else self._run(self._alone(first))
+        if not findings:
+            headers = set(read) - {unit.source for unit in batch}
+            for unit in batch:
+                self._clean.remember(self._key(unit), [unit.source, *headers], start)
+            return [_Result([unit.source, *headers]) for unit in batch]
+        if not batch[1:]:
+            where = f"{first.source} ({first.target or 'host'})"
+            return [_Result([first.source, *read], f"{where}: {findings}")]
+
+        blamed = set(_BLAMED.findall(findings))
+        alone = [unit for unit in batch if str(unit.source) in blamed] or batch
+        rest = [unit for unit in batch if unit not in alone]
+        again = [*([unit] for unit in alone), *([rest] if rest else [])]
+        return [result for smaller in again for result in self.check(smaller)]
 
 
 def check(units: Sequence[Unit], files: Sequence[Path], build: Path, logs: Path) -> None:
     """Lints the units, and says which of `files` none of them read."""
     linter = _Linter(build)
-    results: list[_Result] = []
     with steps.step("clang-tidy") as progress, ThreadPoolExecutor(jobs()) as pool:
-        for unit, result in zip(units, pool.map(linter.check, units)):
-            results.append(result)
-            progress.news = f"[{len(results)}/{len(units)}] {unit.source.name}"
-        cached = sum(result.was_cached for result in results)
+        recalled = {unit: linter.recall(unit) for unit in units}
+        results = [result for result in recalled.values() if result]
+        cached = len(results)
+        batches = _batches([unit for unit in units if not recalled[unit]])
+        for batch, checked in zip(batches, pool.map(linter.check, batches)):
+            results += checked
+            progress.news = f"[{len(results)}/{len(units)}] {batch[0].source.name}"
         progress.show(f"    {len(units)} translation units, {cached} unchanged since they passed")
         read = {file for result in results for file in result.read}
         if unread := [str(file.relative_to(SOURCE_DIR)) for file in files if file not in read]:

@@ -1,10 +1,11 @@
 """The real clang-tidy, over a small build with host and device code."""
 
+import os
 import subprocess
 
 import pytest
 
-from andesite_forge import lint, tidy, units
+from andesite_forge import lint, tidy, tidy_cache, units
 from andesite_forge.errors import ForgeError
 from andesite_forge.machine import SOURCE_DIR
 
@@ -41,7 +42,7 @@ def project(tmp_path_factory):
 @pytest.fixture
 def check(project, tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    for module in (lint, tidy, units):
+    for module in (lint, tidy, tidy_cache, units):
         monkeypatch.setattr(module, "SOURCE_DIR", project)
 
     def run(path=project):
@@ -66,3 +67,61 @@ def test_cache_hides_no_fault(project, check, name):
 
 def test_file_that_nothing_uses_is_named(check):
     assert "not checked, as this build does not use them: unused.hpp\n" in check()
+
+
+@pytest.fixture
+def check_sources(tmp_path, monkeypatch):
+    """Lints sources that have the same flags. Returns how often clang-tidy ran for it."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(units, "SOURCE_DIR", tmp_path)
+    (tmp_path / "build").mkdir()
+    (tmp_path / "empty.hpp").touch()
+    runs, real = [], tidy._Linter._run
+    monkeypatch.setattr(tidy._Linter, "_run", lambda *both: runs.append(both) or real(*both))
+
+    def run(*texts):
+        sources = [tmp_path / f"{number}.cpp" for number in range(len(texts))]
+        for source, text in zip(sources, texts):
+            source.write_text(text)
+            os.utime(source, (0, 0))
+        runs.clear()
+        batch = [units.Unit(source, ("-std=c++20",), "") for source in sources]
+        tidy.check(batch, [], tmp_path / "build", tmp_path)
+        return len(runs)
+
+    return run
+
+
+def test_sources_are_joined_and_remembered_apart(check_sources):
+    assert check_sources("int a;", "int b;", "int c;") == 1
+    assert check_sources("int a;", "int b;", "int c;") == 0
+    assert check_sources("int a;", "int b;") == 0
+    assert check_sources("int a;", "int c;", "int c;") == 1
+
+
+def test_name_that_two_sources_use_is_no_fault(check_sources):
+    assert check_sources(CLEAN, "int b;", CLEAN, "int d;") == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "finding"),
+    [
+        (FAULTY, "misc-redundant-expression"),
+        ("int f(int unused) { return 0; }", "misc-unused-parameters"),
+        ("namespace n { int f(); }\nusing n::f;", "misc-unused-using-decls"),
+        ('#include "empty.hpp"\n#include "empty.hpp"\n', "readability-duplicate-include"),
+        (f"#ifndef HIDDEN\n{FAULTY}#endif\n", "misc-redundant-expression"),
+    ],
+)
+def test_joining_hides_no_fault(check_sources, text, finding):
+    for _ in ("with an empty cache", "and again"):
+        with pytest.raises(ForgeError, match=rf"/2.cpp:\d+:\d+: error: .*{finding}"):
+            check_sources("#define HIDDEN\n", "int b;", text, "int d;")
+
+
+@pytest.mark.parametrize("damage", ["", "{", "{}", "[]", "null", '{"\\u0000": 1}'])
+def test_damaged_record_is_a_miss(check_sources, tmp_path, damage):
+    check_sources("int a;")
+    (record,) = (tmp_path / "andesite/clang-tidy").iterdir()
+    record.write_text(damage)
+    assert check_sources("int a;") == 1
