@@ -47,7 +47,7 @@ block(PROPAGATE ANDESITE_SOURCE_ID_FILE)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
     _andesite_refuse_another_host("${folder}/source-id.txt")
     cmake_language(DEFER CALL _andesite_leave_host_code_unbuilt)
-    # As the first rule, this narrows every install to what was built.
+    # This narrows all install rules after it to what was built.
     install(CODE "set(target_components ${ANDESITE_TARGET_COMPONENTS})
     list(FIND target_components \"\${CMAKE_INSTALL_COMPONENT}\" place)
     if(NOT CMAKE_INSTALL_COMPONENT)

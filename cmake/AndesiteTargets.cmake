@@ -12,7 +12,12 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
 # Stops with the parser's message on a bad list. <origin> says where the list came from. With
 # SANITIZED, the list is read by the rules of ANDESITE_SANITIZER.
 function(andesite_parse_targets out origin)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "--slugs;--native-or-nothing;SANITIZED" "" "")
+  # The list is the user's text, and so is never read as an option.
+  math(EXPR last "${ARGC} - 1")
+  string(REPLACE ";" "," text "${ARGV${last}}")
+  math(EXPR count "${ARGC} - 3")
+  list(SUBLIST ARGN 0 ${count} options)
+  cmake_parse_arguments(arg "--slugs;--native-or-nothing;SANITIZED" "" "" ${options})
   set(arguments "")
   foreach(option --slugs --native-or-nothing)
     if(arg_${option})
@@ -22,9 +27,9 @@ function(andesite_parse_targets out origin)
   if(arg_SANITIZED AND ANDESITE_SANITIZER)
     list(APPEND arguments --sanitizer ${ANDESITE_SANITIZER})
   endif()
-  if(DEFINED arg_UNPARSED_ARGUMENTS)
-    string(REGEX REPLACE "\\\\?;" "," text "${arg_UNPARSED_ARGUMENTS}")
-    list(APPEND arguments "${text}")
+  if(NOT text STREQUAL "")
+    string(REPLACE "\\," "," text "${text}") # of an escaped semicolon
+    list(APPEND arguments -- "${text}")
   endif()
 
   execute_process(
@@ -51,7 +56,7 @@ function(_andesite_choose_targets out)
     endif()
   endforeach()
 
-  andesite_parse_targets(targets "The GPUs of this machine" SANITIZED --native-or-nothing)
+  andesite_parse_targets(targets "The GPUs of this machine" SANITIZED --native-or-nothing "")
   if(NOT targets AND ANDESITE_SANITIZER STREQUAL ASAN)
     andesite_parse_targets(targets GPU_TARGETS SANITIZED all)
     message(NOTICE "No GPU with device ASAN was found and GPU_TARGETS is not set: building for ${targets}.")

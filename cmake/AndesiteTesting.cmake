@@ -32,7 +32,9 @@ if(BUILD_TESTING)
     set(folder "${CMAKE_BINARY_DIR}/${ANDESITE_TESTDIR}")
     file(REMOVE_RECURSE "${folder}/lists")
     configure_file("${CMAKE_CURRENT_LIST_DIR}/AndesiteGpuTests.cmake" "${folder}/CTestTestfile.cmake" COPYONLY)
-    install(FILES "${folder}/CTestTestfile.cmake" DESTINATION "${ANDESITE_TESTDIR}" COMPONENT tests)
+    if(NOT ANDESITE_HOST_PREFIX)
+      install(FILES "${folder}/CTestTestfile.cmake" DESTINATION "${ANDESITE_TESTDIR}" COMPONENT tests)
+    endif()
 
     set(entry "${CMAKE_BINARY_DIR}/CMakeFiles/andesite-gpu-tests.cmake")
     file(WRITE "${entry}" "set(ANDESITE_HARDWARE_TARGETS \"${ANDESITE_TESTED_ON_HARDWARE}\")\n"

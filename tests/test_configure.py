@@ -42,6 +42,7 @@ def test_without_a_list_it_builds_for_the_gpus_present_or_gfx942(superbuild, tre
     ("variables", "expected"),
     [
         ({"GPU_TARGETS": " GFX120x-all;;gfx94X:xnack+,gfx1201"}, "gfx1200;gfx1201;gfx942:xnack+"),
+        ({"GPU_TARGETS": "gfx906\\;gfx90a"}, "gfx906;gfx90a"),
         ({"AMDGPU_TARGETS": "gfx906;gfx90a"}, "gfx906;gfx90a"),
         ({"CMAKE_HIP_ARCHITECTURES": "gfx1100"}, "gfx1100"),
         ({"GPU_TARGETS": "gfx950", "AMDGPU_TARGETS": "gfx906"}, "gfx950"),
@@ -57,6 +58,7 @@ def test_each_customary_variable_names_the_targets(superbuild, variables, expect
         ({"GPU_TARGETS": "gfx942;gfx9421"}, "GPU_TARGETS: unknown GPU target or family 'gfx9421'"),
         ({"AMDGPU_TARGETS": "gfx1100:xnack+"}, "AMDGPU_TARGETS: gfx1100 has no feature 'xnack+'"),
         ({"GPU_TARGETS": "--slugs"}, "unknown GPU target or family '--slugs'"),
+        ({"GPU_TARGETS": "--help"}, "unknown GPU target or family '--help'"),
         ({"ANDESITE_PROJECTS": "kernel"}, "no subproject 'kernel'"),
     ],
 )
