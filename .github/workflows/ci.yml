@@ -1,38 +1,39 @@
 name: CI
 
 on:
+  # No `paths:` filter, which would leave the required check pending. The plan does that work.
   pull_request:
+    types: [opened, synchronize, reopened, labeled, unlabeled]
+  merge_group:
   push:
     branches: [main]
   workflow_dispatch:
+    inputs:
+      targets:
+        description: Targets and families, such as "gfx94X gfx1201" or "all"; empty for the common ones
+        type: string
+      tier:
+        description: Tier of tests
+        type: choice
+        options: [quick, standard, comprehensive, full]
+      sanitizer:
+        description: Sanitizer lanes to add
+        type: choice
+        options: [none, ASAN, HOST_ASAN]
+      projects:
+        description: Subprojects to test; empty for all
+        type: string
 
 permissions:
   contents: read
 
+# A push tests only what it changed, so no push may replace another.
 concurrency:
-  group: ${{ github.workflow }}-${{ github.ref }}
-  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
+  group: ci-${{ github.event.pull_request.number || github.run_id }}
+  cancel-in-progress: true
 
 jobs:
-  test:
-    name: Lint, test and package
-    runs-on: ubuntu-latest
-    # Set-up takes clang 22 from Debian 12, and needs only the git and Python of this image.
-    container: python:3.12-bookworm
-    timeout-minutes: 90
-    steps:
-      - uses: actions/checkout@v4
-        with:
-          persist-credentials: false
-      - run: ./build_tools/forge test
-      - run: ./build_tools/forge dist --targets 'gfx942,gfx950,gfx1100,gfx1201,gfx1250'
-      - uses: actions/upload-artifact@v4
-        with:
-          name: packages
-          path: dist/
-          if-no-files-found: error
-      - uses: actions/upload-artifact@v4
-        if: failure()
-        with:
-          name: logs
-          path: build/logs/
+  pipeline:
+    uses: ./.github/workflows/pipeline.yml
+    secrets:
+      CCACHE_REMOTE_STORAGE: ${{ secrets.CCACHE_REMOTE_STORAGE }}

@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from andesite_forge import commands, toolchains
+from andesite_forge.ci import commands as ci
+from andesite_forge.ci import lane, plan
 from andesite_forge.errors import ForgeError, UsageError
 from andesite_forge.installing import command as installing
 from andesite_forge.machine import SOURCE_DIR
@@ -142,6 +144,8 @@ def parser() -> argparse.ArgumentParser:
     )
     test.add_argument("--tier", choices=TIERS, default="quick", help="default: quick")
     target_list(test, "--hardware", "targets to test on this machine's GPU").default = ()
+    test.add_argument("--projects", metavar="LIST", help="lint and test only these subprojects")
+    test.add_argument("--no-gpu-tests", action="store_true", help="leave those to `forge lane`")
     sanitizer(test)
     toolchain(test)
     folder(test, "--build-dir", "build")
@@ -164,6 +168,37 @@ def parser() -> argparse.ArgumentParser:
     lint.add_argument("paths", nargs="*", type=_path, metavar="PATH", help="default: everything")
     lint.add_argument("--fix", action="store_true", help="rewrite files that are badly formatted")
     folder(lint, "--build-dir", "build")
+
+    matrix = command("plan", ci.run_plan, "print the lanes of a CI run, as a GitHub matrix")
+    matrix.add_argument("--event", required=True, choices=plan.EVENTS)
+    text = "the changed files, one a line; - for standard input; default: everything changed"
+    matrix.add_argument("--changed", type=_path, metavar="FILE", help=text)
+    text = "a pull request's labels, as a LIST or a JSON array"
+    matrix.add_argument(
+        "--labels", action="extend", nargs="*", default=[], metavar="LIST", help=text
+    )
+    target_list(matrix, "--targets", "in place of the event's own")
+    text = "self-hosted runners, each as FAMILY=LABEL"
+    matrix.add_argument("--gpu-runners", default="", metavar="LIST", help=text)
+
+    one = command("lane", lane.run, "install packages into a scratch prefix, and run their tests")
+    target_list(one, "--targets", "the targets to test").required = True
+    sanitizer(one)
+    text = "outputs of `forge dist`; default: build the packages first"
+    one.add_argument(
+        "--from", dest="places", action="extend", nargs="+", metavar="DIR_OR_URL", help=text
+    )
+    one.add_argument("--projects", metavar="LIST", help="only their tests, and that of the pack")
+    one.add_argument("--tier", choices=TIERS, help="default: $TEST_TYPE, or quick")
+    one.add_argument("--shard", metavar="I/N", help="default: $SHARD_INDEX/$TOTAL_SHARDS, or 1/1")
+    one.add_argument("--hardware", action="store_true", help="test on this machine's GPU")
+    toolchain(one)
+    folder(one, "--build-dir", "build")
+    text = "for the results; default: logs/ in the build folder"
+    one.add_argument("--out", type=_path, metavar="DIR", help=text)
+
+    step = command("ci", ci.run_ci, "a step of the workflows in .github/")
+    step.add_argument("step", choices=ci.STEPS)
     return top
 
 

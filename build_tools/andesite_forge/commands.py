@@ -13,6 +13,7 @@ from andesite_forge import (
     lanes,
     lint,
     setup,
+    subprojects,
     tidy,
     toolchains,
     units,
@@ -41,6 +42,8 @@ def _set_up_for_tests(
     environments.tools_python(tree.logs)
     packagers.provide_for_tests(tree.logs)
     conda.provide_program("redis-server", tree.logs)  # Debian's would also start as a service
+    for program in ("actionlint", "act", "cmark-gfm"):
+        conda.provide_program(program, tree.logs)
     return {"ANDESITE_TEST_ROCM6_DIR": str(conda.hip_runtime(tree.logs))}
 
 
@@ -106,14 +109,30 @@ def run_dist(
     folder.report(index.read(out), out)
 
 
+def package_untested(
+    targets: Sequence[TargetId], sanitizer: str, toolchain: str, build_dir: Path, out: Path
+) -> None:
+    tree = BuildTree(build_dir)
+    toolchains.prepare(toolchain, setup.BUILDING, tree, targets)
+    _configure(tree, targets, sanitizer=sanitizer)
+    tree.build()
+    tree.package(out, versions.DEVELOPMENT)
+
+
 def run_test(
     targets: Sequence[TargetId] | None,
     tier: str,
     hardware: Sequence[TargetId],
+    projects: str | None,
+    no_gpu_tests: bool,
     sanitizer: str,
     toolchain: str,
     build_dir: Path,
 ) -> None:
+    if hardware and no_gpu_tests:
+        raise UsageError("--no-gpu-tests leaves nothing to run on --hardware")
+    whole = subprojects.WHOLE_SUITES
+    suites = subprojects.parse_list("all" if projects is None else projects, also=whole)
     tree = BuildTree(build_dir)
     if targets is None and sanitizer == "ASAN":
         targets = asan_targets()
@@ -121,17 +140,21 @@ def run_test(
         hopper = parse_list("sm_90a") if shutil.which("nvcc") else []
         targets = [*parse_list(DEFAULT_TEST_TARGETS), *hopper]
     variables = _set_up_for_tests(toolchain, tree, [*targets, *hardware])
-    files = lint.source_files([SOURCE_DIR])
+    files = [each for each in lint.source_files([SOURCE_DIR]) if subprojects.suite(each) in suites]
     if not sanitizer:  # the sources are the same, so the plain build's verdict holds
         lint.check_text(files, tree.logs)
     targets = list(dict.fromkeys([*targets, *hardware]))
     _configure(tree, targets, hardware=hardware, sanitizer=sanitizer, **variables)
     tree.build()
     if not sanitizer:
-        tidy.check(
-            units.representative_units(tree.folder), lint.cpp_files(files), tree.folder, tree.logs
-        )
-    lanes.run_tier(tree.folder, tree.logs, tier, tree.targets(), host_may_suffice=False)
+        cpp = lint.cpp_files(files)
+        if projects is None:
+            tidy.check(units.representative_units(tree.folder), cpp, tree.folder, tree.logs)
+        else:
+            tidy.check(units.units_that_reach(cpp, tree.folder), cpp, tree.folder, tree.logs)
+    tested = () if no_gpu_tests else tree.targets()
+    choice = lanes.Choice(tier, tested, hardware, () if projects is None else suites)
+    lanes.run(tree.folder, tree.folder, choice, tree.logs)
 
 
 def run_lint(paths: Sequence[Path], fix: bool, build_dir: Path) -> None:

@@ -11,6 +11,9 @@ from andesite_forge.machine import SOURCE_DIR
 
 _TOOLCHAIN = SOURCE_DIR / "build_tools" / "toolchain.txt"
 _PACKAGE_OF = {
+    "act": "act",
+    "actionlint": "actionlint",
+    "cmark-gfm": "cmark-gfm",
     "ctest": "cmake",
     "redis-server": "redis-server",
     "rpmbuild": "rpm-tools",

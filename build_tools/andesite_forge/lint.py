@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from andesite_forge import environments, steps
+from andesite_forge import conda, environments, steps
 from andesite_forge.errors import ForgeError
 from andesite_forge.machine import SOURCE_DIR, cache_dir
 from andesite_forge.setup import CLANG_FORMAT
@@ -21,6 +21,10 @@ def _is_python(file: Path) -> bool:
     return file.suffix == ".py" or file in _PYTHON_SCRIPTS
 
 
+def _is_workflow(file: Path) -> bool:
+    return file.parts[-3:-1] == (".github", "workflows") and file.suffix in (".yml", ".yaml")
+
+
 def cpp_files(files: Iterable[Path]) -> list[Path]:
     return [file for file in files if file.suffix in _CPP_SUFFIXES]
 
@@ -31,14 +35,14 @@ def _walk(top: Path) -> Iterator[Path]:
         folders[:] = [
             name
             for name in folders
-            if not name.startswith(".")
+            if (name == ".github" or not name.startswith("."))
             and not any(Path(parent, name, mark).exists() for mark in _TOOL_MARKS)
         ]
         yield from (Path(parent, name) for name in names)
 
 
 def source_files(paths: Iterable[Path]) -> list[Path]:
-    """The C++ and Python files among these files and folders."""
+    """The C++, Python and workflow files among these files and folders."""
     files: set[Path] = set()
     for path in (path.resolve() for path in paths):
         if not path.exists():
@@ -46,9 +50,9 @@ def source_files(paths: Iterable[Path]) -> list[Path]:
         if not path.is_relative_to(SOURCE_DIR):
             raise ForgeError(f"{path} is outside {SOURCE_DIR}")
         files.update(_walk(path) if path.is_dir() else [path])
-    sources = sorted([*cpp_files(files), *filter(_is_python, files)])
+    sources = sorted([*cpp_files(files), *filter(_is_python, files), *filter(_is_workflow, files)])
     if not sources:
-        raise ForgeError("there is no C++ or Python file to lint")
+        raise ForgeError("there is no C++, Python or workflow file to lint")
     return sources
 
 
@@ -68,6 +72,10 @@ def check_text(files: Sequence[Path], logs: Path, *, fix: bool = False) -> None:
         linters["ruff check"] = [*ruff, "check", "-n", "--fix" if fix else "--no-fix", *python]
         if typed:
             linters["mypy"] = [*module, "mypy", "--cache-dir", cache_dir() / "mypy", *typed]
+    if workflows := list(filter(_is_workflow, names)):
+        conda.provide_program("actionlint", logs)
+        # Each step is one forge command, so there is no script for its helpers to read.
+        linters["actionlint"] = ["actionlint", "-shellcheck=", "-pyflakes=", *workflows]
 
     findings = []
     for name, command in linters.items():

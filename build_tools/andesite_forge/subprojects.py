@@ -6,6 +6,7 @@ import functools
 import json
 import re
 from collections.abc import Collection
+from pathlib import Path
 from typing import NamedTuple
 
 from andesite_forge.errors import UsageError
@@ -29,6 +30,13 @@ def graph() -> dict[str, Subproject]:
 
 def owner(path: str) -> str | None:
     return next((name for name, row in graph().items() if path.startswith(f"{row.path}/")), None)
+
+
+def suite(file: Path) -> str:
+    """Whose part a file of the checkout is. What no subproject owns goes with a whole suite."""
+    path = file.relative_to(SOURCE_DIR).as_posix()
+    is_forge = path.startswith(("build_tools/", ".github/"))
+    return owner(path) or ("forge" if is_forge else "distribution")
 
 
 def affected_by(changed: Collection[str]) -> list[str]:

@@ -1,0 +1,182 @@
+"""What the job summary and the HTML page both show, as plain text in rows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from andesite_forge import subprojects, verdict
+from andesite_forge.ci import jobs
+from andesite_forge.ci.gate import Run
+from andesite_forge.ci.plan import Lane
+from andesite_forge.results import Target, Test
+
+
+class Cell(NamedTuple):
+    text: str
+    kind: str = ""  # built, simulated, hardware, host, passed, failed, missing, number or code
+    note: str = ""
+
+
+class Table(NamedTuple):
+    title: str
+    head: list[str]
+    rows: list[list[Cell]]
+
+
+class Report(NamedTuple):
+    passed: bool
+    headline: str
+    facts: list[tuple[str, str]]
+    faults: list[str]
+    failed_tests: list[Test]
+    tables: list[Table]
+    kernels: list[Table]  # one for each pack
+
+
+def _duration(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest:02} s" if minutes else f"{seconds:.1f} s"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _hit_rate(ended: Sequence[jobs.Record]) -> str:
+    hits = sum(record.cache_hits for record in ended)
+    total = hits + sum(record.cache_misses for record in ended)
+    return f"{100 * hits // total}% of {total:,}" if total else ""
+
+
+def _tested(tests: Sequence[Test], origin: str) -> Cell:
+    spent = _duration(sum(test.seconds for test in tests))
+    if failed := sum(test.verdict != "passed" for test in tests):
+        return Cell(
+            f"{origin}, failed", "failed", f"{failed} of {_counted(len(tests), 'test')}, {spent}"
+        )
+    cases = _counted(sum(test.cases for test in tests), "case")
+    return Cell(origin, origin, f"{_counted(len(tests), 'test')}, {cases}, {spent}")
+
+
+def _built(run: Run, job: str) -> Cell:
+    succeeded = job in run.ended and run.ended[job].status == 0
+    return Cell("built", "built") if succeeded else Cell("not built", "missing")
+
+
+def _target_rows(run: Run, lane: Lane) -> Iterator[list[Cell]]:
+    shards = run.shards_of(lane)
+    tests = [test for shard in shards for test in shard.tests]
+    met = [target.id for target in verdict.merged_targets(shards)]
+    for target in met or lane.targets:
+        notes = [lane.family, lane.sanitizer, lane.runner and f"on {lane.runner}"]
+        if len(shards) < lane.shards:
+            notes.append(f"{_counted(lane.shards - len(shards), 'shard')} missing")
+        row = [Cell(target, "code", ", ".join(filter(None, notes)))]
+        for project in subprojects.graph():
+            own = [test for test in tests if (test.target, test.project) == (target, project)]
+            row.append(_tested(own, lane.origin) if own else _built(run, jobs.family_name(lane)))
+        yield row
+
+
+def _host_rows(run: Run) -> Iterator[list[Cell]]:
+    for sanitizer in dict.fromkeys(lane.sanitizer for lane in run.plan.lanes):
+        result = run.results.get(jobs.checks_name(sanitizer))
+        tests = result.tests if result else []
+        for suite in run.plan.suites:
+            if own := [test for test in tests if test.project == suite]:
+                yield [Cell(suite, "code", sanitizer), _tested(own, "host")]
+
+
+def _packs(run: Run) -> Iterator[tuple[Lane, Target]]:
+    for lane in run.plan.lanes:
+        targets = verdict.merged_targets(run.shards_of(lane))
+        yield from ((lane, target) for target in targets if target.kernels)
+
+
+def _pack_row(lane: Lane, target: Target) -> list[Cell]:
+    total = len(target.kernels)
+    launched = total - len(verdict.unlaunched(target))
+    coverage = Cell(f"{launched} of {total}", "passed" if launched == total else "failed")
+    if lane.origin == "built":
+        coverage = Cell(f"0 of {total}", "built")
+    figures = [
+        f"{target.pack_bytes / 1e6:.2f} MB",
+        str(max(kernel.vector_registers for kernel in target.kernels)),
+        str(max(kernel.scalar_registers for kernel in target.kernels)),
+        str(sum(kernel.spills for kernel in target.kernels)),
+    ]
+    name = Cell(target.id, "code", ", ".join(filter(None, [lane.origin, lane.sanitizer])))
+    return [name, coverage, *(Cell(figure, "number") for figure in figures)]
+
+
+def _kernel_table(lane: Lane, target: Target) -> Table:
+    rows = []
+    for kernel in target.kernels:
+        launched = Cell(lane.origin, lane.origin)
+        if lane.origin != "built" and kernel.symbol not in target.launched:
+            launched = Cell("not launched", "failed")
+        figures = (kernel.vector_registers, kernel.scalar_registers, kernel.spills)
+        rows.append(
+            [Cell(kernel.name, "code"), launched, *(Cell(str(n), "number") for n in figures)]
+        )
+    title = " ".join(filter(None, [target.id, lane.sanitizer, lane.runner and f"on {lane.runner}"]))
+    return Table(
+        title, ["Kernel", "Result", "Vector registers", "Scalar registers", "Spills"], rows
+    )
+
+
+def _job_row(run: Run, job: jobs.Job) -> list[Cell]:
+    outcome, figures = Cell("missing", "missing"), ["", ""]
+    if record := run.ended.get(job.name):
+        outcome = Cell("failed", "failed") if record.status else Cell("passed", "passed")
+        figures = [_duration(record.seconds), _hit_rate([record])]
+    numbers = [Cell(figure, "number") for figure in figures]
+    return [Cell(job.name), outcome, *numbers, Cell(job.rerun, "code")]
+
+
+def make(run: Run) -> Report:
+    plan = run.plan
+    tests = [test for result in run.results.values() for test in result.tests]
+    facts = [("Event", plan.event)]
+    if plan.lanes:
+        facts += [
+            ("Tier", plan.lanes[0].tier),
+            ("Lanes", str(len(plan.lanes))),
+            ("Tests passed", f"{sum(test.verdict == 'passed' for test in tests)} of {len(tests)}"),
+            ("Cases passed", f"{sum(test.cases for test in tests):,}"),
+            ("Runner time", _duration(sum(record.seconds for record in run.ended.values()))),
+            ("Cache hits", _hit_rate(list(run.ended.values())) or "no compiles"),
+        ]
+    headline = f"{'Selected' if plan.lanes else 'Nothing ran'}: {plan.reason}."
+    if plan.ignored_labels:
+        headline += f" Ignored labels: {', '.join(plan.ignored_labels)}."
+
+    most = ["Most vector registers", "Most scalar registers"]
+    tables = [
+        Table(
+            "Targets",
+            ["Target", *subprojects.graph()],
+            [row for lane in plan.lanes for row in _target_rows(run, lane)],
+        ),
+        Table("Tests without a GPU", ["Suite", "Result"], list(_host_rows(run))),
+        Table(
+            "Packs",
+            ["Target", "Kernels launched", "Size", *most, "Spills"],
+            [_pack_row(*pack) for pack in _packs(run)],
+        ),
+        Table(
+            "Jobs",
+            ["Job", "Result", "Time", "Cache hits", "To run it locally"],
+            [_job_row(run, job) for job in jobs.of(plan)],
+        ),
+    ]
+    return Report(
+        passed=not run.faults,
+        headline=headline,
+        facts=facts,
+        faults=run.faults,
+        failed_tests=[test for test in tests if test.verdict != "passed"],
+        tables=[table for table in tables if table.rows],
+        kernels=[_kernel_table(*pack) for pack in _packs(run)],
+    )
