@@ -94,7 +94,7 @@ using OnHip6 = Hip;
 TEST_F(Devices, HaveANameWithSuffixes) {
   hipDeviceProp_t properties{};
   check(hipGetDeviceProperties(&properties, 1));
-  EXPECT_STREQ(properties.gcnArchName, "gfx942:sramecc+:xnack-");
+  EXPECT_STREQ(properties.gcnArchName.data(), "gfx942:sramecc+:xnack-");
   EXPECT_EQ(properties.warpSize, 64);
   EXPECT_EQ(properties.sharedMemPerBlock, 65536U);
   int units = 0;

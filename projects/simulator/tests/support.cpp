@@ -42,7 +42,7 @@ std::string read_file(const std::string& path) {
 const Processor& processor() {
   hipDeviceProp_t properties{};
   check(hipGetDeviceProperties(&properties, 0));
-  return *parse_target_id(properties.gcnArchName).processor;
+  return *parse_target_id(properties.gcnArchName.data()).processor;
 }
 
 Module::Module(const std::string& path) : image_(read_file(path)) {

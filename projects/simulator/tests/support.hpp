@@ -1,14 +1,14 @@
-// The tests use the simulator as any program does: through HIP's own header.
+// The tests use the simulator as any program does: through HIP's functions.
 #pragma once
 
 #include <gtest/gtest.h>
-#include <hip/hip_runtime_api.h>
 
 #include <cstdint>
 #include <string>
 #include <vector>
 
 #include "andesite/targets/processor.hpp"
+#include "hip.hpp"
 
 namespace andesite::detail::sim {
 
