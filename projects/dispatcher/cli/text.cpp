@@ -1,5 +1,6 @@
 // Reports for people. A report's own error goes to stderr, and is not repeated here.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
