@@ -25,6 +25,7 @@ block()
 
   if(TARGET andesite::andesite)
     string(REGEX REPLACE "[^/]+" ".." pc_to_prefix "${ANDESITE_LIBDIR}/pkgconfig")
+    string(JOIN " " pc_libs ${ANDESITE_SANITIZER_LINK_FLAGS} "-L\${libdir}" -landesite)
     configure_file("${CMAKE_CURRENT_LIST_DIR}/andesite.pc.in" andesite.pc @ONLY)
     install(FILES "${PROJECT_BINARY_DIR}/andesite.pc"
       DESTINATION "${ANDESITE_LIBDIR}/pkgconfig" COMPONENT development)

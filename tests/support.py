@@ -63,8 +63,12 @@ def copy_sources(folder):
 
 
 def second_checkout(folder, env=None, **changes):
-    """Builds a copy of the sources as this build was built, so that ccache can do the work."""
     source = copy_sources(folder)
+    return source, build_alike(source, env, **changes)
+
+
+def build_alike(source, env=None, **changes):
+    """Builds other sources as this build was built, so that ccache can do the work."""
     inside = BUILD.folder.is_relative_to(SOURCE_DIR)
     tree = source / (BUILD.folder.relative_to(SOURCE_DIR) if inside else "build")
     same = ["CMAKE_BUILD_TYPE", "CMAKE_CXX_COMPILER", "CMAKE_CXX_FLAGS", "CMAKE_INSTALL_LIBDIR"]
@@ -74,7 +78,7 @@ def second_checkout(folder, env=None, **changes):
     variables |= {"GPU_TARGETS": AMD_TARGET, "BUILD_TESTING": "OFF"}
     configure(source, tree, **variables | changes)
     build(tree, env=env)
-    return source, tree
+    return tree
 
 
 def device_for(target):

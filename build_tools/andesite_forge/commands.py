@@ -140,6 +140,8 @@ def run_test(
         hopper = parse_list("sm_90a") if shutil.which("nvcc") else []
         targets = [*parse_list(DEFAULT_TEST_TARGETS), *hopper]
     variables = _set_up_for_tests(toolchain, tree, [*targets, *hardware])
+    if tier != "quick":
+        packagers.provide_for_fresh_roots(tree.logs)
     files = [each for each in lint.source_files([SOURCE_DIR]) if subprojects.suite(each) in suites]
     if not sanitizer:  # the sources are the same, so the plain build's verdict holds
         lint.check_text(files, tree.logs)

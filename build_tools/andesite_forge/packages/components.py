@@ -94,4 +94,9 @@ def description(package: Package) -> list[str]:
 def copyright_text(package: Package, license_text: str) -> str:
     lines = [f"  {each.name} {each.version}: {each.license}\n" for each in package.bundles]
     heading = "\nThis package holds code of these projects, under these SPDX licences:\n\n"
-    return license_text + (heading if lines else "") + "".join(lines)
+    texts = [
+        f"\nOn Debian, the text of {name} is in /usr/share/common-licenses/{name}.\n"
+        for name in ("Apache-2.0", "GPL-3")
+        if any(each.license.startswith(name) for each in package.bundles)
+    ]
+    return license_text + (heading if lines else "") + "".join(lines + texts)

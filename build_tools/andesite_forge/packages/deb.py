@@ -106,12 +106,18 @@ def _add_documents(payload: Payload, version: str, usr: Path) -> None:
     overrides = ""
     if binaries.has_code_objects(usr):
         overrides += "# GPU code objects, which the library checks against their checksums.\n"
-        tags = ("binary-from-other-architecture", "unstripped-binary-or-object")
+        tags = (
+            "binary-from-other-architecture",
+            "shared-library-lacks-prerequisites",
+            "unstripped-binary-or-object",
+        )
         overrides += "".join(f"{tag} [*.co]\n" for tag in tags)
     if payload.package.variant and binaries.host_binaries(usr):
         overrides += (
             "# A sanitizer's reports name functions and lines.\nunstripped-binary-or-object\n"
         )
+    if any(each.name in ("zlib", "zstd") for each in payload.package.bundles):
+        overrides += "# A release needs nothing of a system but its C library.\nembedded-library\n"
     if overrides:
         write_text(usr / "share/lintian/overrides" / payload.package.name, overrides)
 

@@ -12,6 +12,7 @@ from andesite_forge import apt, conda, setup
 # Each program, and Debian's package of it.
 _MAKERS = {"apt-ftparchive": "apt-utils", "createrepo_c": "createrepo-c", "rpmbuild": "rpm"}
 _CHECKERS = {"lintian": "lintian", "pkg-config": "pkgconf"}
+_INSTALLERS = {"debootstrap": "debootstrap", "dnf": "dnf"}
 
 
 def _from_apt(programs: Mapping[str, str], logs: Path, *, required: bool) -> None:
@@ -34,3 +35,9 @@ def provide(logs: Path, *, required: bool) -> None:
 
 def provide_for_tests(logs: Path) -> None:
     _from_apt(_MAKERS | _CHECKERS, logs, required=False)
+
+
+def provide_for_fresh_roots(logs: Path) -> None:
+    """For the tests of the standard tier that install packages for real, which takes root."""
+    if os.geteuid() == 0:
+        _from_apt(_INSTALLERS, logs, required=False)

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import gzip
-import shutil
 import tarfile
 from pathlib import Path
 
-from andesite_forge.installing.index import variant_folder
 from andesite_forge.packages.payload import Payload, entries, normalize
 
 
 def write(payload: Payload, scratch: Path) -> Path:
     root, release = scratch / "root", payload.release
-    if payload.tree:
-        shutil.copytree(payload.tree, root / variant_folder(payload.package.variant), symlinks=True)
+    payload.copy_to(root)
     normalize(root, release.time)
     file = scratch / f"{payload.package.name}-{release.version}-{release.machine}.tar.gz"
 

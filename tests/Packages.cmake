@@ -1,0 +1,33 @@
+# The tests of packages. Those of .deb and .rpm need programs that only apt's set-up brings.
+function(_andesite_has_programs out purpose)
+  set(${out} ON PARENT_SCOPE)
+  foreach(name IN LISTS ARGN)
+    unset(program)
+    find_program(program ${name} NO_CACHE)
+    if(NOT program)
+      message(STATUS "No ${name}, so ${purpose} will not be tested")
+      set(${out} OFF PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+endfunction()
+
+_andesite_has_programs(has_packagers ".deb and .rpm packages"
+  dpkg-deb apt-ftparchive lintian rpmbuild createrepo_c)
+# In one process, so that cpack runs once.
+if(has_packagers)
+  andesite_add_pytest(packages PATHS test_packages.py test_system_packages.py ${build})
+else()
+  andesite_add_pytest(packages PATHS test_packages.py ${build})
+endif()
+
+execute_process(COMMAND unshare --mount --pid --fork --mount-proc true
+  RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
+if(NOT status EQUAL 0)
+  message(STATUS "No right to mount, so installing with apt and dnf will not be tested")
+elseif(has_packagers AND ANDESITE_GPU_TARGETS MATCHES gfx AND NOT ANDESITE_SANITIZER)
+  _andesite_has_programs(has_installers "installing with apt and dnf" debootstrap dnf)
+  if(has_installers)
+    andesite_add_pytest(package-managers TIER standard PATHS test_package_managers.py ${build})
+  endif()
+endif()
