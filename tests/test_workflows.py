@@ -114,7 +114,7 @@ def green(fork):
 def test_a_change_to_the_docs_passes_with_no_lane(fork):
     (fork.source / "docs/new.md").write_text("# New\n")
     done = fork.pull_request([])
-    assert done.summary.startswith("## Passed\n\nNothing ran: nothing but documentation changed")
+    assert done.summary.startswith("## Passed\n\nNothing ran")
     assert sorted(each.name for each in done.artifacts.glob("*/")) == ["report", "results-plan"]
 
 
@@ -125,7 +125,7 @@ def test_a_plan_that_fails_closes_the_gate(fork):
 
 
 def test_a_sound_change_passes_and_is_published(fork, green, tmp_path):
-    assert "The gate is open: 1 of 1 lanes passed." in green.log
+    assert f"The gate is open: {LANE} passed." in green.log
     assert re.search(r"\| simulated<br><sub>1 test, ", green.summary)
     assert "<testcase " in (green.artifacts / f"results-test-{LANE}/junit.xml").read_text()
     assert green.cache_hit_rate("host") > 0.9

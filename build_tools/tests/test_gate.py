@@ -74,7 +74,8 @@ def test_a_whole_run_passes(forge, artifacts, tmp_path, monkeypatch):
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(tmp_path / "summary"))
     monkeypatch.setenv("ANDESITE_JOB_RESULTS", "success success")
     done = forge("ci", "gate")
-    assert (done.returncode, done.stdout) == (0, "The gate is open: 4 of 4 lanes passed.\n")
+    lanes = "gfx94X-dcgpu, gfx120X-all, gfx120X-all.on.radeon, hopper"
+    assert (done.returncode, done.stdout) == (0, f"The gate is open: {lanes} passed.\n")
     summary = (tmp_path / "summary").read_text()
     assert summary.startswith("## Passed\n")
     built = "built | " * 5
@@ -120,6 +121,12 @@ def test_every_job_is_missed(artifacts):
         assert run.faults == [f"{name}: it was cancelled, skipped or lost"]
         assert f"| {name} | **missing** |" in render.summary(report.make(run))
         shutil.move(away, artifacts / f"results-{name}")
+
+
+def test_a_lane_that_lost_a_shard_does_not_look_whole(artifacts):
+    shutil.rmtree(artifacts / f"results-{SECOND}")
+    summary = render.summary(report.make(gate.judge(artifacts)))
+    assert "| **simulated, incomplete**<br><sub>1 test, 12 cases" in summary
 
 
 def first_target(**fields):

@@ -84,7 +84,8 @@ def _gate() -> None:
         run.faults.append(f"GitHub reports a job's result as {' and '.join(sorted(endings))}")
     _show(report.make(run))
     _refuse("the gate is closed:", run.faults)
-    say(f"The gate is open: {len(run.plan.lanes)} of {len(run.plan.lanes)} lanes passed.")
+    passed = ", ".join(lane.name for lane in run.plan.lanes)
+    say(f"The gate is open: {f'{passed} passed' if passed else 'no lane was planned'}.")
 
 
 def _show(made: report.Report) -> None:

@@ -10,11 +10,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from andesite_forge import records, steps
+from andesite_forge import records, steps, subprojects
 from andesite_forge.ci.plan import Lane, Plan
 from andesite_forge.commands import DEFAULT_TEST_TARGETS
 from andesite_forge.errors import ForgeError
@@ -73,6 +73,10 @@ def _sanitizer(name: str) -> list[str]:
     return ["--sanitizer", name] if name else []
 
 
+def _projects(chosen: Sequence[str], every: Collection[str]) -> list[str]:
+    return [] if {*chosen} == {*every} else ["--projects", ",".join(chosen)]
+
+
 def _release(plan: Plan) -> list[str]:
     # What users install needs no more than the glibc of conda-forge's toolchain.
     if plan.release == versions.DEVELOPMENT:
@@ -99,7 +103,8 @@ def _checks(plan: Plan, sanitizer: str) -> Job:
     planned = [target for lane in lanes for target in lane.targets]
     targets = [each for each in planned if parse_target_id(each).processor in usual] or planned[:1]
     command = ["test", "--no-gpu-tests", "--targets", ",".join(targets), *_sanitizer(sanitizer)]
-    command += ["--projects", ",".join(plan.suites), "--tier", lanes[0].tier]
+    command += _projects(plan.suites, [*subprojects.graph(), *subprojects.WHOLE_SUITES])
+    command += ["--tier", lanes[0].tier]
     return _job(checks_name(sanitizer), "checks", command, ["--build-dir", _BUILD])
 
 
@@ -111,7 +116,7 @@ def _lane_jobs(plan: Plan, lane: Lane) -> Iterator[Job]:
         command = ["dist", *what, *_release(plan)]
         yield _job(family_name(lane), "families", command, only_in_ci)._replace(host=host)
 
-    command = ["lane", *what, "--projects", ",".join(lane.projects)]
+    command = ["lane", *what, *_projects(lane.projects, subprojects.graph())]
     command += ["--hardware"] if lane.runner else []
     only_in_ci = [
         "--from",
@@ -122,7 +127,8 @@ def _lane_jobs(plan: Plan, lane: Lane) -> Iterator[Job]:
     ]
     for number in range(1, lane.shards + 1):
         # The workflow passes these as TEST_TYPE, SHARD_INDEX and TOTAL_SHARDS.
-        part = ["--tier", lane.tier, "--shard", f"{number}/{lane.shards}"]
+        part = ["--tier", lane.tier]
+        part += ["--shard", f"{number}/{lane.shards}"] if lane.shards > 1 else []
         yield _job(shard_name(lane, number), "tests", command, only_in_ci, part)._replace(
             runner=["self-hosted", lane.runner] if lane.runner else [_HOSTED_RUNNER],
             host=host,

@@ -49,14 +49,15 @@ def _hit_rate(ended: Sequence[jobs.Record]) -> str:
     return f"{100 * hits // total}% of {total:,}" if total else ""
 
 
-def _tested(tests: Sequence[Test], origin: str) -> Cell:
+def _tested(tests: Sequence[Test], origin: str, *, whole: bool = True) -> Cell:
     spent = _duration(sum(test.seconds for test in tests))
     if failed := sum(test.verdict != "passed" for test in tests):
         return Cell(
-            f"{origin}, failed", "failed", f"{failed} of {_counted(len(tests), 'test')}, {spent}"
+            f"{origin}, failed", "failed", f"{failed} of {_counted(len(tests), 'test')} failed, {spent}"
         )
     cases = _counted(sum(test.cases for test in tests), "case")
-    return Cell(origin, origin, f"{_counted(len(tests), 'test')}, {cases}, {spent}")
+    note = f"{_counted(len(tests), 'test')}, {cases}, {spent}"
+    return Cell(origin, origin, note) if whole else Cell(f"{origin}, incomplete", "missing", note)
 
 
 def _built(run: Run, job: str) -> Cell:
@@ -70,12 +71,13 @@ def _target_rows(run: Run, lane: Lane) -> Iterator[list[Cell]]:
     met = [target.id for target in verdict.merged_targets(shards)]
     for target in met or lane.targets:
         notes = [lane.family, lane.sanitizer, lane.runner and f"on {lane.runner}"]
-        if len(shards) < lane.shards:
-            notes.append(f"{_counted(lane.shards - len(shards), 'shard')} missing")
+        if lost := lane.shards - len(shards):
+            notes.append(f"{_counted(lost, 'shard')} missing")
         row = [Cell(target, "code", ", ".join(filter(None, notes)))]
         for project in subprojects.graph():
             own = [test for test in tests if (test.target, test.project) == (target, project)]
-            row.append(_tested(own, lane.origin) if own else _built(run, jobs.family_name(lane)))
+            built = _built(run, jobs.family_name(lane))
+            row.append(_tested(own, lane.origin, whole=not lost) if own else built)
         yield row
 
 
