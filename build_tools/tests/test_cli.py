@@ -26,6 +26,8 @@ def test_targets_prints_canonical_ids(forge):
         (["dist", "--out", SOURCE_DIR / "LICENSE"], 1, "LICENSE is not a folder"),
         (["dist", "--build-dir", SOURCE_DIR], 1, "holds the sources"),
         (["test", "--tier", "slow"], 2, "invalid choice: 'slow'"),
+        (["test", "--projects", "blas"], 2, "there is no subproject 'blas'"),
+        (["test", "--no-gpu-tests", "--hardware", "gfx942"], 2, "nothing to run on --hardware"),
         (["install", "--from", ".", "--targets", "gfx942"], 2, "--prefix"),
         (["install", "--from", "no", "--targets", "gfx942", "--prefix", "p"], 1, "not a folder"),
         (["install", "--from", ".", "--targets", "gfx942", "--prefix", "p"], 1, "no index.json"),

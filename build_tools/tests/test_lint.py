@@ -125,3 +125,13 @@ def test_damaged_record_is_a_miss(check_sources, tmp_path, damage):
     (record,) = (tmp_path / "andesite/clang-tidy").iterdir()
     record.write_text(damage)
     assert check_sources("int a;") == 1
+
+
+def test_actionlint_reads_the_workflows(tmp_path, monkeypatch):
+    monkeypatch.setattr(lint, "SOURCE_DIR", tmp_path)
+    workflow = tmp_path / ".github/workflows/ci.yml"
+    workflow.parent.mkdir(parents=True)
+    job = "{runs-on: ubuntu-latest, steps: [run: 'echo ${{ github.head_ref }}']}"
+    workflow.write_text(f"on: pull_request\njobs:\n  one: {job}\n")
+    with pytest.raises(ForgeError, match=r"github\.head_ref. is potentially untrusted"):
+        lint.check_text(lint.source_files([tmp_path]), tmp_path)

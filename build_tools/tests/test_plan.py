@@ -9,6 +9,7 @@ import pytest
 from andesite_forge import subprojects
 from andesite_forge.ci import changes, labels, plan
 from andesite_forge.errors import ForgeError, UsageError
+from andesite_forge.machine import SOURCE_DIR
 from andesite_targets import TargetError, TargetId, parse_list, processors
 
 EVERYTHING = ["targets", "simulator", "runtime", "device", "kernels", "dispatcher"]
@@ -93,6 +94,20 @@ def test_bad_input_is_named(forge, arguments, status, says):
 )
 def test_a_change_selects_what_depends_on_it(path, projects):
     assert set(selected(f"docs/targets.md\n{path}\n")) == set(projects)
+
+
+@pytest.mark.parametrize(
+    ("path", "suite"),
+    [
+        (KERNEL, "kernels"),
+        ("build_tools/forge", "forge"),
+        (".github/workflows/ci.yml", "forge"),
+        ("examples/gemm.cpp", "distribution"),
+    ],
+)
+def test_a_changed_file_is_linted_with_a_suite_that_it_selects(path, suite):
+    assert subprojects.suite(SOURCE_DIR / path) == suite
+    assert suite in plan.make("push", [path]).suites
 
 
 def test_a_test_dependency_selects_tests_but_rebuilds_nothing(monkeypatch):
