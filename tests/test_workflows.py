@@ -10,6 +10,7 @@ import json
 import os
 import re
 import shutil
+import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
@@ -89,12 +90,16 @@ class Fork:
         act += ["--cache-server-addr", "127.0.0.1", "--artifact-server-addr", "127.0.0.1"]
         act += ["--action-cache-path", self.folder / "act", *self.actions, "--eventpath", event]
         act += ["--env", f"GITHUB_RUN_ID={number}", *options]
-        try:
-            log = run(*act, cwd=self.source, env={"ACT_DISABLE_VERSION_CHECK": 1}, fails=fails)
-        finally:
-            self.git("reset", "--hard", self.base)
-            artifacts = (self.folder / "store/artifacts").rename(self.folder / f"run-{number}")
-        (artifacts / "act.log").write_text(log)
+        env = os.environ | {"ACT_DISABLE_VERSION_CHECK": "1"}
+        done = subprocess.run(
+            act, cwd=self.source, env=env, capture_output=True, text=True, check=False
+        )
+        self.git("reset", "--hard", self.base)
+        # What the steps printed, without act's own chatter.
+        log = "\n".join(re.findall(r"^\[.*?\] +\| .*", done.stdout, re.MULTILINE))
+        print(log, done.stderr)
+        artifacts = (self.folder / "store/artifacts").rename(self.folder / f"run-{number}")
+        assert (done.returncode != 0) == fails
         assert not marker.exists()
         return Outcome(log, (artifacts / "report/summary.md").read_text(), artifacts)
 

@@ -162,12 +162,13 @@ def test_a_fault_closes_the_gate_though_its_job_passed(artifacts, job, change, s
 
 
 def test_a_job_needs_both_its_files(artifacts):
-    edit(artifacts, "host", lambda record: record.update(status=1), "job.json")
+    edit(artifacts, "host", lambda record: record.update(status=1, error="no g++"), "job.json")
     (artifacts / f"results-{FIRST}/result.json").unlink()
     assert gate.judge(artifacts).faults == [
         "host: it failed with status 1",
         f"{FIRST}: it left no result.json",
     ]
+    assert report.make(gate.judge(artifacts)).logs == [("host: failed", "no g++")]
 
 
 def test_nothing_is_published_from_a_run_that_failed(forge, artifacts, tmp_path):
@@ -236,6 +237,6 @@ def test_names_and_logs_stay_text_in_the_summary(artifacts):
 
 def test_the_summary_of_a_disaster_is_within_what_github_shows(tmp_path):
     run = gate.judge(write_run(tmp_path, plan.make("schedule")))
-    failed = results.Test("a.b", "a", "", "failed", 0, 0.0, '"' * 8192)
-    made = report.make(run)._replace(failed_tests=[failed] * 5000, faults=["x" * 300] * 5000)
+    failed = report.Log("a.b: failed", '"' * 8192)
+    made = report.make(run)._replace(logs=[failed] * 5000, faults=["x" * 300] * 5000)
     assert len(render.summary(made).encode()) < 2**20

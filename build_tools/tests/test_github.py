@@ -131,7 +131,10 @@ def test_a_job_that_fails_says_how_to_rerun_it(forge, tmp_path, monkeypatch):
     done = forge("ci", "job")
     assert done.returncode == 1
     assert done.stderr.endswith("in your own checkout:\n\n    ./build_tools/forge again\n")
-    assert records.read(tmp_path / "artifacts/results-one/job.json", jobs.Record).status == 2
+    record = records.read(tmp_path / "artifacts/results-one/job.json", jobs.Record)
+    assert record.status == 2
+    assert "'gfx9421'" in record.error
+    assert done.stderr.startswith(record.error)
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,7 @@ RECORD_NAME = "job.json"
 STAGES = ("host", "checks", "families", "tests", "publish")
 _HOSTED_RUNNER = "ubuntu-latest"
 _BUILD, LOGS = "build", "build/logs"
+_KEPT_ERROR = 8192
 _CCACHE = Path(".cache", "ccache")  # which the workflow keeps between runs
 
 
@@ -52,6 +53,7 @@ class Record(NamedTuple):
     seconds: float
     cache_hits: int
     cache_misses: int
+    error: str = ""  # what forge said of its failure
 
 
 def _job(
@@ -162,8 +164,11 @@ def run(job: Job, artifacts: Path) -> None:
             "CCACHE_STATSLOG": counters.name,
         }
         command = [sys.executable, str(FORGE), *job.command]
-        status = subprocess.run(command, env=environment, check=False).returncode
+        done = subprocess.run(command, env=environment, stderr=subprocess.PIPE, check=False)
         counted = counters.read()
+
+    status, error = done.returncode, done.stderr.decode("utf-8", "replace")
+    sys.stderr.write(error)
 
     own = artifacts / f"results-{job.name}"
     shutil.rmtree(own, ignore_errors=True)
@@ -171,6 +176,7 @@ def run(job: Job, artifacts: Path) -> None:
         shutil.copytree(LOGS, own, ignore=shutil.ignore_patterns("ctest"))
     hits = len(re.findall(r"^(direct|preprocessed)_cache_hit$", counted, re.MULTILINE))
     misses = len(re.findall(r"^cache_miss$", counted, re.MULTILINE))
-    records.write(own / RECORD_NAME, Record(status, time.monotonic() - start, hits, misses))
+    record = Record(status, time.monotonic() - start, hits, misses, error[:_KEPT_ERROR])
+    records.write(own / RECORD_NAME, record)
     if status != 0:
         raise ForgeError(f"{job.name} failed. To run it in your own checkout:\n\n    {job.rerun}")

@@ -49,10 +49,10 @@ def summary(report: Report) -> str:
         if more := report.faults[_SUMMARY_FAULTS:]:
             shown.append(f"- and {len(more)} more, which the `report` artifact lists")
         parts.append("\n".join(shown))
-    for test in report.failed_tests[:_SUMMARY_LOGS]:
-        log = _html(test.output[-_SUMMARY_LOG_LENGTH:]).replace("\n", "&#10;")
-        name = _html(" ".join(test.name.split()))
-        parts.append(f"<details><summary>{name}</summary><pre>{log}</pre></details>")
+    for log in report.logs[:_SUMMARY_LOGS]:
+        text = _html(log.text[-_SUMMARY_LOG_LENGTH:]).replace("\n", "&#10;")
+        title = _html(" ".join(log.title.split()))
+        parts.append(f"<details><summary>{title}</summary><pre>{text}</pre></details>")
     for table in report.tables:
         parts += [f"### {table.title}", _markdown_table(table.head, table.rows)]
     return "\n\n".join(parts) + "\n"
@@ -87,10 +87,10 @@ def page(report: Report) -> str:
     if report.faults:
         faults = "".join(f"<li>{_html(fault)}</li>" for fault in report.faults)
         body.append(f'<h2>Faults</h2><ul class="faults">{faults}</ul>')
-    for number, test in enumerate(report.failed_tests):
+    for number, log in enumerate(report.logs):
         body.append(
-            f"<details{' open' if number == 0 else ''}><summary><code>{_html(test.name)}</code>"
-            f" {_html(test.verdict)}</summary><pre>{_html(test.output)}</pre></details>"
+            f"<details{' open' if number == 0 else ''}><summary><code>{_html(log.title)}</code>"
+            f"</summary><pre>{_html(log.text)}</pre></details>"
         )
     for table in report.tables:
         body.append(f"<h2>{table.title}</h2>{_html_table(table)}")

@@ -24,12 +24,17 @@ class Table(NamedTuple):
     rows: list[list[Cell]]
 
 
+class Log(NamedTuple):
+    title: str
+    text: str
+
+
 class Report(NamedTuple):
     passed: bool
     headline: str
     facts: list[tuple[str, str]]
     faults: list[str]
-    failed_tests: list[Test]
+    logs: list[Log]  # of what failed
     tables: list[Table]
     kernels: list[Table]  # one for each pack
 
@@ -137,6 +142,15 @@ def _job_row(run: Run, job: jobs.Job) -> list[Cell]:
     return [Cell(job.name), outcome, *numbers, Cell(job.rerun, "code")]
 
 
+def _logs(run: Run) -> Iterator[Log]:
+    for job, record in run.ended.items():
+        tests = run.results[job].tests if job in run.results else []
+        failed = [test for test in tests if test.verdict != "passed"]
+        yield from (Log(f"{test.name}: {test.verdict}", test.output) for test in failed)
+        if record.status and not failed:
+            yield Log(f"{job}: failed", record.error)
+
+
 def make(run: Run) -> Report:
     plan = run.plan
     tests = [test for result in run.results.values() for test in result.tests]
@@ -178,7 +192,7 @@ def make(run: Run) -> Report:
         headline=headline,
         facts=facts,
         faults=run.faults,
-        failed_tests=[test for test in tests if test.verdict != "passed"],
+        logs=list(_logs(run)),
         tables=[table for table in tables if table.rows],
         kernels=[_kernel_table(*pack) for pack in _packs(run)],
     )
