@@ -91,13 +91,12 @@ class Fork:
         act += ["--action-cache-path", self.folder / "act", *self.actions, "--eventpath", event]
         act += ["--env", f"GITHUB_RUN_ID={number}", *options]
         env = os.environ | {"ACT_DISABLE_VERSION_CHECK": "1"}
-        done = subprocess.run(
-            act, cwd=self.source, env=env, capture_output=True, text=True, check=False
-        )
+        done = subprocess.run(act, cwd=self.source, env=env, capture_output=True, check=False)
         self.git("reset", "--hard", self.base)
-        # What the steps printed, without act's own chatter.
-        log = "\n".join(re.findall(r"^\[.*?\] +\| .*", done.stdout, re.MULTILINE))
-        print(log, done.stderr)
+        # What the steps printed, without act's own chatter and the lines that were drawn over.
+        screen = re.sub(r"(?<=\| ).*\r\x1b\[K", "", done.stdout.decode(errors="replace"))
+        log = "\n".join(re.findall(r"^\[.*?\] +\| .*", screen, re.MULTILINE))
+        print(log, done.stderr.decode(errors="replace"), sep="\n")
         artifacts = (self.folder / "store/artifacts").rename(self.folder / f"run-{number}")
         assert (done.returncode != 0) == fails
         assert not marker.exists()

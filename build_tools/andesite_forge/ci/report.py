@@ -58,7 +58,9 @@ def _tested(tests: Sequence[Test], origin: str, *, whole: bool = True) -> Cell:
     spent = _duration(sum(test.seconds for test in tests))
     if failed := sum(test.verdict != "passed" for test in tests):
         return Cell(
-            f"{origin}, failed", "failed", f"{failed} of {_counted(len(tests), 'test')} failed, {spent}"
+            f"{origin}, failed",
+            "failed",
+            f"{failed} of {_counted(len(tests), 'test')} failed, {spent}",
         )
     cases = _counted(sum(test.cases for test in tests), "case")
     note = f"{_counted(len(tests), 'test')}, {cases}, {spent}"
