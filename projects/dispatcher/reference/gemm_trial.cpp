@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <numeric>
 #include <random>
 #include <span>
 #include <vector>
@@ -71,13 +73,12 @@ struct Expectation {
 };
 
 Expectation dot(const Line& row, const Line& column) {
-  double sum = 0;
-  double magnitude = 0;
-  for (std::size_t at = 0; at < row.values.size(); ++at) {
-    const double product = row.values[at] * column.values[at];
-    sum += product;
-    magnitude += std::abs(product);
-  }
+  const auto sum_of = [&](auto term) {
+    return std::transform_reduce(row.values.begin(), row.values.end(), column.values.begin(), 0.0,
+                                 std::plus{}, term);
+  };
+  const double sum = sum_of(std::multiplies{});
+  const double magnitude = sum_of([](double a, double b) { return std::abs(a * b); });
   // f32 holds every product of two 16-bit floats, and every integer below 2^24. Other sums lose at
   // most one unit in the last place for each addition, in any order: matrix units may truncate.
   if (!std::isfinite(sum) || (row.integers && column.integers && magnitude < 0x1p24))

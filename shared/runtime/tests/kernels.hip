@@ -41,14 +41,20 @@ KERNEL flawed(Arguments arguments) {
   for (unsigned index = 0; index < 256; ++index) table[index] = arguments.values[index];
   arguments.values[0] = table[arguments.number];
 }
-#elif FLAW_SPILLS
-KERNEL __attribute__((amdgpu_num_vgpr(16))) flawed(Arguments arguments) {
+#elif FLAW_SPILLS || FLAW_REGISTERS
+// It holds 300 values at once, in too few registers or in too many.
+#if FLAW_SPILLS
+#define LIMIT amdgpu_num_vgpr(16)
+#else
+#define LIMIT amdgpu_flat_work_group_size(32, 32)
+#endif
+KERNEL __attribute__((LIMIT)) flawed(Arguments arguments) {
   volatile unsigned* values = arguments.values + THREAD;
-  unsigned held[64];
+  unsigned held[300];
 #pragma unroll
-  for (unsigned index = 0; index < 64; ++index) held[index] = values[index];
+  for (unsigned index = 0; index < 300; ++index) held[index] = values[index];
 #pragma unroll
-  for (unsigned index = 0; index < 64; ++index) values[index] = held[63 - index];
+  for (unsigned index = 0; index < 300; ++index) values[index] = held[299 - index];
 }
 #elif FLAW_HOSTCALL
 // In code object 5, the hostcall buffer's address is 80 bytes into the hidden arguments.

@@ -61,6 +61,7 @@ def test_the_manifest_records_what_was_compiled(pack, tmp_path, target):
     [
         *[("scratch", target, "bytes of scratch") for target in TARGETS],
         ("spills", "gfx942", "op.flawed spills "),
+        ("registers", "gfx1250", "vector registers, and only 256 are safe"),
         ("hostcall", "gfx942", "op.flawed needs a hostcall buffer"),
     ],
 )

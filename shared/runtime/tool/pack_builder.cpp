@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <fstream>
 #include <set>
+#include <utility>
 
 #include "andesite/runtime/file.hpp"
 #include "andesite/runtime/manifest.hpp"
@@ -125,6 +126,11 @@ PackFiles build_pack(const TargetId& target, std::string_view build_id,
     const auto found = unclaimed.extract(symbol);
     if (!found) refuse("no code object has the symbol {} left for {}", symbol, name);
     const auto& [file, kernel] = found.mapped();
+    if (const int most = target.processor->lane_registers;
+        std::cmp_greater(kernel.resources.vector_registers, most)) {
+      refuse("{} uses {} vector registers, and only {} are safe on {}", name,
+             kernel.resources.vector_registers, most, to_string(target));
+    }
     // Instrumented kernels make calls, with all that those need.
     if (manifest.sanitizer == Sanitizer::none) check_fit_to_ship(name, kernel);
     manifest.kernels.push_back({name, symbol, file, kernel.resources});

@@ -32,14 +32,24 @@ Shapes shapes_for(MatrixInstruction instruction, const Processor& processor) {
   }
   if (processor.lds_banks == 64) {
     // A transposed tile is at least 128 wide here (see Copy), and there is LDS for two stages.
-    return {wave64 ? std::vector<Shape>{{widest, {2, 2}, 2}} : std::vector<Shape>{},
-            {{{256, 128, 64}, wave64 ? Grid2{2, 2} : Grid2{4, 2}, 2}, {{128, 128, 64}, {2, 2}}},
-            {{64, 64, 64}, {2, 2}}};
+    const Shape deep_strided{{64, 64, 64}, {2, 2}};
+    if (!wave64) {
+      return {{{{256, 128, 64}, {8, 2}, 2}, {{64, 64, 64}, {2, 2}, 2}},
+              {{{128, 128, 64}, {4, 2}, 2}},
+              deep_strided};
+    }
+    return {{{widest, {2, 2}, 2}},
+            {{{256, 128, 64}, {2, 2}, 2}, {{128, 128, 64}, {2, 2}}},
+            deep_strided};
   }
   if (instruction.kind == MatrixKind::mfma) {
     return {instruction.m == 16 ? std::vector<Shape>{{widest, {2, 2}}} : std::vector<Shape>{},
             {{{256, 128, 64}, {2, 2}}, {{64, 64, 64}, {2, 2}, 2}},
             strided};
+  }
+  if (instruction.kind == MatrixKind::mma) {
+    // A step must outlast the load of the next, and on Hopper one of 32 does not.
+    return {{}, {{{128, 128, 64}, {4, 2}, 2}, {{64, 64, 64}, {2, 2}, 2}}, strided};
   }
   // RDNA3's fragments are twice the size of RDNA4's, so it has no registers for a second stage's
   // addresses.

@@ -1,6 +1,8 @@
 // What makes a function device code, or a kernel, without HIP's headers.
 #pragma once
 
+#include "andesite/device/this_processor.hpp"
+
 #define ANDESITE_DEVICE __attribute__((device, always_inline)) inline
 
 // A Kernel is a struct with an `Arguments` type, its `threads` and `run(const Arguments&)`. One
@@ -15,11 +17,12 @@
   ANDESITE_KERNEL_WITH(__cluster_dims__(Kernel::cluster_size, 1, 1), symbol, Kernel)
 #define ANDESITE_KERNEL(symbol, Kernel) ANDESITE_KERNEL_WITH(, symbol, Kernel)
 #else
-#define ANDESITE_KERNEL(symbol, Kernel)                                                           \
-  extern "C"                                                                                      \
-      __attribute__((global, amdgpu_flat_work_group_size(Kernel::threads, Kernel::threads))) void \
-      symbol(const Kernel::Arguments arguments) {                                                 \
-    Kernel::run(arguments);                                                                       \
+#define ANDESITE_KERNEL(symbol, Kernel)                                                 \
+  extern "C" __attribute__((                                                            \
+      global, amdgpu_flat_work_group_size(Kernel::threads, Kernel::threads),            \
+      amdgpu_num_vgpr(::andesite::detail::device::this_processor.lane_registers))) void \
+  symbol(const Kernel::Arguments arguments) {                                           \
+    Kernel::run(arguments);                                                             \
   }
 // No AMD target passes the check of a spec with clusters, and that check has the better message.
 #define ANDESITE_CLUSTER_KERNEL ANDESITE_KERNEL

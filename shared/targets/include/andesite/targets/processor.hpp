@@ -80,16 +80,19 @@ struct Processor {
   bool drops_xnack_off = false;  // devices write "xnack-", which the compiler rejects
 
   int wave_size = 0;
-  int lds_bytes = 0;       // for one workgroup
+  int lds_bytes = 0;         // for one workgroup
   int static_lds_bytes = 0;  // a kernel that needs more must be given it at launch
-  int lds_banks = 0;       // of four bytes each
-  int lane_registers = 0;  // 32-bit registers that one lane can name, accumulators included
-  int register_file = 0;   // per lane of a SIMD, shared by its resident waves
+  int lds_banks = 0;         // of four bytes each
+  // The 32-bit registers that a lane may use, accumulators included. gfx1250 can name 1024, but
+  // clang 22 miscompiles code that passes 256: see docs/kernels.md.
+  int lane_registers = 0;
+  int register_file = 0;  // per lane of a SIMD, shared by its resident waves
   Fp8Encoding fp8{};
   bool has_tensor_copies = false;  // Hopper's TMA
 
   MatrixLayout matrix_layout{};
-  // The best come first: on gfx908, 16x16 loops compile to many register copies. Entries past the last have a shape of zeros.
+  // The best come first: on gfx908, 16x16 loops compile to many register copies. Entries past the
+  // last have a shape of zeros.
   std::array<TypedInstruction, 16> matrix_instructions{};
 
   // Zero for an instruction that this processor lacks.
