@@ -50,7 +50,8 @@ function(_andesite_add_test_program name)
   set_target_properties(${name} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/${ANDESITE_TESTDIR}")
   # Optimizing GoogleTest's macros takes longer than it saves.
-  target_compile_options(${name} PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:-O1>)
+  set(level $<IF:$<BOOL:${ANDESITE_SANITIZER}>,-Og,-O1>)
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:${level}>)
 endfunction()
 
 # Sets `labels` and `timeout` for a test of this subproject.
