@@ -67,8 +67,17 @@ function(_andesite_drop_options scope property)
   set_property(${scope} PROPERTY ${property} "${options}")
 endfunction()
 
-# Device code. Sets <out> to whether a command links an instrumented kernel with ROCm's asanrtl.bc,
-# which clang looks for by itself.
+# andesite_compile_device_as(<sanitizer>)
+#
+# For the rest of the caller's scope, device code is compiled as a build with ASAN, or with "", would
+# compile it. That is for tests which need one kind whatever this build is, and never use a card.
+macro(andesite_compile_device_as sanitizer)
+  set(ANDESITE_SANITIZER "${sanitizer}")
+  set(ANDESITE_TESTED_ON_HARDWARE "")
+endmacro()
+
+# Sets <out> to whether a command links an instrumented kernel with ROCm's asanrtl.bc, which clang
+# looks for by itself.
 function(_andesite_links_rocm_asan out target)
   string(MD5 key "${ARGN}")
   if(NOT DEFINED CACHE{ANDESITE_ROCM_ASAN_${key}})

@@ -35,6 +35,11 @@ KERNEL reverse(Arguments arguments) {
   arguments.values[THREAD] = staged[255 - THREAD];
 }
 
+// A function's name is all that marks a code object as a sanitizer's.
+#ifdef EXTRA_FUNCTION
+extern "C" __attribute__((device, used)) void EXTRA_FUNCTION() {}
+#endif
+
 #if FLAW_SCRATCH
 KERNEL flawed(Arguments arguments) {
   volatile unsigned table[256];

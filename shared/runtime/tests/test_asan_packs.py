@@ -13,8 +13,8 @@ HOST_IS_INSTRUMENTED = bool(os.environ["ANDESITE_TEST_SANITIZER"])
 SLUG = "gfx942-xnack-on"
 OBJECTS = {
     "none": PROGRAMS / "runtime_kernels/gfx942.co",
-    "asan-simulator": PROGRAMS / f"runtime_asan/{SLUG}.co",
-    "asan-rocm": PROGRAMS / f"runtime_asan_unmarked/{SLUG}.co",
+    "asan-simulator": PROGRAMS / f"runtime_asan_simulator/{SLUG}.co",
+    "asan-rocm": PROGRAMS / f"runtime_asan_rocm/{SLUG}.co",
 }
 SIMULATOR = [os.environ["ANDESITE_TEST_SIMULATOR"], "--target", "gfx942", "--"]
 

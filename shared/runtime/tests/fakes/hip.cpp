@@ -1,6 +1,7 @@
 // Just enough of the HIP of ROCm MAJOR to be found and to describe a GPU.
 #include <cstddef>
 #include <cstdio>
+#include <cstdlib>
 
 #include "has_gpu.hpp"
 
@@ -46,7 +47,9 @@ int hipGetDeviceProperties(char* properties, int /*device*/) {
 }
 #else
 int hipGetDevicePropertiesR0600(char* properties, int /*device*/) {
-  return describe(properties, 1160, "gfx942:sramecc+:xnack-");
+  const char* const xnack = std::getenv("HSA_XNACK");
+  const bool on = xnack != nullptr && *xnack == '1';
+  return describe(properties, 1160, on ? "gfx942:sramecc+:xnack+" : "gfx942:sramecc+:xnack-");
 }
 #endif
 
