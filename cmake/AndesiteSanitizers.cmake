@@ -122,5 +122,6 @@ function(andesite_instrument_device_command variable target)
     list(APPEND instrumented -include "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/asan_runtime.hip")
   endif()
   set(${variable} ${instrumented} ${ANDESITE_PREFIX_MAPS}
+    "-ffile-prefix-map=./${_andesite_to_sources}=" # as clang names what ccache has made relative
     "-ffile-prefix-map=${CMAKE_CURRENT_FUNCTION_LIST_DIR}=cmake" PARENT_SCOPE)
 endfunction()

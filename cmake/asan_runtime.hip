@@ -24,9 +24,31 @@ ANDESITE_ASAN_REPORTS(_n, __UINTPTR_TYPE__, __SIZE_TYPE__)
 // Stacks are not instrumented, so there is nothing to unpoison.
 ANDESITE_ASAN_FUNCTION void __asan_handle_no_return() {}
 
-// The compiler leaves functions called __asan_* alone, but checks every access of these two.
-// `volatile` keeps it from turning their loops back into the calls that they implement.
-ANDESITE_ASAN_FUNCTION void* andesite_asan_move(void* to, const void* from, __SIZE_TYPE__ bytes) {
+// Being weak, it keeps the arguments that it does not use.
+ANDESITE_ASAN_FUNCTION __attribute__((weak)) void __asan_report_block(
+    __UINTPTR_TYPE__ /*stray byte*/, void* /*caller*/, __SIZE_TYPE__ /*bytes*/) {
+  __builtin_trap();
+}
+
+// The compiler does not instrument functions called __asan_*, so these read the shadow themselves.
+ANDESITE_ASAN_FUNCTION void __asan_check_block(const void* begin, __SIZE_TYPE__ bytes,
+                                               void* caller) {
+  if (__builtin_amdgcn_is_shared(begin) || __builtin_amdgcn_is_private(begin)) return;
+  const auto first = reinterpret_cast<__UINTPTR_TYPE__>(begin);
+#pragma nounroll
+  for (auto address = first; address - first < bytes; ++address) {
+    const int accessible = *reinterpret_cast<const signed char*>(0x7fff'8000 + address / 8);
+    if (accessible != 0 && static_cast<int>(address % 8) >= accessible) {
+      __asan_report_block(address, caller, bytes);
+    }
+  }
+}
+
+// `volatile` keeps the compiler from turning the loops back into the calls that they implement.
+ANDESITE_ASAN_FUNCTION void* __asan_move_block(void* to, const void* from, __SIZE_TYPE__ bytes,
+                                               void* caller) {
+  __asan_check_block(from, bytes, caller);
+  __asan_check_block(to, bytes, caller);
   const bool backwards = to > from;
 #pragma nounroll
   for (__SIZE_TYPE__ done = 0; done < bytes; ++done) {
@@ -36,24 +58,21 @@ ANDESITE_ASAN_FUNCTION void* andesite_asan_move(void* to, const void* from, __SI
   return to;
 }
 
-ANDESITE_ASAN_FUNCTION void* andesite_asan_fill(void* to, int value, __SIZE_TYPE__ bytes) {
+ANDESITE_ASAN_FUNCTION void* __asan_memcpy(void* to, const void* from, __SIZE_TYPE__ bytes) {
+  return __asan_move_block(to, from, bytes, __builtin_return_address(0));
+}
+
+ANDESITE_ASAN_FUNCTION void* __asan_memmove(void* to, const void* from, __SIZE_TYPE__ bytes) {
+  return __asan_move_block(to, from, bytes, __builtin_return_address(0));
+}
+
+ANDESITE_ASAN_FUNCTION void* __asan_memset(void* to, int value, __SIZE_TYPE__ bytes) {
+  __asan_check_block(to, bytes, __builtin_return_address(0));
 #pragma nounroll
   for (__SIZE_TYPE__ index = 0; index < bytes; ++index) {
     static_cast<volatile char*>(to)[index] = static_cast<char>(value);
   }
   return to;
-}
-
-ANDESITE_ASAN_FUNCTION void* __asan_memcpy(void* to, const void* from, __SIZE_TYPE__ bytes) {
-  return andesite_asan_move(to, from, bytes);
-}
-
-ANDESITE_ASAN_FUNCTION void* __asan_memmove(void* to, const void* from, __SIZE_TYPE__ bytes) {
-  return andesite_asan_move(to, from, bytes);
-}
-
-ANDESITE_ASAN_FUNCTION void* __asan_memset(void* to, int value, __SIZE_TYPE__ bytes) {
-  return andesite_asan_fill(to, value, bytes);
 }
 
 #undef ANDESITE_ASAN_REPORTS

@@ -9,7 +9,7 @@ import pytest
 from andesite_forge.build import BuildTree
 from andesite_forge.machine import SOURCE_DIR
 from andesite_targets import asan_targets
-from support import BUILD, LIBDIR, TARGETS, configure, run
+from support import BUILD, configure, run
 
 PROCESSORS = ["gfx908", "gfx90a", "gfx942", "gfx950"]
 SUFFIXES = {"": "", "HOST_ASAN": "", "ASAN": "-xnack-on"}
@@ -25,10 +25,12 @@ def trees(tmp_path_factory):
 
 
 def labels_by_test(tree):
+    """Of every subproject. Each sanitizer's packages have a suite of their own."""
     listed = json.loads(run("ctest", "--test-dir", tree, "--show-only=json-v1"))["tests"]
     return {
         test["name"]: next(each["value"] for each in test["properties"] if each["name"] == "LABELS")
         for test in listed
+        if not test["name"].startswith("distribution.")
     }
 
 
@@ -87,15 +89,6 @@ def test_the_product_and_its_tests_are_instrumented_and_the_simulator_is_not(tre
         assert own == {bool(sanitizer)}
     simulator = commands_of(trees[sanitizer], "andesite-sim")
     assert not any("-fsanitize=address" in words for words in simulator)
-
-
-def test_what_this_build_made_is_instrumented_as_it_was_asked_to_be():
-    sanitizer = BUILD.variable("ANDESITE_SANITIZER").upper().replace("-", "_")
-    imports = run("nm", "--dynamic", "--undefined-only", BUILD.folder / LIBDIR / "libandesite.so")
-    assert ("__asan_report_" in imports) == sanitizer.endswith("ASAN")
-    for target in TARGETS:
-        manifest = BUILD.folder / LIBDIR / "andesite" / target.slug / "manifest.json"
-        assert ("sanitizer" in json.loads(manifest.read_text())) == (sanitizer == "ASAN")
 
 
 def test_options(tmp_path):

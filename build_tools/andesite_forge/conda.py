@@ -60,8 +60,9 @@ def use_nvcc(logs: Path) -> None:
 
 
 def hip_runtime(logs: Path) -> Path:
-    """A real ROCm 6 runtime, for the tests to open."""
-    return environments.conda_prefix("hip", ["hip-runtime-amd 6.3.*"], logs)
+    """A real ROCm 6 runtime, for the tests to open, and ROCm's device libraries."""
+    packages = ["hip-runtime-amd 6.3.*", "rocm-device-libs 6.4.*"]
+    return environments.conda_prefix("hip", packages, logs)
 
 
 def provide_program(name: str, logs: Path) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 LIBRARY = os.environ["ANDESITE_TEST_LIBRARY"]
+SANITIZER = os.environ["ANDESITE_TEST_SANITIZER"]
 INCLUDE = Path(__file__).parents[1] / "include"
 C_HEADER = (INCLUDE / "andesite/andesite.h").read_text()
 
@@ -29,6 +30,8 @@ def test_it_has_a_soname_and_needs_no_gpu_runtime_or_other_package():
     assert "[libandesite.so.1]" in dynamic
     needed = set(re.findall(r"NEEDED.*\[(.+?)[.-]", dynamic))
     assert "libc" in needed
+    assert ("libasan" in needed or "libclang_rt" in needed) == bool(SANITIZER)
+    needed -= {"libasan", "libclang_rt"}
     assert needed <= {"ld", "libc", "libm", "libdl", "libpthread", "libgcc_s", "libstdc++"}
 
 

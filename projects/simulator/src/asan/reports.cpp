@@ -27,9 +27,24 @@ u64 size_in_name(std::string_view function) {
   return bytes;
 }
 
+/// For memcpy and its like, which pass their first stray byte and their own return address.
+InstructionPtr block_report(std::size_t size_argument, Program& program) {
+  return instruction([size_argument, &program](Wave& wave) {
+    const unsigned lane = wave.first_active_lane();
+    const u64 address = argument(wave, 0, lane);
+    wave.pc = program.at({argument(wave, 1, lane) - call_bytes, {}});
+    throw Trap(
+        fmt::format("AddressSanitizer: a copy or fill of {} bytes reaches a byte that {}",
+                    argument(wave, size_argument, lane), wave.memory->global().describe(address, 1)),
+        lane, address);
+  });
+}
+
 }  // namespace
 
 InstructionPtr asan_report(std::string_view function, Program& program) {
+  if (function == "__asan_report_block") return block_report(2, program);
+  if (function == "__ockl_sanitizer_report") return block_report(7, program);
   const char* const kind = function.find("store") == std::string_view::npos ? "load" : "store";
   return instruction([kind, fixed_bytes = size_in_name(function), &program](Wave& wave) {
     const unsigned lane = wave.first_active_lane();

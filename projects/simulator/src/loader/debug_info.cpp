@@ -30,7 +30,8 @@ DebugInfo::DebugInfo(std::span<const u8> file) {
     const llvm::StringRef names = or_nothing(elf->getStringTableForSymtab(section));
     for (const auto& symbol : or_nothing(elf->symbols(&section))) {
       const llvm::StringRef name = or_nothing(symbol.getName(names));
-      if (symbol.getType() == llvm::ELF::STT_FUNC && name.starts_with("__asan_report_")) {
+      const bool reports = name.starts_with("__asan_report_") || name == "__ockl_sanitizer_report";
+      if (symbol.getType() == llvm::ELF::STT_FUNC && reports) {
         asan_reports_[symbol.st_value] = name.str();
       }
     }

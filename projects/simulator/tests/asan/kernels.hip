@@ -42,10 +42,12 @@ KERNEL atomic(Arguments arguments) {
   __atomic_fetch_add(reinterpret_cast<int*>(place(arguments)), 1, __ATOMIC_RELAXED);  // atomic
 }
 
-KERNEL fill(Arguments arguments) { __builtin_memset(place(arguments), 7, arguments.bytes); }
+KERNEL fill(Arguments arguments) {
+  __builtin_memset(place(arguments), 7, arguments.bytes);  // fill
+}
 
 KERNEL copy(Arguments arguments) {
-  __builtin_memcpy(arguments.spare + 128, place(arguments), arguments.bytes);
+  __builtin_memcpy(arguments.spare + 128, place(arguments), arguments.bytes);  // copy
 }
 
 // Moves the start of `memory` by `offset`, in one thread.

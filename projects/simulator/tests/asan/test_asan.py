@@ -74,11 +74,13 @@ def test_the_end_of_an_allocation_above_4_gib():
     assert "AddressSanitizer: a 1-byte global store ends 1 byte past" in report_of("store1", size, size)
 
 
-@pytest.mark.parametrize(("kernel", "kind"), [("fill", "store"), ("copy", "load")])
-def test_memset_and_memcpy(kernel, kind):
+@pytest.mark.parametrize("kernel", ["fill", "copy"])
+def test_memset_and_memcpy(kernel):
     changed = bytes([7] * 21) if kernel == "fill" else bytes(range(10, 31))
     assert memory_after(kernel, 31, 10, 21) == bytes(range(10)) + changed
-    assert re.search(rf"AddressSanitizer: a \d+-byte global {kind} ", report_of(kernel, 31, 10, 22))
+    report = report_of(kernel, 31, 10, 22)
+    assert "AddressSanitizer: a copy or fill of 22 bytes reaches a byte that ends 1 byte" in report
+    assert re.search(place_of(kernel), report)
 
 
 @pytest.mark.parametrize("distance", [-3, 3])
@@ -86,6 +88,7 @@ def test_memmove_in_either_direction(distance):
     expected = bytearray(range(32))
     expected[8 + distance : 28 + distance] = expected[8:28]
     assert memory_after("shift", 32, distance, 20) == expected
+    assert "a copy or fill of 25 bytes" in report_of("shift", 32, distance, 25)
 
 
 def test_with_the_check_off_the_simulator_stops_at_a_page_as_a_card_does():
