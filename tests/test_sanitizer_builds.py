@@ -91,6 +91,14 @@ def test_the_product_and_its_tests_are_instrumented_and_the_simulator_is_not(tre
     assert not any("-fsanitize=address" in words for words in simulator)
 
 
+def test_device_code_has_a_way_around_each_builtin_that_clang_does_not_instrument():
+    unchecked = re.compile(r"__builtin_amdgcn_\w*(buffer_(load|store|atomic)|load_(to_)?lds|async_\w*lds)")
+    headers = {file: file.read_text() for file in (SOURCE_DIR / "shared/device/include").rglob("*.hpp")}
+    assert headers
+    for file, text in headers.items():
+        assert not unchecked.search(text) or "__has_feature(address_sanitizer)" in text, file
+
+
 def test_options(tmp_path):
     def superbuild(sanitizer, targets, fails=False):
         only = {"ANDESITE_PROJECTS": "targets", "BUILD_TESTING": "OFF", "GPU_TARGETS": targets}

@@ -82,7 +82,8 @@ def test_the_copy_that_the_program_has_loaded_comes_first(place, name):
 
 def test_a_preloaded_runtime_of_any_name_comes_before_other_loaded_ones(place):
     preloaded = place("hip9", "libstand-in.so")
-    assert probe(place("hip5", "libamdhip64.so"), LD_PRELOAD=preloaded)[1] == str(preloaded)
+    variables = {"LD_PRELOAD": preloaded, "ASAN_OPTIONS": "verify_asan_link_order=0"}
+    assert probe(place("hip5", "libamdhip64.so"), **variables)[1] == str(preloaded)
 
 
 def test_a_loaded_cuda_comes_before_a_hip_that_is_not(place):

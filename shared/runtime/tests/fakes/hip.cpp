@@ -33,6 +33,8 @@ int hipGetDeviceCount(int* count) {
   return last_error = has_gpu() ? 0 : 100;
 }
 
+int hipGetDevice(int* device) { return *device = 0; }
+
 int hipGetLastError() {
   const int error = last_error;
   last_error = 0;
