@@ -82,7 +82,8 @@ function(_andesite_links_rocm_asan out target)
   string(MD5 key "${ARGN}")
   if(NOT DEFINED CACHE{ANDESITE_ROCM_ASAN_${key}})
     set(probe "${CMAKE_BINARY_DIR}/CMakeFiles/andesite-asan-probe")
-    file(WRITE "${probe}.hip" "extern \"C\" __attribute__((global)) void probe(int* p) { *p = 0; }\n")
+    file(WRITE "${probe}.hip"
+      "extern \"C\" __attribute__((global)) void probe(int* p) { *p = 0; }\n")
     execute_process(COMMAND ${ARGN} -c "${probe}.hip" -o "${probe}.co"
       RESULT_VARIABLE status OUTPUT_FILE "${probe}.log" ERROR_FILE "${probe}.log")
     string(COMPARE EQUAL "${status}" 0 links)

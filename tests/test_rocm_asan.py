@@ -18,7 +18,7 @@ COMPILER = BUILD.variable("ANDESITE_HIP_COMPILER")
 def libraries(tmp_path):
     """ROCm 6's, in the form that this compiler would have given them.
 
-    All that keeps clang 22 from linking asanrtl.bc is the pointer type of its list of used functions.
+    Only the pointer type in its list of used functions keeps clang 22 from linking asanrtl.bc.
     """
     folder = shutil.copytree(LIBRARIES, tmp_path / "bitcode")
     convert = [COMPILER, "--target=amdgcn-amd-amdhsa", "-nogpulib", "-emit-llvm", "-w"]
@@ -30,7 +30,9 @@ def libraries(tmp_path):
         uncast = re.sub(r"addrspacecast \(ptr (@\w+) to ptr addrspace\(\d\)\)", r"\1", line[0])
         return re.sub(r"ptr addrspace\(\d\)", "ptr", uncast)
 
-    source.write_text(re.sub(r"(?m)^@llvm\.compiler\.used = .*", plain_pointers, source.read_text()))
+    source.write_text(
+        re.sub(r"(?m)^@llvm\.compiler\.used = .*", plain_pointers, source.read_text())
+    )
     run(*convert, "-c", source, "-o", folder / "asanrtl.bc")
     return folder
 
@@ -43,7 +45,7 @@ def configure_with(libraries, tree, **more):
         ANDESITE_SANITIZER="ASAN",
         ANDESITE_PROJECTS="runtime",
         ANDESITE_HIP_COMPILER=COMPILER,
-        ANDESITE_HIP_FLAGS=f"'--rocm-device-lib-path={libraries}' -Wno-unused-command-line-argument",
+        ANDESITE_HIP_FLAGS=f"'--rocm-device-lib-path={libraries}'",
         **more,
     )
 
@@ -69,5 +71,7 @@ def test_without_one_that_links_a_build_is_for_the_simulator(tmp_path):
     broken = shutil.copytree(LIBRARIES, tmp_path / "bitcode")
     (broken / "asanrtl.bc").write_bytes(b"no bitcode")
     assert "gfx942:xnack+: for the simulator only" in configure_with(broken, tmp_path / "tree")
-    refusal = configure_with(broken, tmp_path / "tree", ANDESITE_HARDWARE_TARGETS="gfx942", fails=True)
+    refusal = configure_with(
+        broken, tmp_path / "tree", ANDESITE_HARDWARE_TARGETS="gfx942", fails=True
+    )
     assert "its ASAN kernels run only on the simulator" in refusal

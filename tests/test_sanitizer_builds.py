@@ -20,7 +20,9 @@ def trees(tmp_path_factory):
     """Configured, but not built."""
     folders = {sanitizer: tmp_path_factory.mktemp("tree") for sanitizer in SUFFIXES}
     for sanitizer, folder in folders.items():
-        configure(SOURCE_DIR, folder, GPU_TARGETS=";".join(PROCESSORS), ANDESITE_SANITIZER=sanitizer)
+        configure(
+            SOURCE_DIR, folder, GPU_TARGETS=";".join(PROCESSORS), ANDESITE_SANITIZER=sanitizer
+        )
     return folders
 
 
@@ -75,7 +77,9 @@ def test_it_has_the_kernels_of_the_plain_build(trees, tmp_path, processor):
         assert kernels_of(tree, slug, tmp_path / f"with {sanitizer}") == plain
         compiled = {
             source.rpartition("/")[2]: instrumented
-            for source, instrumented in instrumented_by_source(tree, f"andesite-pack-{slug}").items()
+            for source, instrumented in instrumented_by_source(
+                tree, f"andesite-pack-{slug}"
+            ).items()
             if source.endswith(".hip")
         }
         assert compiled == dict.fromkeys(plain.keys() - {"index.json"}, sanitizer == "ASAN")
@@ -92,8 +96,12 @@ def test_the_product_and_its_tests_are_instrumented_and_the_simulator_is_not(tre
 
 
 def test_device_code_has_a_way_around_each_builtin_that_clang_does_not_instrument():
-    unchecked = re.compile(r"__builtin_amdgcn_\w*(buffer_(load|store|atomic)|load_(to_)?lds|async_\w*lds)")
-    headers = {file: file.read_text() for file in (SOURCE_DIR / "shared/device/include").rglob("*.hpp")}
+    unchecked = re.compile(
+        r"__builtin_amdgcn_\w*(buffer_(load|store|atomic)|load_(to_)?lds|async_\w*lds)"
+    )
+    headers = {
+        file: file.read_text() for file in (SOURCE_DIR / "shared/device/include").rglob("*.hpp")
+    }
     assert headers
     for file, text in headers.items():
         assert not unchecked.search(text) or "__has_feature(address_sanitizer)" in text, file

@@ -26,7 +26,15 @@ def packages(tmp_path_factory):
 def home(packages, tmp_path_factory):
     prefix = tmp_path_factory.mktemp("prefix")
     options = ["--sanitizer", SANITIZER, "--targets", ",".join(map(str, TARGETS))]
-    run(SOURCE_DIR / "build_tools/forge", "install", "--from", packages, *options, "--prefix", prefix)
+    run(
+        SOURCE_DIR / "build_tools/forge",
+        "install",
+        "--from",
+        packages,
+        *options,
+        "--prefix",
+        prefix,
+    )
     return prefix / "lib" / NAME
 
 
@@ -50,7 +58,9 @@ def test_what_was_asked_for_is_instrumented(home):
         assert "__asan_report_" in run("nm", "--dynamic", "--undefined-only", binary)
     for target in TARGETS:
         pack = home / LIBDIR / "andesite" / target.slug
-        assert ("sanitizer" in json.loads((pack / "manifest.json").read_text())) == (SANITIZER == "ASAN")
+        assert ("sanitizer" in json.loads((pack / "manifest.json").read_text())) == (
+            SANITIZER == "ASAN"
+        )
         instrumented = {b"__asan_report_" in file.read_bytes() for file in pack.glob("*.co*")}
         assert instrumented <= {SANITIZER == "ASAN"}
 

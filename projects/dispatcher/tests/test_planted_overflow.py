@@ -1,7 +1,7 @@
 """AddressSanitizer catches an overflow in the GEMM's loader that nothing else would.
 
-Each case builds one shipped kernel into a pack of its own, and runs `andesite verify` on it with the
-simulator's bounds check off. The process is instrumented if this build is.
+Each case builds one shipped kernel into a pack of its own, and runs `andesite verify` on it with
+the simulator's bounds check off. The process is instrumented if this build is.
 """
 
 import json

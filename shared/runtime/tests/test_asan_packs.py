@@ -50,7 +50,9 @@ def load(tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["asan-simulator", "asan-rocm"])
-def test_either_kind_is_named_in_the_manifest_and_loads_on_the_simulator(pack, load, tmp_path, kind):
+def test_either_kind_is_named_in_the_manifest_and_loads_on_the_simulator(
+    pack, load, tmp_path, kind
+):
     assert pack(kind) == ""
     assert json.loads((tmp_path / SLUG / "manifest.json").read_text())["sanitizer"] == kind
     assert load(*SIMULATOR) == f"loaded {kind}"

@@ -33,10 +33,10 @@ InstructionPtr block_report(std::size_t size_argument, Program& program) {
     const unsigned lane = wave.first_active_lane();
     const u64 address = argument(wave, 0, lane);
     wave.pc = program.at({argument(wave, 1, lane) - call_bytes, {}});
-    throw Trap(
-        fmt::format("AddressSanitizer: a copy or fill of {} bytes reaches a byte that {}",
-                    argument(wave, size_argument, lane), wave.memory->global().describe(address, 1)),
-        lane, address);
+    throw Trap(fmt::format("AddressSanitizer: a copy or fill of {} bytes reaches a byte that {}",
+                           argument(wave, size_argument, lane),
+                           wave.memory->global().describe(address, 1)),
+               lane, address);
   });
 }
 

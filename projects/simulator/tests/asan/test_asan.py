@@ -53,7 +53,9 @@ def test_an_access_may_end_with_its_allocation_but_not_one_byte_later(kind, widt
 
 
 def test_an_underflow():
-    assert "AddressSanitizer: a 4-byte global load starts 4 bytes before" in report_of("load4", 64, -4)
+    assert "AddressSanitizer: a 4-byte global load starts 4 bytes before" in report_of(
+        "load4", 64, -4
+    )
 
 
 def test_an_atomic():
@@ -65,13 +67,17 @@ def test_an_atomic():
 
 def test_a_use_after_free():
     report = report_of("load4", 256, 8, 0, "freed")
-    assert "AddressSanitizer: a 4-byte global load starts at byte 8 of the freed allocation" in report
+    assert (
+        "AddressSanitizer: a 4-byte global load starts at byte 8 of the freed allocation" in report
+    )
 
 
 def test_the_end_of_an_allocation_above_4_gib():
     size = (5 << 30) + 3
     assert memory_after("store1", size, size - 1) == bytes(range(256))
-    assert "AddressSanitizer: a 1-byte global store ends 1 byte past" in report_of("store1", size, size)
+    assert "AddressSanitizer: a 1-byte global store ends 1 byte past" in report_of(
+        "store1", size, size
+    )
 
 
 @pytest.mark.parametrize("kernel", ["fill", "copy"])
