@@ -14,6 +14,13 @@ endfunction()
 
 _andesite_has_programs(has_packagers ".deb and .rpm packages"
   dpkg-deb apt-ftparchive lintian rpmbuild createrepo_c)
+if(ANDESITE_SANITIZER)
+  if(has_packagers)
+    andesite_add_pytest(system-packages TIER standard PATHS test_system_packages.py ${build})
+  endif()
+  return()
+endif()
+
 # In one process, so that cpack runs once.
 if(has_packagers)
   andesite_add_pytest(packages PATHS test_packages.py test_system_packages.py ${build})
@@ -25,7 +32,7 @@ execute_process(COMMAND unshare --mount --pid --fork --mount-proc true
   RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
 if(NOT status EQUAL 0)
   message(STATUS "No right to mount, so installing with apt and dnf will not be tested")
-elseif(has_packagers AND ANDESITE_GPU_TARGETS MATCHES gfx AND NOT ANDESITE_SANITIZER)
+elseif(has_packagers AND ANDESITE_GPU_TARGETS MATCHES gfx)
   _andesite_has_programs(has_installers "installing with apt and dnf" debootstrap dnf)
   if(has_installers)
     andesite_add_pytest(package-managers TIER standard PATHS test_package_managers.py ${build})

@@ -23,8 +23,12 @@ def whole_families():
     return {name.lower(): each for name, each in members.items() if {*each} <= {*TARGETS}}
 
 
+def name_of(component):
+    return f"{STEM}-{component}".replace("sm_90a", "sm-90a")
+
+
 def file_of(packages, component, kind="tar"):
-    return packages / index.read(packages).packages[f"{STEM}-{component}"].files[kind].name
+    return packages / index.read(packages).packages[name_of(component)].files[kind].name
 
 
 def unpack(packages, components, folder, kind="tar"):

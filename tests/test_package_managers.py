@@ -12,7 +12,8 @@ from andesite_forge.machine import SOURCE_DIR
 from packaged import elfdeps, whole_families
 from support import SIMULATED, device_for, files_below, run
 
-FAMILY, TARGETS = next(iter(whole_families().items()), (None, SIMULATED[:1]))
+SIMULATED_FAMILIES = [each for each in whole_families().items() if each[1][0] in SIMULATED]
+FAMILY, TARGETS = (SIMULATED_FAMILIES or [(None, SIMULATED[:1])])[0]
 KERNELS = f"andesite-family-{FAMILY}" if FAMILY else f"andesite-device-{TARGETS[0].slug}"
 
 
@@ -101,7 +102,11 @@ def test_dnf_resolves_a_family_and_rpm_installs_it(packages, tmp_path):
     run("rpmbuild", "-bb", f"--define=_topdir {tmp_path}", tmp_path / "system.spec")
     root = tmp_path / "root"
     dnf = ["dnf", "--assumeyes", f"--installroot={root}", "--releasever=1", "--repo=andesite"]
-    dnf += [f"--repofrompath=andesite,{packages}", "--nogpgcheck", "--setopt=tsflags=noscripts"]
+    dnf += [
+        f"--repofrompath=andesite,{packages.as_uri()}",
+        "--nogpgcheck",
+        "--setopt=tsflags=noscripts",
+    ]
     wanted = [KERNELS, "andesite-tools", "andesite-simulator"]
     run(*dnf, "install", *tmp_path.glob("RPMS/*/*.rpm"), *wanted, env={"HOME": tmp_path})
 

@@ -10,7 +10,7 @@ import pytest
 
 from andesite_forge.installing import index, receipt
 from andesite_forge.machine import SOURCE_DIR
-from packaged import COMPONENTS, HOME, STEM, VARIANT, file_of, host_binaries, unpack
+from packaged import COMPONENTS, HOME, STEM, VARIANT, file_of, host_binaries, name_of, unpack
 from support import (
     BUILD,
     LIBDIR,
@@ -55,7 +55,7 @@ def exported(binary):
 def test_each_component_is_a_package_with_its_sum(packages):
     offer = index.read(packages)
     tarballs = [name for name, package in offer.packages.items() if "tar" in package.files]
-    assert sorted(tarballs) == sorted(f"{STEM}-{component}" for component in COMPONENTS)
+    assert sorted(tarballs) == sorted(map(name_of, COMPONENTS))
     checked = run("sha256sum", "--check", "SHA256SUMS", cwd=packages).splitlines()
     assert {f"{file.name}: OK" for file in offer.files()} < set(checked)
     sums = (packages / "SHA256SUMS").read_text().splitlines()
@@ -122,6 +122,12 @@ def test_installer_adds_one_target_at_a_time_and_gives_what_tar_does(packages, t
     for name in (*receipt.read(tmp_path).copies(), receipt.PATH):
         (tmp_path / name).unlink()
     assert files_below(tmp_path) == files_below(top)
+
+
+def test_a_lane_runs_from_the_packages(packages, tmp_path):
+    lane = [SOURCE_DIR / "build_tools/forge", "lane", "--from", packages, "--out", tmp_path]
+    output = run(*lane, "--targets", (SIMULATED or TARGETS)[0], "--projects", "runtime")
+    assert ("simulated" if SIMULATED else "built") in output
 
 
 def test_missing_pack_is_named(packages, examples, tmp_path):

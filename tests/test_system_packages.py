@@ -18,15 +18,17 @@ from packaged import (
     elfdeps,
     file_of,
     host_binaries,
+    name_of,
     unpack,
     whole_families,
 )
 from support import TARGETS, files_below, run
 
 FAMILIES = whole_families()
+SLUG_BY_VENDOR = {target.processor.vendor: target.slug for target in TARGETS}
 ONE_OF_EACH_KIND = [
     *HOST,
-    *(f"{kind}-{TARGETS[0].slug}" for kind in ("device", "tests")),
+    *(f"{kind}-{slug}" for slug in SLUG_BY_VENDOR.values() for kind in ("device", "tests")),
     *(f"family-{name}" for name in list(FAMILIES)[:1]),
 ]
 
@@ -75,7 +77,7 @@ def test_each_whole_family_is_a_metapackage_of_its_targets(packages):
     assert made == {f"{STEM}-family-{family}" for family in FAMILIES}
     version = versions.for_system(offer.release.version)
     for family, targets in FAMILIES.items():
-        names = [f"{STEM}-device-{target.slug}" for target in targets]
+        names = [name_of(f"device-{target.slug}") for target in targets]
         assert depends(packages, f"family-{family}") == {f"{each} (= {version})" for each in names}
         requires = ask_rpm(packages, f"family-{family}", "--requires")
         assert {each for each in requires if "rpmlib" not in each} == {
@@ -119,8 +121,10 @@ def test_apt_installs_what_a_package_needs_and_no_more(packages, tmp_path):
         ("development", ["runtime", "tools"]),
         (f"tests-{slug}", [f"device-{slug}", "runtime", "simulator", "tests", "tools"]),
     ):
-        plan = apt_get(packages, tmp_path, "install", "--simulate", f"{STEM}-{wanted}")
-        assert sorted(re.findall(rf"^Inst {STEM}-(\S+)", plan, re.M)) == sorted([wanted, *brought])
+        plan = apt_get(packages, tmp_path, "install", "--simulate", name_of(wanted))
+        assert {*re.findall(r"^Inst (\S+)", plan, re.MULTILINE)} == {
+            *map(name_of, [wanted, *brought])
+        }
 
 
 def test_rpm_metadata_lists_each_package_with_its_sum(packages):

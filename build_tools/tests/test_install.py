@@ -38,6 +38,13 @@ def test_published_installer_needs_no_checkout_and_does_the_same(source, prefix,
     assert snapshot(prefix) == snapshot(tmp_path / "by forge")
 
 
+def test_installer_by_itself_asks_where_the_packages_are(source, prefix, tmp_path):
+    command = [sys.executable, shutil.copy(source / "andesite-install.py", tmp_path)]
+    done = subprocess.run([*command, "--prefix", prefix], capture_output=True, check=False)
+    assert done.returncode == 2
+    assert b"required: --from" in done.stderr
+
+
 @pytest.mark.parametrize(
     ("targets", "packs"),
     [
@@ -50,6 +57,12 @@ def test_published_installer_needs_no_checkout_and_does_the_same(source, prefix,
 def test_each_device_gets_its_most_specific_pack(source, prefix, targets, packs):
     install(source, prefix, targets)
     assert packs_in(prefix) == packs
+
+
+def test_hopper_comes_with_its_tests(tmp_path, prefix):
+    held = install(publish(tmp_path / "hopper", ["sm_90a"]), prefix, "hopper", tests=True)
+    assert {"andesite-device-sm-90a", "andesite-tests-sm-90a"} < held.packages.keys()
+    assert packs_in(prefix) == ["sm_90a"]
 
 
 def test_native_means_the_gpus_present(source, prefix, monkeypatch):

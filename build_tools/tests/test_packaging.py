@@ -1,15 +1,17 @@
 """Versions, dependencies and missing programs, without a build."""
 
 import os
+import re
 import shutil
 
 import pytest
 
 from andesite_forge import apt
 from andesite_forge.errors import ForgeError
-from andesite_forge.installing.index import Release
+from andesite_forge.installing.index import Release, package_name
 from andesite_forge.packages import components, deb, formats, packagers, versions
 from andesite_forge.packages.payload import Payload
+from andesite_targets import parse_list
 
 NEW_YEAR = 1767225600
 
@@ -52,6 +54,13 @@ def test_time_of_a_source_tarball(tmp_path, monkeypatch):
 )
 def test_debian_dependencies_follow_the_symbols_in_use(needs, depends):
     assert deb.system_dependencies(Payload(None, None, "", needs=needs)) == depends
+
+
+def test_every_targets_name_is_one_that_debian_allows():
+    targets = [*parse_list("all sm_90a gfx11-generic gfx942:sramecc+:xnack-")]
+    names = {package_name("host-asan", f"device-{target.slug}") for target in targets}
+    assert len(names) == len(targets)
+    assert [name for name in names if not re.fullmatch("[a-z0-9][a-z0-9.-]+", name)] == []
 
 
 def test_unknown_component_is_refused():

@@ -87,7 +87,7 @@ def choose(request: Request, offer: Offer, held: Index | None) -> Index:
     names = kept | _requested(request, known, offer)
     for pack in [known[name] for name in names & known.keys() if known[name].target]:
         tests = package_name(pack.variant, "tests")
-        own_tests = f"{tests}-{parse_target_id(pack.target).slug}"
+        own_tests = package_name(pack.variant, f"tests-{parse_target_id(pack.target).slug}")
         if tests in names and own_tests in known:
             names.add(own_tests)
     while (

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from andesite_forge.errors import ForgeError
-from andesite_forge.installing import receipt
+from andesite_forge.installing import index, receipt
 from andesite_forge.installing.install import install
 from andesite_targets import TargetError, parse_list, parse_sanitizer
 
@@ -81,7 +81,7 @@ def main(own_folder: str) -> int:
     """The one-file installer, which by default installs the packages that lie beside it."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     parser = argparse.ArgumentParser(description=f"Andesite: {SUMMARY}.", allow_abbrev=False)
-    add_options(parser, has_default_source=True)
+    add_options(parser, has_default_source=Path(own_folder, index.FILE_NAME).is_file())
     options = vars(parser.parse_args())
     options["places"] = options["places"] or [own_folder]
     try:

@@ -104,7 +104,8 @@ class Index(NamedTuple):
 
 
 def package_name(variant: str, component: str) -> str:
-    return "-".join(filter(None, ("andesite", variant, component)))
+    """In a spelling that every format allows: Debian has no underscore for sm_90a."""
+    return "-".join(filter(None, ("andesite", variant, component.replace("_", "-"))))
 
 
 def variant_folder(variant: str) -> str:

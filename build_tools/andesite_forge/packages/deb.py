@@ -109,6 +109,7 @@ def _add_documents(payload: Payload, version: str, usr: Path) -> None:
         tags = (
             "binary-from-other-architecture",
             "shared-library-lacks-prerequisites",
+            "statically-linked-binary",
             "unstripped-binary-or-object",
         )
         overrides += "".join(f"{tag} [*.co]\n" for tag in tags)
