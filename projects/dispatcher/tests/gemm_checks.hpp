@@ -68,6 +68,8 @@ void expect_right(const GemmPlan& plan, const GemmProblem& problem, GemmTrial& t
 
 }  // namespace andesite::conformance
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a class name takes none
 #define ANDESITE_ROUTED_SUITE(Suite)  \
   class Suite : public RoutedTest {}; \
   INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::ValuesIn(routes()), route_name)
+// NOLINTEND(bugprone-macro-parentheses)

@@ -22,7 +22,9 @@ class Installation:
         self.command = prefix / "bin/andesite"
         self.command.parent.mkdir(parents=True)
         shutil.copy(COMMAND, self.command)
-        self.libdir = (self.command.parent / os.path.relpath(LIBRARY.parent, COMMAND.parent)).resolve()
+        self.libdir = (
+            self.command.parent / os.path.relpath(LIBRARY.parent, COMMAND.parent)
+        ).resolve()
         self.pack = self.libdir / "andesite" / SLUG
         shutil.copytree(LIBRARY.parent / "andesite" / SLUG, self.pack)
         self.library = Path(shutil.copy(LIBRARY, self.libdir / "libandesite.so.1"))
@@ -30,7 +32,13 @@ class Installation:
         self.names = [kernel["name"] for kernel in self.manifest["kernels"]]
 
     def run(self, *arguments, gpu=DEVICE, simulator_options=(), stdout=subprocess.PIPE):
-        simulator = [os.environ["ANDESITE_TEST_SIMULATOR"], "--target", gpu, *simulator_options, "--"]
+        simulator = [
+            os.environ["ANDESITE_TEST_SIMULATOR"],
+            "--target",
+            gpu,
+            *simulator_options,
+            "--",
+        ]
         return subprocess.run(
             [*(simulator if gpu else []), self.command, *arguments],
             env={"HIP_VISIBLE_DEVICES": "-1", "CUDA_VISIBLE_DEVICES": "-1"} if gpu is None else {},
@@ -70,7 +78,12 @@ def test_info_shows_each_gpu_and_its_pack(andesite):
     assert report["ok"]
     assert report["build_id"] == andesite.manifest["build_id"]
     assert report["packs"] == [
-        {"target": TARGET, "folder": str(andesite.pack), "kernels": len(andesite.names), "error": None}
+        {
+            "target": TARGET,
+            "folder": str(andesite.pack),
+            "kernels": len(andesite.names),
+            "error": None,
+        }
     ]
     assert [(gpu["index"], gpu["origin"], gpu["pack"]) for gpu in report["devices"]] == [
         (0, "simulated", TARGET),

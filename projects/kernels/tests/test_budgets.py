@@ -29,7 +29,13 @@ def main_loop(assembly):
     [("224x256x64", "16x16x16", 224, 0.7), ("128x128x64", "32x32x8", 32, 2.25)],
 )
 def test_budget(
-    compile_command, tmp_path, capsys, input_type, tile, instruction, products,
+    compile_command,
+    tmp_path,
+    capsys,
+    input_type,
+    tile,
+    instruction,
+    products,
     most_others_per_product,
 ):
     name = (

@@ -83,7 +83,7 @@ double estimate(const Spec& spec, const Oriented& problem, const Machine& machin
   const double products = 2.0 * tile.m * tile.n * tile.k /
                           machine.processor->flops_per_cycle(algorithm.instruction, signature.a);
   const double step = std::max(products, copies) + exposed_share_of_copies * copies;
-  const double output = tile.m * tile.n * sizeof(float) / copied_bytes_per_cycle;
+  const double output = tile.m * tile.n * size_of(DataType::f32) / copied_bytes_per_cycle;
 
   const double rounds = std::ceil(count_tiles(problem, tile) / machine.compute_units);
   const auto steps = static_cast<double>(ceil_div(problem.k, tile.k));

@@ -25,8 +25,8 @@ enum class DataType : std::uint8_t {
 
 // Every enumeration that appears in a kernel name has such a list, in the order of its values.
 constexpr auto enumerator_names(DataType /*tag*/) {
-  return std::to_array<std::string_view>(
-      {"f16", "bf16", "f32", "f64", "i8", "i32", "f8_e4m3", "f8_e5m2", "f8_e4m3_fnuz", "f8_e5m2_fnuz"});
+  return std::to_array<std::string_view>({"f16", "bf16", "f32", "f64", "i8", "i32", "f8_e4m3",
+                                          "f8_e5m2", "f8_e4m3_fnuz", "f8_e5m2_fnuz"});
 }
 
 template <class Enum>

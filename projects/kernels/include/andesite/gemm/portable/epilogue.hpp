@@ -37,7 +37,8 @@ class StoreEpilogue {
   ANDESITE_DEVICE void store(const Run& run, unsigned row, unsigned column) const {
     if (row >= rows_ || column >= columns_) return;
     std::byte* first = corner_ + row * c_.row_stride + column * c_.column_stride;
-    const int count = columns_ - column < run_length ? columns_ - column : run_length;
+    const int count =
+        columns_ - column < run_length ? static_cast<int>(columns_ - column) : run_length;
     switch (c_.type) {
       case DataType::f16: store_halves(first, round<DataType::f16>(run), count); break;
       case DataType::bf16: store_halves(first, round<DataType::bf16>(run), count); break;
