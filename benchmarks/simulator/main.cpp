@@ -8,6 +8,8 @@
 #include <ctime>
 #include <fstream>
 #include <iterator>
+#include <numeric>
+#include <random>
 #include <stdexcept>
 #include <vector>
 
@@ -35,16 +37,38 @@ void require(bool condition, const char* complaint) {
   if (!condition) throw std::runtime_error(complaint);
 }
 
+constexpr std::int64_t size = 256;
+using Matrix = std::vector<_Float16>;
+
+/// Small integers, so that every sum is exact.
+Matrix random_matrix(std::mt19937::result_type seed) {
+  std::mt19937 random(seed);
+  Matrix matrix(size * size);
+  std::ranges::generate(matrix, [&] { return _Float16(static_cast<int>(random() % 5) - 2); });
+  return matrix;
+}
+
+/// Both operands have k as their contiguous index.
+bool is_product(const Matrix& product, const Matrix& a, const Matrix& b) {
+  const std::vector<float> left(a.begin(), a.end());
+  const std::vector<float> right(b.begin(), b.end());
+  for (std::int64_t i = 0; i < size * size; ++i) {
+    const auto row = left.begin() + (i / size * size);
+    const auto column = right.begin() + (i % size * size);
+    if (std::inner_product(row, row + size, column, 0.F) != product[i]) return false;
+  }
+  return true;
+}
+
 void measure_gemm() {
-  constexpr std::int64_t size = 256;
-  constexpr std::uint16_t one = 0x3c00;
-  constexpr std::uint16_t sum_of_ones = 0x5c00;
-  std::vector<std::uint16_t> host(size * size, one);
+  const Matrix left = random_matrix(1);
+  const Matrix right = random_matrix(2);
+  Matrix host(size * size);
   const auto allocate = [&] { return andesite::Buffer::allocate(2 * host.size()).value(); };
   const std::array buffers = {allocate(), allocate(), allocate()};
   const auto& [a, b, c] = buffers;
-  andesite::copy_to_device(a.data(), host.data(), a.size()).throw_if_failed();
-  andesite::copy_to_device(b.data(), host.data(), b.size()).throw_if_failed();
+  andesite::copy_to_device(a.data(), left.data(), a.size()).throw_if_failed();
+  andesite::copy_to_device(b.data(), right.data(), b.size()).throw_if_failed();
 
   andesite::GemmProblem problem{size, size, size};
   problem.a = problem.c = andesite::row_major(andesite::DataType::f16, size);
@@ -59,11 +83,10 @@ void measure_gemm() {
   const double before = cpu_milliseconds();
   multiply();
   const double after = cpu_milliseconds();
-  require(std::ranges::count(host, sum_of_ones) == size * size, "the product is wrong");
+  require(is_product(host, left, right), "the product is wrong");
 
   std::printf("256^3 fp16 GEMM: %.1f ms\n", median_milliseconds(multiply));
   std::printf("  the first time, with decoding: %.1f ms\n", after - before);
-  std::printf("  and with start-up and loading: %.1f ms\n", after);
 }
 
 std::uint32_t hash_on_host(std::uint32_t x, std::uint32_t rounds) {

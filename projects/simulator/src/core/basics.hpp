@@ -18,6 +18,9 @@ using i16 = std::int16_t;
 using i32 = std::int32_t;
 using i64 = std::int64_t;
 
+static_assert(std::endian::native == std::endian::little,
+              "the host must order bytes as a GPU does");
+
 inline constexpr unsigned max_lanes = 64;
 
 /// One vector register: a 32-bit value per lane. A wave of 32 uses the first half.
@@ -56,16 +59,23 @@ void for_each_lane(u64 mask, Visit visit) {
   }
 }
 
-/// Visits lanes 0 to `lanes` in a form that the compiler turns into whole host vectors.
+/// Calls `visit(first)` for each 32 lanes of a wave. A loop would be unrolled for wider waves too.
+template <class Visit>
+void for_each_32_lanes(unsigned lanes, Visit visit) {
+  visit(std::size_t{0});
+  if (lanes == max_lanes) visit(std::size_t{32});
+}
+
+/// Visits all lanes of a wave, in a form that the compiler turns into whole host vectors.
 /// A lane must not depend on another lane's result.
 template <class Visit>
 void for_all_lanes(unsigned lanes, Visit visit) {
-  for (std::size_t first = 0; first < lanes; first += 32) {
+  for_each_32_lanes(lanes, [&](std::size_t first) {
 #pragma omp simd
     for (std::size_t lane = 0; lane < 32; ++lane) {
       visit(first + lane);
     }
-  }
+  });
 }
 
 }  // namespace andesite::detail::sim

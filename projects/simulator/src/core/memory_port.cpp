@@ -16,6 +16,18 @@ namespace {
              lane, address);
 }
 
+/// A quick test that suits host vectors. It also looks at idle lanes, so it is for full waves.
+bool all_inside(const Region& region, const Access& access, const LaneAddresses& addresses,
+                const Wave& wave) {
+  if (access.lanes != wave.all_lanes || region.size < access.bytes) return false;
+  const u64 last = region.size - access.bytes;
+  u64 signs = 0;
+  for (const u64 address : std::span(addresses).first(wave.lanes)) {
+    signs |= (address - region.begin) | (last - (address - region.begin));
+  }
+  return !has_bit(signs, 63);
+}
+
 void check_window(const Access& access, const LaneAddresses& addresses, u64 size) {
   for_each_lane(access.lanes, [&](unsigned lane) {
     if (addresses[lane] + access.bytes > size) {
@@ -83,8 +95,9 @@ void MemoryPort::resolve_in_space(Wave& wave, const Access& access, LaneAddresse
       access.space == Space::scratch ? wave.scratch.size() * sizeof(u32) / wave.lanes : 0;
   if (access.space == Space::global) {
     check_global(wave, access, addresses);
-  } else {
-    check_window(access, addresses, access.space == Space::lds ? lds_.size() : scratch_per_lane);
+  } else if (const u64 size = access.space == Space::lds ? lds_.size() : scratch_per_lane;
+             !all_inside({0, size}, access, addresses, wave)) {
+    check_window(access, addresses, size);
   }
   if (access.kind == AccessKind::atomic) {
     check_alignment(access, addresses);
@@ -95,7 +108,11 @@ void MemoryPort::resolve_in_space(Wave& wave, const Access& access, LaneAddresse
   // An atomic counts its own effect, because one that fails is how a lock waits.
   wave.effects +=
       static_cast<u64>(access.kind == AccessKind::store && access.space != Space::scratch);
-  if (access.space != Space::global) {
+  if (access.space == Space::lds && access.lanes == wave.all_lanes) {
+    for_all_lanes(wave.lanes, [&, base = address_of(lds_.data())](std::size_t lane) {
+      addresses[lane] += base;
+    });
+  } else if (access.space != Space::global) {
     const u64 base =
         access.space == Space::lds ? address_of(lds_.data()) : address_of(wave.scratch.data());
     for_each_lane(access.lanes,
@@ -105,16 +122,16 @@ void MemoryPort::resolve_in_space(Wave& wave, const Access& access, LaneAddresse
 
 void MemoryPort::check_global(Wave& wave, const Access& access, const LaneAddresses& addresses) {
   Region region;
-  for_each_lane(access.lanes, [&](unsigned lane) {
-    if (region.contains(addresses[lane], access.bytes)) {
-      return;
-    }
+  for (u64 lanes = access.lanes; lanes != 0; lanes &= lanes - 1) {
+    const auto lane = static_cast<unsigned>(std::countr_zero(lanes));
+    if (region.contains(addresses[lane], access.bytes)) continue;
     region = region_of(access, lane, addresses[lane]);
     if (region.kind == RegionKind::constant && access.kind != AccessKind::load) {
       refuse(access, lane, addresses[lane], "goes to read-only memory");
     }
     wave.effects += static_cast<u64>(region.kind == RegionKind::pinned_host);
-  });
+    if (lane == 0 && all_inside(region, access, addresses, wave)) return;
+  }
 }
 
 const Region& MemoryPort::region_of(const Access& access, unsigned lane, u64 address) {

@@ -1,6 +1,7 @@
 // The state of one wave. All of it is here, so a wave can be suspended after any instruction.
 #pragma once
 
+#include <cstring>
 #include <vector>
 
 #include "core/basics.hpp"
@@ -57,12 +58,14 @@ struct Wave {
   /// Working space of the current instruction.
   std::array<Row, 16> temporary{};
 
-  [[nodiscard]] u64 read64(unsigned first) const { return join(sgpr[first], sgpr[first + 1]); }
-
-  void write64(unsigned first, u64 value) {
-    sgpr[first] = low_word(value);
-    sgpr[first + 1] = high_word(value);
+  // One host access each, as a wide load from two narrow stores would stall.
+  [[nodiscard]] u64 read64(unsigned first) const {
+    u64 value = 0;
+    std::memcpy(&value, &sgpr[first], sizeof value);
+    return value;
   }
+
+  void write64(unsigned first, u64 value) { std::memcpy(&sgpr[first], &value, sizeof value); }
 
   /// Lane masks take one register in a wave of 32, and two in a wave of 64.
   [[nodiscard]] u64 read_mask(unsigned first) const {
@@ -70,9 +73,10 @@ struct Wave {
   }
 
   void write_mask(unsigned first, u64 mask) {
-    sgpr[first] = low_word(mask);
     if (lanes == 64) {
-      sgpr[first + 1] = high_word(mask);
+      write64(first, mask);
+    } else {
+      sgpr[first] = low_word(mask);
     }
   }
 

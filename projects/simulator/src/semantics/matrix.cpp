@@ -79,7 +79,7 @@ using Unpacked = std::array<std::array<T, Size>, 2048 / Size>;
 template <class T, unsigned Size>
 void unpack(const Product& product, const Input& input, const Wave& wave,
             Unpacked<T, Size>& values) {
-  const auto each = [&](auto convert) {
+  const auto each = [&]([[maybe_unused]] auto convert) {
     for (unsigned k = 0; k < product.k; ++k) {
       const Place place = product.input_places[k];
       const Row* const rows = &wave.vgpr[input.row + place.row];
@@ -148,7 +148,8 @@ void multiply(const Product& product, Wave& wave) {
   if (product.needs_all_lanes) check_lanes(product, wave);
   alignas(64) std::array<Unpacked<T, Size>, 2> inputs;
   for (unsigned i = 0; i < 2; ++i) unpack<T, Size>(product, product.inputs[i], wave, inputs[i]);
-  const auto& [a, b] = inputs;
+  const Unpacked<T, Size>& a = inputs[0];
+  const Unpacked<T, Size>& b = inputs[1];
 
   // Sixty-four sums at a time stay in host registers, and hide the latency of one another.
   constexpr unsigned block = 64 / Size;

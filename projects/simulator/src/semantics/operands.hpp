@@ -23,14 +23,14 @@ ScalarSource scalar_source(const Assembly& assembly, unsigned position, Type typ
 
 /// Copies the lanes that `mask` selects.
 inline void blend(Row& to, const Row& from, u64 mask, unsigned lanes) {
-  for (std::size_t first = 0; first < lanes; first += 32) {
+  for_each_32_lanes(lanes, [&](std::size_t first) {
     const u32 bits = low_word(mask >> first);
 #pragma omp simd
     for (u32 lane = 0; lane < 32; ++lane) {
       const u32 chosen = 0 - (bits >> lane & 1);
       to[first + lane] = (from[first + lane] & chosen) | (to[first + lane] & ~chosen);
     }
-  }
+  });
 }
 
 }  // namespace andesite::detail::sim

@@ -31,22 +31,23 @@ void broadcast(Row& row, u32 value, unsigned lanes) {
 }
 
 void expand_mask(Row& row, u64 mask, unsigned lanes) {
-  for (std::size_t first = 0; first < lanes; first += 32) {
+  for_each_32_lanes(lanes, [&](std::size_t first) {
     const u32 bits = low_word(mask >> first);
 #pragma omp simd
-    for (u32 lane = 0; lane < 32; ++lane)
-      row[first + lane] = (bits & lane_bits[lane]) != 0 ? ~0U : 0;
-  }
+    for (u32 lane = 0; lane < 32; ++lane) {
+      row[first + lane] = (~bits & lane_bits[lane]) == 0 ? ~0U : 0;
+    }
+  });
 }
 
 u64 compress_mask(const Row& row, unsigned lanes) {
   u64 mask = 0;
-  for (std::size_t first = 0; first < lanes; first += 32) {
+  for_each_32_lanes(lanes, [&](std::size_t first) {
     u32 bits = 0;
-#pragma omp simd reduction(| : bits)
+#pragma GCC unroll 4  // Unrolled in full, the reduction would stay scalar.
     for (u32 lane = 0; lane < 32; ++lane) bits |= row[first + lane] & lane_bits[lane];
     mask |= u64{bits} << first;
-  }
+  });
   return mask;
 }
 
@@ -180,27 +181,53 @@ void run(const VectorStep& step, Wave& wave) {
   }
 }
 
-template <bool Plain>
-void run(const VectorStep& first, const VectorStep& second, Wave& wave) {
+void run_both(const VectorStep& first, const VectorStep& second, Wave& wave) {
   const std::array steps = {&first, &second};
   const std::array results = {&wave.temporary[result_rows], &wave.temporary[second_result_rows]};
   const u64 exec = wave.exec();
-  for (unsigned i = 0; i < 2; ++i) compute<Plain>(*steps[i], wave, results[i], exec);
-  for (unsigned i = 0; i < 2; ++i) commit<Plain>(steps[i]->destination, wave, results[i], exec);
+  for (unsigned i = 0; i < 2; ++i) compute<false>(*steps[i], wave, results[i], exec);
+  for (unsigned i = 0; i < 2; ++i) commit<false>(steps[i]->destination, wave, results[i], exec);
 }
 
 void run_plain(const VectorStep& step, Wave& wave) { run<true>(step, wave); }
 
+/// Whether the source has its lanes in a row already.
+bool is_row(const VectorSource& source) {
+  return source.kind == VectorSource::Kind::vector || source.kind == VectorSource::Kind::constant;
+}
+
 /// The commonest case needs only its loop: a plain step that makes no mask, on a full wave.
-template <unsigned Arity>
-InstructionPtr direct_instruction(const VectorStep& step) {
+template <bool AllRows, std::size_t... Index>
+InstructionPtr direct_instruction(const VectorStep& step, std::index_sequence<Index...> /*tag*/) {
   return wide_instruction([step, in_general = Clones<run_plain>::best()](Wave& wave) {
     if (wave.exec() != wave.all_lanes) return in_general(step, wave);
-    LaneRows rows{.result = &wave.vgpr[step.destination.row]};
-    for (unsigned i = 0; i < Arity; ++i) {
-      rows.sources[i] = fetch(step.sources[i], wave, &wave.temporary[2 * i]);
-    }
-    step.loop(rows, wave.lanes);
+    const auto row_of = [&](const VectorSource& source, Row* spare) {
+      if constexpr (AllRows) {
+        return source.constant != nullptr ? source.constant : &wave.vgpr[source.index];
+      } else {
+        return fetch(source, wave, spare);
+      }
+    };
+    step.loop({.result = &wave.vgpr[step.destination.row],
+               .sources = {row_of(step.sources[Index], &wave.temporary[2 * Index])...}},
+              wave.lanes);
+  });
+}
+
+template <unsigned Arity>
+InstructionPtr direct_instruction(const VectorStep& step) {
+  return std::ranges::all_of(step.sources, is_row)
+             ? direct_instruction<true>(step, std::make_index_sequence<Arity>{})
+             : direct_instruction<false>(step, std::make_index_sequence<Arity>{});
+}
+
+bool reads_result_of(const VectorStep& reader, const VectorStep& writer) {
+  const auto end_of = [](unsigned row, Type type) { return row + (width_of(type) == 64 ? 2 : 1); };
+  const VectorDestination& written = writer.destination;
+  return std::ranges::any_of(std::span(reader.sources).first(reader.arity), [&](const auto& read) {
+    return read.kind == VectorSource::Kind::vector &&
+           read.index < end_of(written.row, written.type) &&
+           written.row < end_of(read.index, read.type);
   });
 }
 
@@ -222,10 +249,13 @@ InstructionPtr vector_instruction(const VectorStep& step) {
 }
 
 InstructionPtr vector_instruction(const VectorStep& first, const VectorStep& second) {
-  if (is_plain(first) && is_plain(second)) {
-    return wide_instruction([first, second](Wave& wave) { run<true>(first, second, wave); });
+  if (!reads_result_of(second, first)) {
+    return instruction([a = vector_instruction(first), b = vector_instruction(second)](Wave& wave) {
+      a->execute(wave, *a);
+      b->execute(wave, *b);
+    });
   }
-  return wide_instruction([first, second](Wave& wave) { run<false>(first, second, wave); });
+  return wide_instruction([first, second](Wave& wave) { run_both(first, second, wave); });
 }
 
 }  // namespace andesite::detail::sim
