@@ -1,8 +1,12 @@
 // The rules of HIP's calls, on two gfx942 devices.
+#include <sys/mman.h>
+
+#include <algorithm>
 #include <csignal>
 #include <cstring>
 #include <fstream>
 #include <functional>
+#include <random>
 #include <thread>
 
 #include "support.hpp"
@@ -151,6 +155,67 @@ TEST_F(Modules, MustBeWholeElfFilesForAGpu) {
   EXPECT_REFUSED(load(image), hipErrorInvalidImage, "point past the end");
 }
 
+/// A copy of an image that ends where unreadable memory begins.
+class GuardedImage {
+ public:
+  explicit GuardedImage(const std::string& image) : size_(image.size()) {
+    EXPECT_EQ(mprotect(pages_, room, PROT_READ | PROT_WRITE), 0);
+    std::ranges::copy(image, data());
+  }
+  GuardedImage(const GuardedImage&) = delete;
+  GuardedImage& operator=(const GuardedImage&) = delete;
+  ~GuardedImage() { munmap(pages_, 2 * room); }
+
+  [[nodiscard]] char* data() const { return static_cast<char*>(pages_) + room - size_; }
+  void withdraw() const { EXPECT_EQ(mprotect(pages_, room, PROT_NONE), 0); }
+
+ private:
+  static constexpr std::size_t room = 1 << 16;
+  void* pages_ = mmap(nullptr, 2 * room, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  std::size_t size_;
+};
+
+TEST_F(Modules, ThatAreCutShortAreRefused) {
+  const std::string whole = read_file(path_of("plain"));
+  for (const std::size_t size : {std::size_t{3}, std::size_t{63}, whole.size() - 1}) {
+    hipModule_t loaded = nullptr;
+    EXPECT_REFUSED(hipModuleLoadData(&loaded, GuardedImage(whole.substr(0, size)).data()),
+                   hipErrorInvalidImage, "point past the end");
+  }
+}
+
+TEST_F(Modules, WithADamagedByteAreLoadedOrRefusedWithoutACrash) {
+  const std::string whole = read_file(path_of("plain"));
+  const GuardedImage image(whole);
+  std::mt19937 random(whole.size());
+  int refused = 0;
+  testing::internal::CaptureStderr();
+  for (std::size_t at = 0; at < whole.size(); ++at) {
+    image.data()[at] = static_cast<char>(whole[at] ^ (1 + (random() % 255)));
+    hipModule_t loaded = nullptr;
+    const hipError_t status = hipModuleLoadData(&loaded, image.data());
+    if (status == hipSuccess) {
+      check(hipModuleUnload(loaded));
+    } else {
+      EXPECT_TRUE(status == hipErrorInvalidImage || status == hipErrorNoBinaryForGpu) << at;
+      ++refused;
+    }
+    image.data()[at] = whole[at];
+  }
+  EXPECT_EQ(std::ranges::count(testing::internal::GetCapturedStderr(), '\n'), refused);
+  EXPECT_GT(refused, 500);
+}
+
+TEST_F(Modules, WhoseBytesAreGoneAreRefused) {
+  const GuardedImage image(read_file(path_of("plain")));
+  hipModule_t loaded = nullptr;
+  hipFunction_t function = nullptr;
+  check(hipModuleLoadData(&loaded, image.data()));
+  image.withdraw();
+  EXPECT_REFUSED(hipModuleGetFunction(&function, loaded, "put"), hipErrorInvalidImage, "or freed");
+  check(hipModuleUnload(loaded));
+}
+
 TEST_F(Modules, NeedTheCallersBytesUntilTheyAreUnloaded) {
   std::string image = read_file(path_of("plain"));
   hipModule_t loaded = nullptr;
@@ -202,6 +267,22 @@ TEST_F(Arguments, ThatAreHiddenAreFilledIn) {
   check(enqueue(hidden["dynamic_lds"], {.dynamic_lds = 400}, word));
   check(hipDeviceSynchronize());
   EXPECT_EQ(*word, 400U);
+}
+
+TEST_F(Arguments, CanBePreloadedIntoRegisters) {
+  check(enqueue(Module(path_of("preloading"))["put"], {}, word, 8));
+  check(hipDeviceSynchronize());
+  EXPECT_EQ(*word, 8U);
+}
+
+TEST_F(Launches, OfKernelsThatFlushSubnormalsAreNotSimulatedWrongly) {
+  const Module flushing(path_of("flushing"));
+  EXPECT_EXIT(
+      {
+        check(enqueue(flushing["put"], {}, word, 1));
+        check(hipDeviceSynchronize());
+      },
+      testing::KilledBySignal(SIGABRT), "kernel put asks for float mode 0xc0");
 }
 
 TEST_F(Launches, CannotMakeHostCalls) {

@@ -72,6 +72,21 @@ TEST(Registers, CanBeIndexed) {
   EXPECT_EQ(out.read(), tabulate(64, [](u32 i) { return i + 13; }));
 }
 
+TEST(Registers, MayNumberMoreThan256) {
+  const auto square = [](u32 i) { return i * i; };
+  const Array data(tabulate(300 * 32, square));
+  run("many_registers", {1, 32}, data);
+  EXPECT_EQ(data.read(), tabulate(300 * 32, [&](u32 i) {
+              return square((128 * (74 - (i / 128))) + (i % 128)) - square(i);
+            }));
+}
+
+TEST(Banks, ExtendTheNumberOfEachOperand) {
+  const Array<u32> out(1);
+  run("register_banks", {}, out, nullptr);
+  EXPECT_EQ(out.read()[0], (20U * 300) + 4);
+}
+
 TEST(Variables, StartAtTheirValueAndBelongToOneLoadedModule) {
   const Module first(environment("ANDESITE_TEST_KERNELS"));
   const Module second(environment("ANDESITE_TEST_KERNELS"));

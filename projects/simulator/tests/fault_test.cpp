@@ -40,24 +40,37 @@ struct ByteAccess {
 TEST(Fault, OneByteOutsideAnAllocation) {
   const Array<u8> data(101, 0);
   const Array<u32> out(4);
+  const std::string allocation = " the device allocation of 101 bytes at " + hex(data.data());
+  const std::string before = " starts 1 byte before" + allocation;
+  const std::string past = " ends 1 byte past" + allocation;
   for (const auto& [kernel, bytes, kind] :
        {ByteAccess{"load_byte", 1, "load"}, ByteAccess{"store_byte", 1, "store"},
         ByteAccess{"load_16_bytes", 16, "load"}}) {
     const std::string access =
         "invalid access: a " + std::to_string(bytes) + "-byte global " + kind;
-    const std::string allocation = " the device allocation of 101 bytes at " + hex(data.data());
     const std::string instruction = "(global|flat)_" + kind;
     u8* const first = data.data();
     u8* const last = first + 101 - bytes;
     run(kernel, everyone, first, out);
     run(kernel, everyone, last, out);
-    EXPECT_FAULT(
-        run(kernel, everyone, first - 1, out),
-        report(access + " starts 1 byte before" + allocation, kernel, hex(first - 1), instruction));
-    EXPECT_FAULT(
-        run(kernel, everyone, last + 1, out),
-        report(access + " ends 1 byte past" + allocation, kernel, hex(last + 1), instruction));
+    EXPECT_FAULT(run(kernel, everyone, first - 1, out),
+                 report(access + before, kernel, hex(first - 1), instruction));
+    EXPECT_FAULT(run(kernel, everyone, last + 1, out),
+                 report(access + past, kernel, hex(last + 1), instruction));
   }
+}
+
+TEST(Fault, OneLaneOfAFullWaveOneByteOutside) {
+  const Array<u8> data(101, 0);
+  const Array<u32> out(1);
+  run("load_together", everyone, data, 100, out);
+  for (const int step : {-1, 101}) {
+    EXPECT_FAULT(run("load_together", everyone, data, step, out),
+                 report("invalid access", "load_together", hex(data.data() + step), "[a-z]+_load"));
+  }
+  run("load_lds_together", everyone, 99, out);
+  EXPECT_FAULT(run("load_lds_together", everyone, 100, out),
+               report("invalid access", "load_lds_together", "0x64", "(ds|flat)_"));
 }
 
 TEST(Fault, AnAtomicOneBytePastAnAllocation) {

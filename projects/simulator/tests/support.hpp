@@ -82,7 +82,7 @@ struct Launch {
 
 template <class... Arguments>
 hipError_t enqueue(hipFunction_t function, const Launch& launch, const Arguments&... arguments) {
-  const void* pointers[] = {&arguments..., nullptr};
+  const void* pointers[] = {static_cast<const void*>(&arguments)..., nullptr};
   return hipModuleLaunchKernel(function, launch.grid.x, launch.grid.y, launch.grid.z,
                                launch.block.x, launch.block.y, launch.block.z, launch.dynamic_lds,
                                launch.stream, const_cast<void**>(pointers), nullptr);

@@ -13,7 +13,7 @@ struct Module {
 
   /// HIP keeps the caller's pointer, and reads through it when a kernel is first needed.
   void check_image() const {
-    require(is_mapped(callers_image) && std::ranges::equal(callers_image, original),
+    require(is_readable(callers_image) && std::ranges::equal(callers_image, original),
             hipErrorInvalidImage,
             "the bytes given to hipModuleLoadData were changed or freed; keep them until "
             "hipModuleUnload");

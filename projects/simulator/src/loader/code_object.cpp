@@ -1,6 +1,7 @@
 #include "loader/code_object.hpp"
 
 #include <llvm/BinaryFormat/MsgPackDocument.h>
+#include <llvm/BinaryFormat/MsgPackReader.h>
 #include <llvm/Object/ELF.h>
 #include <llvm/Support/AMDHSAKernelDescriptor.h>
 #include <sys/mman.h>
@@ -89,6 +90,28 @@ llvm::StringRef metadata_note(const ElfFile& file) {
   }
   require(!found.empty(), "the code object has no metadata note");
   return found;
+}
+
+/// LLVM's `Document` crashes on a key that is an array or a map.
+void check_keys(llvm::StringRef note) {
+  using llvm::msgpack::Type;
+  struct Level {
+    bool is_map;
+    u64 remaining;
+  };
+  llvm::msgpack::Reader reader(note);
+  for (std::vector<Level> levels = {{false, 1}}; !levels.empty();) {
+    if (levels.back().remaining == 0) {
+      levels.pop_back();
+      continue;
+    }
+    const bool is_key = levels.back().remaining-- % 2 == 0 && levels.back().is_map;
+    llvm::msgpack::Object object;
+    require(checked(reader.read(object)), "damaged metadata: it is cut short");
+    require(!is_key || object.Kind == Type::String, "damaged metadata: a key is not a string");
+    if (object.Kind == Type::Map) levels.push_back({true, 2 * object.Length});
+    if (object.Kind == Type::Array) levels.push_back({false, object.Length});
+  }
 }
 
 Node* find_field(Node& node, const char* key, llvm::msgpack::Type type) {
@@ -214,16 +237,24 @@ Feature feature_setting(u32 flags, u32 mask, u32 on, u32 off) {
 
 }  // namespace
 
-bool is_mapped(std::span<const u8> bytes) {
-  const u64 into_page = address_of(bytes.data()) % static_cast<u64>(sysconf(_SC_PAGESIZE));
-  return msync(host_pointer(address_of(bytes.data()) - into_page), into_page + bytes.size(),
-               MS_ASYNC) == 0;
+// The kernel reports a byte that it cannot read, where reading it here would crash.
+bool is_readable(std::span<const u8> bytes) {
+  const int sink = memfd_create("andesite-sim-probe", MFD_CLOEXEC);
+  if (sink < 0) throw std::bad_alloc();
+  const auto page = static_cast<u64>(sysconf(_SC_PAGESIZE));
+  const u64 end = address_of(bytes.data()) + bytes.size();
+  u64 address = address_of(bytes.data());
+  while (address < end && pwrite(sink, host_pointer(address), 1, 0) == 1) {
+    address = round_up(address + 1, page);
+  }
+  close(sink);
+  return address >= end;
 }
 
 std::span<const u8> elf_extent(const void* image) {
   const auto first = [&](u64 size) {
     const std::span bytes(static_cast<const u8*>(image), std::min(size, largest_image));
-    require(size < largest_image && is_mapped(bytes),
+    require(size < largest_image && is_readable(bytes),
             "damaged ELF file: its headers point past the end of the caller's memory");
     return bytes;
   };
@@ -270,7 +301,7 @@ CodeObjectTarget read_target(std::span<const u8> file) {
 CodeObject::CodeObject(std::span<const u8> file, AddressSpace& space) : debug_info_(file) {
   const Isa isa = isa_of(*read_target(file).id.processor);
   const ElfFile parsed =
-      checked(ElfFile::create({std::bit_cast<const char*>(file.data()), file.size()}));
+      checked(ElfFile::create({reinterpret_cast<const char*>(file.data()), file.size()}));
   std::vector<ElfFile::Elf_Phdr> loads;
   u64 size = 0;
   for (const auto& segment : checked(parsed.program_headers())) {
@@ -282,12 +313,17 @@ CodeObject::CodeObject(std::span<const u8> file, AddressSpace& space) : debug_in
     loads.push_back(segment);
     size = segment.p_vaddr + segment.p_memsz;
   }
+  require(size != 0, "damaged ELF file: it has no segments");
   pages_ = std::make_unique<Pages>(size);
+  // Variables start at zero, and large ones cost only the pages touched.
+  if (mmap(host_pointer(base()), size, PROT_READ | PROT_WRITE,
+           MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0) == MAP_FAILED) {
+    throw std::bad_alloc();
+  }
   Image image{{host_pointer<u8>(base()), size}, {}};
   for (const auto& segment : loads) {
     const std::span<u8> loaded = image.bytes.subspan(segment.p_vaddr, segment.p_memsz);
     std::ranges::copy(file.subspan(segment.p_offset, segment.p_filesz), loaded.begin());
-    std::ranges::fill(loaded.subspan(segment.p_filesz), 0);
     const bool writable = (segment.p_flags & elf::PF_W) != 0;
     const Region region{base() + segment.p_vaddr, segment.p_memsz,
                         writable ? RegionKind::module_data : RegionKind::constant};
@@ -296,8 +332,10 @@ CodeObject::CodeObject(std::span<const u8> file, AddressSpace& space) : debug_in
   }
   link(parsed, image);
 
+  const llvm::StringRef note = metadata_note(parsed);
+  check_keys(note);
   llvm::msgpack::Document metadata;
-  require(metadata.readFromBlob(metadata_note(parsed), false), "damaged metadata: not MessagePack");
+  require(metadata.readFromBlob(note, false), "damaged metadata: not MessagePack");
   for (Node& kernel :
        field(metadata.getRoot(), "amdhsa.kernels", llvm::msgpack::Type::Array).getArray()) {
     kernels_.push_back(read_kernel(kernel, image, isa));

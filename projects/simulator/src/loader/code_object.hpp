@@ -19,11 +19,11 @@ struct CodeObjectTarget {
 };
 
 /// The bytes of the ELF file that starts at `image`. Like HIP, this trusts the file's headers for
-/// its size; unlike HIP, it throws `BadCodeObject` where they lead to unmapped memory.
+/// its size; unlike HIP, it throws `BadCodeObject` where they lead to unreadable memory.
 std::span<const u8> elf_extent(const void* image);
 
-/// Whether every page of `bytes` is mapped in this process.
-bool is_mapped(std::span<const u8> bytes);
+/// Whether this process can read every page of `bytes`.
+bool is_readable(std::span<const u8> bytes);
 
 CodeObjectTarget read_target(std::span<const u8> file);
 

@@ -21,7 +21,7 @@ T or_nothing(llvm::Expected<T> value) {
 }  // namespace
 
 DebugInfo::DebugInfo(std::span<const u8> file) {
-  const llvm::StringRef bytes(std::bit_cast<const char*>(file.data()), file.size());
+  const llvm::StringRef bytes(reinterpret_cast<const char*>(file.data()), file.size());
   const std::optional<ElfFile> elf = llvm::expectedToOptional(ElfFile::create(bytes));
   if (!elf) return;
   for (const auto& section : or_nothing(elf->sections())) {

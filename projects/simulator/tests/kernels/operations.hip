@@ -1,6 +1,4 @@
 // Runs the expressions of ../expressions.hpp. The workgroup's y says which.
-#pragma once
-
 #include "../expressions.hpp"
 #include "device.hpp"
 

@@ -1,6 +1,4 @@
 // Kernels that fail. In most, only thread 70 of workgroup (1, 2, 0) does.
-#pragma once
-
 #include "device.hpp"
 
 DEVICE inline bool is_culprit() {
@@ -25,6 +23,18 @@ KERNEL add_atomically(u32* at, u32* /*out*/) {
 
 KERNEL load_scalar(const u32 __attribute__((address_space(4))) * at, u32* out) {
   if (thread() >= 64 && group() == 1 && __builtin_amdgcn_workgroup_id_y() == 2) *out = *at;
+}
+
+/// Every lane takes part, and the culprit's byte is `step` away from that of the others.
+KERNEL load_together(const u8* at, int step, u32* out) {
+  *out = at[opaque(is_culprit() ? step : 0)];
+}
+
+KERNEL load_lds_together(int index, u32* out) {
+  static SHARED u8 bytes[100];
+  bytes[thread() % 100] = 1;
+  barrier();
+  *out = bytes[opaque(is_culprit() ? index : 0)];
 }
 
 KERNEL load_lds(int index, u32* out) {

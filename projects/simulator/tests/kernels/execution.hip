@@ -1,6 +1,4 @@
 // Kernels for the state at entry, control flow, calls, scratch and waiting.
-#pragma once
-
 #include "device.hpp"
 
 KERNEL coordinates(u32* out, u32* sizes) {
@@ -74,6 +72,41 @@ KERNEL indexed_registers(u32* out, u32 written, u32 read) {
   values[written] = 1000;
   out[thread()] = values[read];
 }
+
+/// More values are live than an instruction can name, so they go to AGPRs, banks or scratch.
+[[gnu::always_inline]] DEVICE inline void subtract_from_mirror(Words<4>* data) {
+  Words<4> values[75];
+#pragma unroll
+  for (u32 i = 0; i < 75; ++i) values[i] = data[(32 * i) + thread()];
+  barrier();
+#pragma unroll
+  for (u32 i = 0; i < 75; ++i) data[(32 * i) + thread()] = values[74 - i] - values[i];
+}
+
+__attribute__((amdgpu_flat_work_group_size(1, 32))) KERNEL many_registers(Words<4>* data) {
+  subtract_from_mirror(data);
+}
+
+#if defined(__gfx1250__) && defined(__OPTIMIZE__)
+/// v5 and v261 have one name. The immediate has two bits for each source, then for the result.
+__attribute__((amdgpu_flat_work_group_size(1, 32))) KERNEL register_banks(u32* out,
+                                                                          Words<4>* null) {
+  // Assembly cannot ask for the upper registers, but this branch does.
+  if (null != nullptr) return subtract_from_mirror(null);
+  asm volatile(R"(
+      v_mov_b32 v5, 1
+      v_mov_b32 v6, 300
+      s_set_vgpr_msb 0x40
+      v_mov_b32 v5, 20
+      v_mov_b32 v6, 4
+      s_set_vgpr_msb 0x11
+      v_mad_u32_u24 %0, v5, v6, v6
+      s_set_vgpr_msb 0)"
+               : "=v"(*out)
+               :
+               : "v5", "v6");
+}
+#endif
 
 DEVICE u32 launches = 40;
 KERNEL count_launch(u32* out) { *out = ++launches; }

@@ -2,8 +2,6 @@
 // register by register and lane by lane, and stores those of the result in the same way.
 //
 // Assembly would lack its wait states on a card, but it names exactly one instruction.
-#pragma once
-
 #include "device.hpp"
 
 // X(mnemonic, registers of A and of B, registers of C and of D)

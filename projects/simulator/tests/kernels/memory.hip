@@ -1,6 +1,4 @@
 // Kernels for each width of access, for atomics, for buffers and for fp8.
-#pragma once
-
 #include "device.hpp"
 
 /// Takes element n through LDS to element 63 - n, as a `To`.
@@ -9,7 +7,8 @@ DEVICE void reverse(const From* in, To* out) {
   static SHARED From staged[64];
   staged[thread()] = in[thread()];
   barrier();
-  out[thread()] = staged[63 - thread()];
+  // NOLINTNEXTLINE(bugprone-signed-char-misuse): extending the sign is the point.
+  out[thread()] = static_cast<To>(staged[63 - thread()]);
 }
 
 KERNEL reverse_i8(const signed char* in, int* out) { reverse(in, out); }
@@ -60,9 +59,10 @@ KERNEL buffer_range(u32* data, u32 bytes, Words<2>* loaded) {
   constexpr u32 flags = 0x3102'7000;
 #endif
   const auto buffer = __builtin_amdgcn_make_buffer_rsrc(data, 0, bytes, flags);
-  const Words<2> value = __builtin_amdgcn_raw_buffer_load_b64(buffer, 8 * thread(), 0, 0);
+  const int offset = 8 * static_cast<int>(thread());
+  const Words<2> value = __builtin_amdgcn_raw_buffer_load_b64(buffer, offset, 0, 0);
   loaded[thread()] = value;
-  __builtin_amdgcn_raw_buffer_store_b64(~value, buffer, 8 * thread(), 0, 0);
+  __builtin_amdgcn_raw_buffer_store_b64(~value, buffer, offset, 0, 0);
 }
 
 #if __has_builtin(__builtin_amdgcn_cvt_pk_fp8_f32)

@@ -1,6 +1,4 @@
 // Kernels that move values between the lanes of one wave. Lane n starts with 100 + n.
-#pragma once
-
 #include "device.hpp"
 
 #define LANE_KERNEL(name, ...)        \
