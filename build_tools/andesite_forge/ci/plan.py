@@ -146,7 +146,7 @@ def _projects(
         return [], "label ci:skip"
     if wishes.projects:
         names = [name for name in subprojects.graph() if name in wishes.projects]
-        return names, f"labels ask for {', '.join(names)}"
+        return names, ", ".join(f"label test:{name}" for name in names)
     if event not in _FOLLOW_CHANGES:
         return list(subprojects.graph()), f"{event} tests everything"
     if changed is None:
