@@ -67,8 +67,9 @@ KERNEL buffer_range(u32* data, u32 bytes, Words<2>* loaded) {
 
 #if __has_builtin(__builtin_amdgcn_cvt_pk_fp8_f32)
 KERNEL widen_fp8(float* out) {
-  out[thread()] = __builtin_amdgcn_cvt_f32_fp8(thread() << 16, 2);
-  out[256 + thread()] = __builtin_amdgcn_cvt_f32_bf8(thread(), 0);
+  const int code = static_cast<int>(thread());
+  out[thread()] = __builtin_amdgcn_cvt_f32_fp8(code << 16, 2);
+  out[256 + thread()] = __builtin_amdgcn_cvt_f32_bf8(code, 0);
 }
 
 /// Bytes 0 and 1 are the value and its negative in E4M3, and bytes 2 and 3 in E5M2.
