@@ -30,7 +30,7 @@ if(ANDESITE_SANITIZER AND CXX IN_LIST _andesite_languages)
   set(ANDESITE_SANITIZER_LINK_FLAGS -fsanitize=address)
   # A process can have only one copy of the runtime, so the library needs the shared one.
   if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
-    list(APPEND ANDESITE_SANITIZER_LINK_FLAGS -shared-libsan)
+    list(APPEND ANDESITE_SANITIZER_LINK_FLAGS -shared-libsan -frtlib-add-rpath)
   endif()
   include(CheckLinkerFlag)
   check_linker_flag(CXX "${ANDESITE_SANITIZER_LINK_FLAGS}" ANDESITE_LINKS_WITH_ASAN)

@@ -28,6 +28,8 @@ class Installation:
         self.pack = self.libdir / "andesite" / SLUG
         shutil.copytree(LIBRARY.parent / "andesite" / SLUG, self.pack)
         self.library = Path(shutil.copy(LIBRARY, self.libdir / "libandesite.so.1"))
+        # Where a portable build keeps the sanitizer's runtime.
+        (self.libdir / "andesite-support").symlink_to(LIBRARY.parent / "andesite-support")
         self.manifest = json.loads((self.pack / "manifest.json").read_text())
         self.names = [kernel["name"] for kernel in self.manifest["kernels"]]
 

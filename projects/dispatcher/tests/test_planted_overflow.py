@@ -61,6 +61,7 @@ def verify(tmp_path):
         libdir = tmp_path / "bin" / os.path.relpath(LIBRARY.parent, COMMAND.parent)
         build_pack(kind, loader, libdir / "andesite" / TARGET.replace(":xnack+", "-xnack-on"))
         shutil.copy(LIBRARY, libdir / "libandesite.so.1")
+        (libdir / "andesite-support").symlink_to(LIBRARY.parent / "andesite-support")
         simulator = [os.environ["ANDESITE_TEST_SIMULATOR"], "--target", TARGET]
         return subprocess.run(
             [*simulator, "--bounds-check", "off", "--", command, "verify", "--json"],
