@@ -10,6 +10,8 @@ execute_process(
     --targets ${CPACK_ANDESITE_TARGETS} --bundled ${CPACK_ANDESITE_BUNDLED}
   WORKING_DIRECTORY "${source}/build_tools" RESULT_VARIABLE status)
 file(REMOVE_RECURSE "${CPACK_TEMPORARY_DIRECTORY}")
-if(NOT status EQUAL 0)
+if(NOT status MATCHES "^[0-9]+$")
+  message(FATAL_ERROR "No packages were made: ${CPACK_ANDESITE_PYTHON}: ${status}")
+elseif(NOT status EQUAL 0)
   message(FATAL_ERROR "No packages were made, for the reason above.")
 endif()

@@ -3,15 +3,18 @@
 import os
 import re
 import shutil
-import tempfile
-from pathlib import Path
+import subprocess
 
 import pytest
 
 from andesite_forge.installing import index
 from support import AMD_TARGET, SIMULATED, build_alike, copy_sources, files_below, run
 
-NOBODY = 65534
+
+def as_another_user():
+    """Where the machine allows user namespaces, the command and its files get other ids too."""
+    become = ["unshare", "--map-user=4321", "--map-group=4321"]
+    return become if subprocess.run([*become, "true"], check=False).returncode == 0 else []
 
 
 @pytest.fixture(scope="module")
@@ -26,23 +29,24 @@ def first(tmp_path_factory):
 
 
 def test_another_folder_time_and_user_give_the_same_bytes_from_the_cache(first, tmp_path):
-    log = tmp_path / "ccache.log"
-    with tempfile.TemporaryDirectory() as home:
-        source = Path(home, "deeper down", "second")
-        umask = os.umask(0o077)
-        try:
-            run("git", "clone", first, source)
-            tree = build_alike(source, {"CCACHE_STATSLOG": log}, BUILD_TESTING="ON")
-            become = []
-            if os.geteuid() == 0:
-                run("chown", "-hR", f"{NOBODY}:{NOBODY}", home)
-                become = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
-            env = {"HOME": home, "USER": "other", "LOGNAME": "other", "TZ": "ABC-13", "LC_ALL": "C"}
-            run(*become, "cpack", "-B", source / "dist", cwd=tree, env=env)
-        finally:
-            os.umask(umask)
-        ours, theirs = files_below(first / "dist"), files_below(source / "dist")
+    log, source = tmp_path / "ccache.log", tmp_path / "deeper down" / "second"
+    env = {"USER": "other", "LOGNAME": "other", "TZ": "ABC-13", "LC_ALL": "C"}
+    umask = os.umask(0o077)
+    try:
+        run("git", "clone", first, source)
+        tree = build_alike(source, {"CCACHE_STATSLOG": log}, BUILD_TESTING="ON")
+        run(
+            *as_another_user(),
+            "cpack",
+            "-B",
+            source / "dist",
+            cwd=tree,
+            env=env | {"HOME": tmp_path},
+        )
+    finally:
+        os.umask(umask)
 
+    ours, theirs = files_below(first / "dist"), files_below(source / "dist")
     assert index.read(first / "dist").release.version.endswith(".dev20260101000000")
     assert [name for name in ours | theirs if ours.get(name) != theirs.get(name)] == []
     compiles = len(re.findall(r"^# ", log.read_text(), re.MULTILINE))
