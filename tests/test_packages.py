@@ -75,7 +75,9 @@ def test_entries_record_no_user_umask_or_clock(packages):
     seconds = index.read(packages).release.time
     for member in (member for each in COMPONENTS for member in members(packages, each)):
         assert (member.uid, member.gid, member.uname, member.mtime) == (0, 0, "root", seconds)
-        assert member.issym() or member.mode in (0o644, 0o755)
+        assert member.issym() or member.mode in (
+            [0o644] if ".so" in member.name else [0o644, 0o755]
+        )
 
 
 def test_packs_are_as_they_were_built(prefix):

@@ -96,6 +96,9 @@ def _release(options: argparse.Namespace) -> Release:
 def _package(options: argparse.Namespace) -> None:
     release = _release(options)
     kinds = formats.choose(options.formats, release)
+    for library in binaries.host_binaries(options.staging):
+        if ".so" in library.suffixes:  # CMake's choice of mode follows the machine's distribution
+            library.chmod(0o644)
     if not options.variant:  # a sanitizer's reports need the symbols at hand
         _split_symbols(options.staging)
     orders = [(payload, kind) for payload in _payloads(options, release) for kind in kinds]
