@@ -1,6 +1,7 @@
 """Runs the real ctest over made-up tests, to see that no lane is green without having run."""
 
 import json
+import re
 import shutil
 from xml.etree import ElementTree
 
@@ -71,7 +72,7 @@ def test_table_says_where_each_result_came_from(run, capsys, tmp_path):
     tests = [HOST, GEMM, on_card, later_tier, no_simulator, other_lane]
     run(tests, f"gfx942 {card} sm_90a", hardware=parse_list(card))
     output = capsys.readouterr().out
-    assert "100% tests passed, 0 tests failed out of 3" in output
+    assert re.search(r"100% tests passed.* out of 3\n", output)
     assert "\n=== 7 passed in 0.1s ===\n" in output
     assert [line.split() for line in output.strip().splitlines()[-4:]] == [
         ["host", "host", "1", "1", "7"],

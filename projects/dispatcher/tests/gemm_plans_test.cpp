@@ -33,6 +33,18 @@ thread_local AllocationCounter* counter = nullptr;
 
 }  // namespace
 
+#ifdef ANDESITE_STATIC_CXX_RUNTIME
+// The library has an operator new of its own, so count one level below.
+extern "C" void* __libc_malloc(std::size_t);  // NOLINT(bugprone-reserved-identifier)
+extern "C" [[gnu::visibility("default")]] void* malloc(std::size_t bytes) noexcept {
+  if (AllocationCounter* const active = counter) {
+    counter = nullptr;  // backtrace() itself allocates
+    active->attribute_caller();
+    counter = active;
+  }
+  return __libc_malloc(bytes);
+}
+#else
 [[gnu::noinline]] void* operator new(std::size_t bytes) {
   if (counter != nullptr) counter->attribute_caller();
   if (void* memory = std::malloc(bytes)) return memory;
@@ -42,6 +54,7 @@ thread_local AllocationCounter* counter = nullptr;
 [[gnu::noinline]] void operator delete(void* memory, std::size_t /*bytes*/) noexcept {
   std::free(memory);
 }
+#endif
 
 namespace andesite::conformance {
 namespace {

@@ -205,7 +205,7 @@ def test_bench_runs_what_was_asked_and_claims_no_gpu_speed(andesite):
 @pytest.mark.parametrize(
     ("arguments", "status", "words"),
     [
-        ("", 2, "Usage"),
+        ("", 2, "andesite [OPTIONS]"),
         ("frobnicate", 2, "frobnicate"),
         ("describe", 2, "name is required"),
         ("bench conv", 2, "conv"),
