@@ -4,6 +4,7 @@ Usage: conda_install.py CACHE PREFIX SPEC...
 """
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -25,8 +26,15 @@ async def install(cache: Path, prefix: str, specs: list[str]) -> None:
     await rattler.install(records, prefix, cache_dir=cache / "packages", show_progress=False)
 
 
-if __name__ == "__main__":
+def main() -> int:
     try:
         asyncio.run(install(Path(sys.argv[1]), sys.argv[2], sys.argv[3:]))
     except Exception as error:  # rattler's errors have no base of their own
-        sys.exit(f"ERROR: {type(error).__name__}: {error}")
+        print(f"ERROR: {type(error).__name__}: {error}", flush=True)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    # A thread of rattler's may still be leaving Python, and aborts the process if Python has ended.
+    os._exit(main())
