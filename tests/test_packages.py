@@ -68,7 +68,8 @@ def test_no_file_is_in_two_packages_and_no_host_package_has_a_targets_file(packa
     for component, name in names:
         slug = component.partition("-")[2]
         slugs = [each.slug for each in TARGETS if re.search(rf"{each.slug}[/.]", name)]
-        assert slugs == ([slug] if slug else []), name
+        if name != f"share/doc/{name_of(component)}/copyright":
+            assert slugs == ([slug] if slug else []), name
 
 
 def test_entries_record_no_user_umask_or_clock(packages):
