@@ -94,7 +94,9 @@ def simulate(prefix, target, *command, **options):
 
 
 def build_examples(prefix, folder):
-    configure(SOURCE_DIR / "examples", folder, CMAKE_PREFIX_PATH=prefix, CMAKE_CXX_COMPILER="g++")
+    # Tests lead the examples to another library, which conda-forge's default of DT_RPATH prevents.
+    plain = {"CMAKE_CXX_COMPILER": "g++", "CMAKE_EXE_LINKER_FLAGS": "-Wl,--enable-new-dtags"}
+    configure(SOURCE_DIR / "examples", folder, CMAKE_PREFIX_PATH=prefix, **plain)
     build(folder)
     return folder
 
