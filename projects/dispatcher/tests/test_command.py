@@ -168,7 +168,8 @@ def test_describe_refuses_with_the_reason(andesite):
 
 def test_a_wrong_kernel_fails_verify_and_is_not_timed(andesite):
     half = next(name for name in andesite.names if "-f16" in name)
-    twins = {half: half.replace("-f16", "-bf16"), half.replace("-f16", "-bf16"): half}
+    other = next(name for name in andesite.names if "-bf16" in name)
+    twins = {half: other, other: half}
     kernels = andesite.manifest["kernels"]
     andesite.repack(kernels=[k | {"name": twins.get(k["name"], k["name"])} for k in kernels])
 
