@@ -103,12 +103,18 @@ function(andesite_add_program target)
   add_executable(${target} ${arg_SOURCES})
   add_executable(andesite::${arg_AS} ALIAS ${target})
   target_link_libraries(${target} PRIVATE ${arg_LIBRARIES})
-  set_target_properties(${target} PROPERTIES EXPORT_NAME ${arg_AS})
-  set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${ANDESITE_BIN_TO_LIB}")
+  set(folder "${ANDESITE_BINDIR}")
+  if(arg_AS MATCHES "^detail::") # private, so kept off the user's path
+    set(folder "${ANDESITE_TOOLDIR}")
+  endif()
+  set_target_properties(${target} PROPERTIES
+    EXPORT_NAME ${arg_AS} RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/${folder}")
+  file(RELATIVE_PATH to_lib "/prefix/${folder}" "/prefix/${ANDESITE_LIBDIR}")
+  set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${to_lib}")
 
   _andesite_subproject_name(subproject)
   install(TARGETS ${target} EXPORT andesite-${subproject}
-    RUNTIME DESTINATION "${ANDESITE_BINDIR}" COMPONENT ${arg_COMPONENT})
+    RUNTIME DESTINATION "${folder}" COMPONENT ${arg_COMPONENT})
 endfunction()
 
 # andesite_host_tool(<out> <program>)

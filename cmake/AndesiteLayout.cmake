@@ -21,6 +21,7 @@ endforeach()
 set(ANDESITE_CMAKEDIR "${ANDESITE_LIBDIR}/cmake/andesite")
 set(ANDESITE_PACKDIR "${ANDESITE_LIBDIR}/andesite")
 set(ANDESITE_TESTDIR "libexec/andesite")
+set(ANDESITE_TOOLDIR "libexec/andesite-build")
 file(RELATIVE_PATH ANDESITE_BIN_TO_LIB "/prefix/${ANDESITE_BINDIR}" "/prefix/${ANDESITE_LIBDIR}")
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/${ANDESITE_BINDIR}")

@@ -18,7 +18,7 @@ import pytest
 
 from andesite_forge import cli, lint
 from andesite_forge.machine import SOURCE_DIR
-from support import LIBDIR, run
+from support import BUILD, LIBDIR, run
 
 PAGES = sorted([*SOURCE_DIR.glob("README.md"), *(SOURCE_DIR / "docs").glob("*.md")])
 FENCE = re.compile(r"^( *)```(\w*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
@@ -90,6 +90,15 @@ def check_script(code):
         # What `native` means depends on the reader's machine.
         if program.endswith("forge"):
             cli.parser().parse_args([word.replace("native", "gfx942") for word in arguments])
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """What the pages presume, whatever else this build has: an installation for gfx942 alone."""
+    prefix = tmp_path_factory.mktemp("installed for gfx942")
+    for component in ("runtime", "development", "tools", "simulator", "device-gfx942"):
+        run("cmake", "--install", BUILD.folder, "--prefix", prefix, "--component", component)
+    return prefix
 
 
 @pytest.mark.parametrize(("language", "code"), blocks())

@@ -26,7 +26,7 @@ def test_source_tarball_builds_into_destdir(tmp_path):
     assert set(source.rglob("*")) == sources
     assert "Total Tests: 0" in run("ctest", "--test-dir", tree, "--show-only")
     prefix = stage / "usr"
-    assert {path.name for path in prefix.iterdir()} == {"bin", "include", "lib", "share"}
+    assert {path.name for path in prefix.iterdir()} == {"bin", "include", "lib", "libexec", "share"}
     assert (prefix / libdir / "andesite" / AMD_TARGET.slug / "manifest.json").is_file()
     assert "BIND_NOW" in run("readelf", "--dynamic", prefix / libdir / "libandesite.so")
 

@@ -45,7 +45,13 @@ def kernels_of(tree, slug, folder):
     """The index and sources that the tree's own call of the generator would write."""
     (call,) = [words for words in commands_of(tree, f"andesite-pack-{slug}") if "sources" in words]
     _, _, target, _, *families = call
-    run(BUILD.folder / "bin/andesite-generate", "sources", target, folder, *families)
+    run(
+        BUILD.folder / "libexec/andesite-build/andesite-generate",
+        "sources",
+        target,
+        folder,
+        *families,
+    )
     return {file.name: file.read_text() for file in folder.iterdir()}
 
 

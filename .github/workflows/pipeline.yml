@@ -12,6 +12,9 @@ on:
 permissions:
   contents: read
 
+env:
+  ANDESITE_MAINTAINER: ${{ vars.ANDESITE_MAINTAINER }}
+
 jobs:
   plan:
     runs-on: ubuntu-latest

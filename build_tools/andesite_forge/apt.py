@@ -57,14 +57,14 @@ def _source_to_add(packages: Sequence[str]) -> str | None:
     return security_source(steps.output_of(query))
 
 
-def way_to_root() -> list[str] | None:
+def way_to_root(*, may_ask: bool = True) -> list[str] | None:
     """What to put before a command to run it as root, if there is a way."""
     if os.geteuid() == 0:
         return []
     if not shutil.which("sudo"):
         return None
     # Ask for the password now: a step's progress line would hide the prompt.
-    ask = ["sudo", "true"] if sys.stdin.isatty() else ["sudo", "-n", "true"]
+    ask = ["sudo", "true"] if may_ask and sys.stdin.isatty() else ["sudo", "-n", "true"]
     return ["sudo"] if subprocess.run(ask, check=False).returncode == 0 else None
 
 

@@ -100,9 +100,9 @@ def run_dist(
     if host_only or host_from:
         say("No test runs here: that takes the host's and a target's packages, installed together.")
     else:
-        lanes.run_tier(
-            tree.folder, tree.logs, "quick", tree.targets(), host_may_suffice=bool(projects)
-        )
+        # What goes into the packages. The tests of forge and of the build are for `forge test`.
+        choice = lanes.Choice("quick", tree.targets(), projects=list(subprojects.graph()))
+        lanes.run(tree.folder, tree.folder, choice, tree.logs, partial=bool(projects))
     if tree.toolchain:
         tree.check_portability()
     tree.package(out, release)

@@ -194,10 +194,3 @@ def run(root: Path, tests: Path, choice: Choice, out: Path, *, partial: bool = F
     if faults := list(whole if total == 1 else verdict.faults_of_shard(result)):
         log = f"\nSee {out / 'test.log'}" if own else ""
         raise ForgeError("\n    ".join(["the tests did not pass:", *faults]) + log)
-
-
-def run_tier(
-    build: Path, logs: Path, tier: str, targets: Sequence[TargetId], *, host_may_suffice: bool
-) -> None:
-    """Runs a whole tier of a build tree."""
-    run(build, build, Choice(tier, targets), logs, partial=host_may_suffice)

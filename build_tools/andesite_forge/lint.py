@@ -14,7 +14,13 @@ from andesite_forge.setup import CLANG_FORMAT
 _CPP_SUFFIXES = frozenset({".c", ".cpp", ".cu", ".cuh", ".h", ".hip", ".hpp"})
 _PYTHON_SCRIPTS = frozenset({SOURCE_DIR / "build_tools" / "forge"})
 # A folder that holds one of these was made by a tool.
-_TOOL_MARKS = ("CMakeCache.txt", "pyvenv.cfg", "conda-meta", "lib/cmake/andesite")
+_TOOL_MARKS = (
+    "CMakeCache.txt",
+    "pyvenv.cfg",
+    "conda-meta",
+    "lib/cmake/andesite",
+    "andesite-install.py",
+)
 
 
 def _is_python(file: Path) -> bool:

@@ -135,3 +135,11 @@ def test_actionlint_reads_the_workflows(tmp_path, monkeypatch):
     workflow.write_text(f"on: pull_request\njobs:\n  one: {job}\n")
     with pytest.raises(ForgeError, match=r"github\.head_ref. is potentially untrusted"):
         lint.check_text(lint.source_files([tmp_path]), tmp_path)
+
+
+def test_what_forge_wrote_is_not_linted(tmp_path, monkeypatch):
+    monkeypatch.setattr(lint, "SOURCE_DIR", tmp_path)
+    for name in ("own.py", "dist/andesite-install.py", "build/CMakeCache.txt", "build/made.cpp"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    assert lint.source_files([tmp_path]) == [tmp_path / "own.py"]

@@ -8,7 +8,7 @@ import pytest
 
 from andesite_forge import apt
 from andesite_forge.errors import ForgeError
-from andesite_forge.installing.index import Release, package_name
+from andesite_forge.installing.index import Bundled, Package, Release, package_name
 from andesite_forge.packages import components, deb, formats, packagers, versions
 from andesite_forge.packages.payload import Payload
 from andesite_targets import parse_list
@@ -82,7 +82,15 @@ def test_only_a_development_build_does_without_a_format(monkeypatch, capsys):
 def test_set_up_installs_missing_packagers_if_it_can(monkeypatch, tmp_path, way, installed):
     asked = []
     monkeypatch.setattr(shutil, "which", lambda program: program != "createrepo_c")
-    monkeypatch.setattr(apt, "way_to_root", lambda: way)
+    monkeypatch.setattr(apt, "way_to_root", lambda may_ask: way)
     monkeypatch.setattr(apt, "install", lambda packages, logs: asked.extend(packages))
     packagers.provide(tmp_path, required=True)
     assert asked == installed
+
+
+def test_a_copyright_file_has_the_notice_of_each_project_that_asks_for_one():
+    bundles = tuple(Bundled(name, "1", license) for name, license in components.LICENSES.items())
+    package = Package("", "runtime", "", requires=(), bundles=bundles, files={})
+    text = components.copyright_text(package, "Ours.\n")
+    for holder in ("Cincinnati", "Zverovich", "Google", "Lohmann", "Collet", "Meta Platforms"):
+        assert holder in text

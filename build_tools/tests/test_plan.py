@@ -58,8 +58,7 @@ def test_the_output_is_a_matrix_and_nothing_else(forge, tmp_path):
         (["--event", "push", "--changed", "absent"], 1, "No such file or directory: 'absent'"),
         (["--event", "pull_request", "--labels", "test_filter:fast"], 2, "there is no tier 'fast'"),
         (["--event", "pull_request", "--labels", "test_filter:"], 2, "there is no tier ''"),
-        (["--event", "pull_request", "--labels", "test:blas"], 2, "no subproject 'blas'; there"),
-        (["--event", "pull_request", "--labels", "test:"], 2, "no subproject ''"),
+        (["--event", "pull_request", "--labels", "test:kernals"], 2, "no subproject 'kernals'"),
         (["--event", "pull_request", "--labels", "gfx943"], 2, "nearest valid name is 'gfx942'"),
         (["--event", "pull_request", "--labels", "[1]"], 2, "must hold only their names"),
         (["--event", "push", "--gpu-runners", "gfx942"], 2, "FAMILY=LABEL, not 'gfx942'"),
@@ -235,6 +234,7 @@ def test_labels_choose_projects_and_tier_even_for_documentation(names, projects,
 def test_labels_that_are_not_ours_change_nothing():
     foreign = [
         "bug",
+        "test:flaky",
         "do not ci:skip",
         "needs gfx950",
         "ci:other",

@@ -274,6 +274,8 @@ def parse_list(
 
     Under ASAN every target gets xnack+, and a family stands for its members that have device ASAN.
     """
+    for word, sign in (("on", "+"), ("off", "-")):  # as a slug spells features
+        text = re.sub(rf"-(sramecc|xnack)-{word}\b", rf":\1{sign}", text, flags=re.IGNORECASE)
     entries = re.findall(r"[^;,\s]+", re.sub(r"\s*:\s*", ":", text))
     if not entries:
         raise TargetError("the list of GPU targets is empty; name one such as 'gfx942', or 'all'")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import json
 import re
 from collections.abc import Iterable
@@ -46,6 +47,13 @@ def _names_targets(label: str) -> bool:
     return label in known or bool(_LIKE_A_TARGET.fullmatch(label))
 
 
+def _names_subprojects(text: str) -> bool:
+    """A misspelt one counts, and is an error. `test:flaky` is somebody else's label."""
+    known = [*subprojects.graph(), "all"]
+    words = re.split(r"[;,\s]+", text)
+    return any(difflib.get_close_matches(word, known, cutoff=0.8) for word in words)
+
+
 def _grant(wishes: Wishes, label: str) -> None:
     name = label.lower()
     kind, colon, value = (part.strip() for part in name.partition(":"))
@@ -57,7 +65,7 @@ def _grant(wishes: Wishes, label: str) -> None:
         wishes.targets |= dict.fromkeys(parse_list(EVERY_TARGET), label)
     elif _names_targets(name):
         wishes.targets |= dict.fromkeys(parse_list(name), label)
-    elif colon and kind == "test":
+    elif colon and kind == "test" and _names_subprojects(value):
         wishes.projects += subprojects.parse_list(value)
     elif colon and kind == "test_filter":
         if value not in TIERS:

@@ -26,7 +26,8 @@ def add_options(parser: argparse.ArgumentParser, *, has_default_source: bool = F
     parser.add_argument(
         "--from",
         dest="places",
-        action="append",
+        action="extend",
+        nargs="+",
         type=_not_empty,
         required=not has_default_source,
         metavar="DIR_OR_URL",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from pathlib import Path
 from typing import NamedTuple
 
 from andesite_forge.errors import ForgeError
@@ -20,6 +21,8 @@ LICENSES = {
     "zlib": "Zlib",
     "zstd": "BSD-3-Clause",
 }
+# The BSD and MIT licences have their notices go with every binary.
+_NOTICES = Path(__file__).with_name("notices")
 # These are in a package unless it loads the system's.
 SONAME_STEMS = {"gcc-runtime": "libstdc++", "zlib": "libz", "zstd": "libzstd"}
 
@@ -99,4 +102,9 @@ def copyright_text(package: Package, license_text: str) -> str:
         for name in ("Apache-2.0", "GPL-3")
         if any(each.license.startswith(name) for each in package.bundles)
     ]
-    return license_text + (heading if lines else "") + "".join(lines + texts)
+    notices = [
+        f"\n{each.name}'s notice:\n\n{(_NOTICES / f'{each.name}.txt').read_text(encoding='utf-8')}"
+        for each in package.bundles
+        if each.license.startswith(("BSD", "MIT"))
+    ]
+    return license_text + (heading if lines else "") + "".join(lines + texts + notices)

@@ -20,9 +20,7 @@ def _from_apt(programs: Mapping[str, str], logs: Path, *, required: bool) -> Non
     if not missing or not shutil.which("apt-get"):
         return
     # Someone who went without root before is not asked for a password for what can be left out.
-    if not required and os.geteuid() != 0 and conda.has_toolchain():
-        return
-    if apt.way_to_root() is not None:
+    if apt.way_to_root(may_ask=required or not conda.has_toolchain()) is not None:
         setup.install(missing, logs)
 
 

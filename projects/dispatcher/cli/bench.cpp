@@ -10,7 +10,8 @@ namespace andesite::detail::cli {
 namespace {
 
 andesite::DataType parse_type(const std::string& name) {
-  if (const auto type = find_data_type(name)) return to_public(*type);
+  const std::string without_p = name.starts_with("fp") ? "f" + name.substr(2) : name;
+  if (const auto type = find_data_type(without_p)) return to_public(*type);
   std::string choices;
   for (const std::string_view choice : enumerator_names(DataType{})) {
     choices.append(" ").append(choice);

@@ -184,7 +184,7 @@ def test_a_wrong_kernel_fails_verify_and_is_not_timed(andesite):
 
 
 def test_bench_runs_what_was_asked_and_claims_no_gpu_speed(andesite):
-    options = ["--batch", "010", "--dtype", "f16", "--out-dtype", "f32", "--layout", "crc"]
+    options = ["--batch", "010", "--dtype", "f16", "--out-dtype", "fp32", "--layout", "crc"]
     report = andesite.report("bench", "gemm", *SMALL, *options, "--repeats", "3")
     assert (report["ok"], report["origin"], report["tflops"]) == (True, "simulated", None)
     assert report["problem"] == {

@@ -34,8 +34,8 @@ std::vector<TargetId> every_target() {
 
 std::string how_to_install(std::string_view target) {
   return fmt::format(
-      "Install the pack for {0} from the same release as the library (forge install --targets "
-      "{0}), or build with -DGPU_TARGETS={0}.",
+      "Install the pack for {0} from the same release as the library (andesite-install.py "
+      "--targets {0} --prefix DIR), or build with -DGPU_TARGETS={0}.",
       target);
 }
 

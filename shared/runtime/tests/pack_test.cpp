@@ -170,7 +170,7 @@ class Packs : public ::testing::Test {
 
   void expect_unloadable(ErrorKind kind, const std::string& phrase) {
     expect_error([&] { return load(); }, kind,
-                 {phrase, root / "gfx942", "forge install --targets gfx942"});
+                 {phrase, root / "gfx942", "andesite-install.py --targets gfx942"});
   }
 
   fs::path root = make_root();
@@ -203,7 +203,7 @@ TEST_F(Packs, NoneSaysWhatWasFoundWhereAndWhatToInstall) {
   fs::create_directory(root / "gfx942");
   expect_error(choose, ErrorKind::no_pack,
                {"runs on gfx942:sramecc+:xnack-", root, "only gfx942:xnack+, gfx1201",
-                "forge install --targets gfx942)"});
+                "andesite-install.py --targets gfx942 --prefix DIR)"});
 }
 
 TEST_F(Packs, ServeNoGpuThatTheTableLacks) {

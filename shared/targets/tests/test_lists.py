@@ -164,3 +164,8 @@ def test_script_prints_nothing_but_the_error():
 def test_script_prints_the_gpus_present_or_nothing():
     status, output, _ = run_script("--native-or-nothing")
     assert (status, output.split()) == (0, [processor.name for processor in native_processors()])
+
+
+def test_a_slug_means_its_target():
+    targets = parse_list("gfx942:xnack+ gfx90a:sramecc+:xnack- gfx908:sramecc-:xnack+ sm_90a")
+    assert parse_list(" ".join(target.slug for target in targets)) == targets
