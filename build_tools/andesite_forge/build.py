@@ -24,7 +24,7 @@ class BuildTree:
         if self.folder in (SOURCE_DIR, *SOURCE_DIR.parents):
             raise ForgeError(f"{self.folder} holds the sources; give the build a folder of its own")
 
-    def configure(self, variables: Mapping[str, str]) -> None:
+    def configure(self, variables: Mapping[str, str], *, for_all_tests: bool = False) -> None:
         command: list[str | Path] = ["cmake", "-S", SOURCE_DIR, "-B", self.folder, "-G", "Ninja"]
         command.append("--no-warn-unused-cli")
         stamp = hashlib.sha256(str(self.toolchain).encode()).hexdigest() if self.toolchain else ""
@@ -33,7 +33,8 @@ class BuildTree:
             command.append("--fresh")
         variables = {f"{_TOOLCHAIN}:INTERNAL": stamp, **self.toolchain, **variables}
         command += [f"-D{name}={value}" for name, value in variables.items()]
-        news = "^(No GPU|-- ROCm|-- Left out|-- GPU targets|-- Subprojects|CMake Warning)"
+        left_out = "Left out" if for_all_tests else "Left out:"
+        news = f"^(No GPU|-- ROCm|-- {left_out}|-- GPU targets|-- Subprojects|CMake Warning)"
         steps.run(f"Configure {self.folder}", command, self.logs / "configure.log", echo=news)
 
     def build(self) -> None:

@@ -47,16 +47,14 @@ def _set_up_for_tests(
     return {"ANDESITE_TEST_ROCM6_DIR": str(conda.hip_runtime(tree.logs))}
 
 
-def _configure(
-    tree: BuildTree,
+def _choices(
     targets: Sequence[TargetId],
+    sanitizer: str,
     projects: str = "",
     hardware: Sequence[TargetId] = (),
-    sanitizer: str = "",
-    **more: str,
-) -> None:
+) -> dict[str, str]:
     # Each is always set, so that nothing of an earlier run in this tree carries over.
-    choices = {
+    return {
         "GPU_TARGETS": _joined(targets),
         "ANDESITE_PROJECTS": projects,
         "ANDESITE_HARDWARE_TARGETS": _joined(hardware),
@@ -66,7 +64,6 @@ def _configure(
         "BUILD_TESTING": "ON",
         "CMAKE_INSTALL_LIBDIR": "lib",  # packages have one layout on every distribution
     }
-    tree.configure(choices | more)
 
 
 def run_setup(toolchain: str, build_dir: Path) -> None:
@@ -95,7 +92,7 @@ def run_dist(
     toolchains.prepare(toolchain, setup.BUILDING, tree, targets or ())
     packagers.provide(tree.logs, required=release != versions.DEVELOPMENT)
     half = host_once.variables(tree, host_only, host_from, sanitizer)
-    _configure(tree, targets or (), projects, (), sanitizer, **half)
+    tree.configure(_choices(targets or (), sanitizer, projects) | half)
     tree.build()
     if host_only or host_from:
         say("No test runs here: that takes the host's and a target's packages, installed together.")
@@ -114,7 +111,7 @@ def package_untested(
 ) -> None:
     tree = BuildTree(build_dir)
     toolchains.prepare(toolchain, setup.BUILDING, tree, targets)
-    _configure(tree, targets, sanitizer=sanitizer)
+    tree.configure(_choices(targets, sanitizer))
     tree.build()
     tree.package(out, versions.DEVELOPMENT)
 
@@ -146,7 +143,7 @@ def run_test(
     if not sanitizer:  # the sources are the same, so the plain build's verdict holds
         lint.check_text(files, tree.logs)
     targets = list(dict.fromkeys([*targets, *hardware]))
-    _configure(tree, targets, hardware=hardware, sanitizer=sanitizer, **variables)
+    tree.configure(_choices(targets, sanitizer, hardware=hardware) | variables, for_all_tests=True)
     tree.build()
     if not sanitizer:
         cpp = lint.cpp_files(files)
