@@ -36,7 +36,7 @@ thread_local AllocationCounter* counter = nullptr;
 #ifdef ANDESITE_STATIC_CXX_RUNTIME
 // The library has an operator new of its own, so count one level below.
 extern "C" void* __libc_malloc(std::size_t);  // NOLINT(bugprone-reserved-identifier)
-extern "C" [[gnu::visibility("default")]] void* malloc(std::size_t bytes) noexcept {
+extern "C" [[gnu::visibility("default")]] void* malloc(std::size_t size) noexcept {
   if (AllocationCounter* const active = counter) {
     counter = nullptr;  // backtrace() itself allocates
     active->attribute_caller();
