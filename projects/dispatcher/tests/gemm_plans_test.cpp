@@ -42,7 +42,7 @@ extern "C" [[gnu::visibility("default")]] void* malloc(std::size_t size) noexcep
     active->attribute_caller();
     counter = active;
   }
-  return __libc_malloc(bytes);
+  return __libc_malloc(size);
 }
 #else
 [[gnu::noinline]] void* operator new(std::size_t bytes) {
