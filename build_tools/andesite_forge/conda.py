@@ -53,7 +53,8 @@ def use_toolchain(logs: Path) -> Path:
 
 
 def use_nvcc(logs: Path) -> None:
-    prefix = environments.conda_prefix("cuda", ["cuda-nvcc-impl 13.0.88.*"], logs)
+    # clang-tidy reads a header of cuRAND before any CUDA source.
+    prefix = environments.conda_prefix("cuda", ["cuda-nvcc-impl 13.0.88.*", "libcurand-dev"], logs)
     _search_first("PATH", prefix / "bin")
     os.environ["CUDA_PATH"] = str(next(prefix.glob("targets/*")))
     os.environ.setdefault("CCACHE_COMPILERCHECK", "content")
