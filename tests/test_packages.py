@@ -107,7 +107,7 @@ def test_programs_use_the_moved_library(prefix, examples):
 def test_pkg_config_leads_to_the_moved_library(prefix, tmp_path):
     def ask(*questions):
         env = {"PKG_CONFIG_PATH": prefix / LIBDIR / "pkgconfig"}
-        return shlex.split(run("pkg-config", *questions, "andesite", env=env))
+        return shlex.split(run("pkgconf", *questions, "andesite", env=env))
 
     assert ask("--modversion") == (SOURCE_DIR / "VERSION").read_text().split()
     program = tmp_path / "gemm"

@@ -11,7 +11,7 @@ from andesite_forge import apt, conda, setup
 
 # Each program, and Debian's package of it.
 _MAKERS = {"apt-ftparchive": "apt-utils", "createrepo_c": "createrepo-c", "rpmbuild": "rpm"}
-_CHECKERS = {"lintian": "lintian", "pkg-config": "pkgconf"}
+_CHECKERS = {"lintian": "lintian", "pkgconf": "pkgconf"}
 _INSTALLERS = {"debootstrap": "debootstrap", "dnf": "dnf"}
 
 
