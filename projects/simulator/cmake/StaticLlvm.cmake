@@ -2,7 +2,12 @@
 # statically so that they cannot clash with another LLVM in the simulated program.
 #
 # LLVM's own CMake package would also demand a C compiler, Z3, libxml2, libedit and curl.
-find_program(ANDESITE_LLVM_CONFIG NAMES llvm-config-22 llvm-config DOC "The llvm-config of LLVM 22")
+set(order "")
+if(ANDESITE_PORTABLE) # The machine's own llvm-config-22 would bring in the machine's C library.
+  set(order NAMES_PER_DIR)
+endif()
+find_program(ANDESITE_LLVM_CONFIG NAMES llvm-config-22 llvm-config ${order}
+  DOC "The llvm-config of LLVM 22")
 
 function(_andesite_llvm_config out)
   execute_process(COMMAND "${ANDESITE_LLVM_CONFIG}" ${ARGN}
