@@ -50,6 +50,11 @@ extern "C" [[gnu::visibility("default")]] void* malloc(std::size_t size) noexcep
   if (void* memory = std::malloc(bytes)) return memory;
   throw std::bad_alloc();
 }
+// ASAN's own would not call the one above, though its memory comes back to those below.
+[[gnu::noinline]] void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
+  if (counter != nullptr) counter->attribute_caller();
+  return std::malloc(bytes);
+}
 [[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
 [[gnu::noinline]] void operator delete(void* memory, std::size_t /*bytes*/) noexcept {
   std::free(memory);

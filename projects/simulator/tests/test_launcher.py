@@ -117,6 +117,9 @@ def copy_to(prefix):
     shutil.copy(SIMULATOR, launcher)
     folder = (launcher.parent / os.path.relpath(STAND_IN.parent, SIMULATOR.parent)).resolve()
     shutil.copytree(STAND_IN.parent, folder, symlinks=True)
+    # A portable ASAN build carries its C++ runtime.
+    for support in STAND_IN.parent.parent.glob("andesite-support"):
+        shutil.copytree(support, folder.with_name(support.name))
     return launcher, folder
 
 
