@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 #include <numeric>
@@ -133,7 +134,7 @@ Fault GemmTrial::judge(andesite_stream stream) {
 }
 
 Fault GemmTrial::compare_with_reference() const {
-  const auto& [m, n, k, batches, a_layout, b_layout, c_layout] = problem_;
+  const auto [m, n, k, batches] = std::array{problem_.m, problem_.n, problem_.k, problem_.batch};
   if (m == 0 || n == 0) return std::nullopt;
   const double work = multiplications(problem_);
   const auto step =

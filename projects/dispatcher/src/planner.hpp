@@ -38,7 +38,8 @@ class Planner {
 
   [[nodiscard]] Ready select(const Problem& problem) {
     if (Operation::is_empty(problem)) return {};
-    return selected_.get(problem, [&] { return load(router_.select(problem), problem); });
+    return selected_.get(Operation::key_of(problem),
+                         [&] { return load(router_.select(problem), problem); });
   }
 
   [[nodiscard]] Ready force(std::string_view name, const Problem& problem) {
@@ -69,7 +70,7 @@ class Planner {
   runtime::LoadedPack& pack_;
   Machine machine_;
   Router<Operation> router_;
-  Memo<Problem, Ready> selected_;
+  Memo<typename Operation::Key, Ready> selected_;
 };
 
 }  // namespace andesite::detail::dispatch

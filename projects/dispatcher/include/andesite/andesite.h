@@ -110,9 +110,12 @@ typedef struct andesite_plan andesite_plan;
 typedef struct andesite_plan_options {
   size_t size;
   const char* kernel; /* use this kernel, named as by `andesite list`; null selects one */
+  /* How the workgroups of one GEMM share K. If both are 0, the plan chooses. */
+  int32_t split_k;  /* cut each tile's K into this many parts, or as many as it has steps */
+  int32_t stream_k; /* 1: deal the steps of the last round of tiles evenly to the compute units */
 } andesite_plan_options;
 
-#define ANDESITE_PLAN_OPTIONS_INIT {sizeof(andesite_plan_options), NULL}
+#define ANDESITE_PLAN_OPTIONS_INIT {sizeof(andesite_plan_options), NULL, 0, 0}
 
 /* The device memory that each launch needs. Always ask: it may differ in the next version. */
 ANDESITE_API andesite_status andesite_plan_workspace_size(const andesite_plan* plan, size_t* bytes);
@@ -163,10 +166,71 @@ typedef struct andesite_matrix {
 
 #define ANDESITE_MATRIX_INIT {ANDESITE_TYPE_NONE, 0, 0, 0, 0}
 
-/* ---- GEMM ---- */
+/* ---- GEMM ----
+ * docs/gemm.md tables the types, and gives the arithmetic. */
 
-/* C = A * B, `batch` times. A is m by k, B is k by n, and C is m by n. A and B are both f16 or
- * both bf16; sums are kept in f32; C is f16, bf16 or f32. With k = 0, C becomes zero. */
+/* A matrix of f32 factors for A or B, in device memory. Its shape says what each factor covers:
+ *
+ *                    of A                  of B
+ *     nothing        0 x 0                 0 x 0
+ *     the tensor     1 x 1                 1 x 1
+ *     a line         m x 1                 1 x n
+ *     a block        m x ceil(k / 128)     ceil(k / 128) x ceil(n / 128)
+ *
+ * Its strides are those of an andesite_matrix. It never grows. */
+typedef struct andesite_scale {
+  int64_t rows;
+  int64_t columns;
+  int64_t row_stride;
+  int64_t column_stride;
+  int64_t batch_stride;
+} andesite_scale;
+
+#define ANDESITE_SCALE_INIT {0, 0, 0, 0, 0}
+
+/* What an operation of the epilogue makes of a value x. t is the element of its tensor. */
+typedef enum andesite_epilogue_kind {
+  ANDESITE_EPILOGUE_NONE = 0,      /* x */
+  ANDESITE_EPILOGUE_SCALE = 1,     /* factor * x */
+  ANDESITE_EPILOGUE_ADD = 2,       /* x + factor * t; a factor of 0 leaves the tensor unread */
+  ANDESITE_EPILOGUE_MULTIPLY = 3,  /* x * t */
+  ANDESITE_EPILOGUE_CLAMP = 4,     /* x, held between low and high; a NaN stays one */
+  ANDESITE_EPILOGUE_RELU = 5,      /* x, or 0 if it is negative */
+  ANDESITE_EPILOGUE_GELU = 6,      /* x * (1 + erf(x / sqrt(2))) / 2 */
+  ANDESITE_EPILOGUE_GELU_TANH = 7, /* the usual approximation of GELU by tanh */
+  ANDESITE_EPILOGUE_SILU = 8,      /* x / (1 + exp(-x)) */
+  ANDESITE_EPILOGUE_FORCE_32_BITS = 0x7fffffff
+} andesite_epilogue_kind;
+
+/* The members that a kind does not use must be zero. It never grows. */
+typedef struct andesite_epilogue_op {
+  andesite_epilogue_kind kind;
+  uint32_t reserved; /* must be 0 */
+  double factor;
+  double low;
+  double high;
+  andesite_matrix tensor; /* m by n, as C is; a stride of 0 broadcasts it */
+} andesite_epilogue_op;
+
+#define ANDESITE_EPILOGUE_OP_INIT {ANDESITE_EPILOGUE_NONE, 0, 0, 0, 0, ANDESITE_MATRIX_INIT}
+#define ANDESITE_EPILOGUE_OPS 8
+
+/* The batch is of groups that share the m rows of one A and one C, whose batch strides are 0.
+ * Group g has the rows from offsets[g - 1], or 0, up to offsets[g]. Later rows of C become zero. */
+#define ANDESITE_GEMM_GROUPED_ROWS 0x1u
+/* The bits of a row of C do not depend on m, on the batch, or on the other rows. */
+#define ANDESITE_GEMM_BATCH_INVARIANT 0x2u
+/* fp8 products may be summed in the matrix unit's own precision, which on Hopper is under f32's. */
+#define ANDESITE_GEMM_FAST_ACCUMULATION 0x4u
+/* f32 inputs may be cut to 10 bits of fraction. */
+#define ANDESITE_GEMM_ALLOW_TF32 0x8u
+/* The pointer to A, or to B, may not be a multiple of 16, so the plan should provide for a copy. */
+#define ANDESITE_GEMM_UNALIGNED_A 0x10u
+#define ANDESITE_GEMM_UNALIGNED_B 0x20u
+
+/* C = epilogue(A * B), `batch` times. A is m by k, B is k by n, and C is m by n. The scales
+ * multiply the product, the epilogue's operations follow in order, and the result is rounded once.
+ * With k = 0 the product is zero. */
 typedef struct andesite_gemm_problem {
   size_t size;
   int64_t m;
@@ -176,21 +240,41 @@ typedef struct andesite_gemm_problem {
   andesite_matrix a;
   andesite_matrix b;
   andesite_matrix c;
+  andesite_scale a_scale;
+  andesite_scale b_scale;
+  andesite_epilogue_op epilogue[ANDESITE_EPILOGUE_OPS];
+  uint64_t flags; /* ANDESITE_GEMM_..., joined by | */
 } andesite_gemm_problem;
 
-#define ANDESITE_GEMM_PROBLEM_INIT                                                        \
-  {sizeof(andesite_gemm_problem), 0, 0, 0, 1, ANDESITE_MATRIX_INIT, ANDESITE_MATRIX_INIT, \
-   ANDESITE_MATRIX_INIT}
+#define ANDESITE_GEMM_PROBLEM_INIT \
+  {sizeof(andesite_gemm_problem),  \
+   0,                              \
+   0,                              \
+   0,                              \
+   1,                              \
+   ANDESITE_MATRIX_INIT,           \
+   ANDESITE_MATRIX_INIT,           \
+   ANDESITE_MATRIX_INIT,           \
+   ANDESITE_SCALE_INIT,            \
+   ANDESITE_SCALE_INIT,            \
+   {ANDESITE_EPILOGUE_OP_INIT},    \
+   0}
 
-/* Device pointers, aligned to their element. That of a matrix without elements may be null. */
+/* Device pointers, aligned to their element. That of a matrix without elements may be null, and
+ * one that the problem does not have must be. */
 typedef struct andesite_gemm_operands {
   size_t size;
   const void* a;
   const void* b;
   void* c;
+  const void* a_scale;
+  const void* b_scale;
+  const void* tensors[ANDESITE_EPILOGUE_OPS]; /* each that of the operation of the same number */
+  const void* offsets;                        /* of grouped rows: `batch` values of i32 */
 } andesite_gemm_operands;
 
-#define ANDESITE_GEMM_OPERANDS_INIT {sizeof(andesite_gemm_operands), NULL, NULL, NULL}
+#define ANDESITE_GEMM_OPERANDS_INIT \
+  {sizeof(andesite_gemm_operands), NULL, NULL, NULL, NULL, NULL, {NULL}, NULL}
 
 /* `options` may be null. On failure *plan is null. */
 ANDESITE_API andesite_status andesite_gemm_plan_create(const andesite_gemm_problem* problem,
@@ -205,6 +289,61 @@ ANDESITE_API andesite_status andesite_gemm_launch(const andesite_plan* plan,
                                                   const andesite_gemm_operands* operands,
                                                   void* workspace, size_t workspace_bytes,
                                                   andesite_stream stream);
+
+/* `count` unrelated products in one launch. They share the types of A and of B, the use of block
+ * scales, and their flags; none has grouped rows. These two keep the contracts of the two above,
+ * and both arrays are on the host. */
+ANDESITE_API andesite_status andesite_gemm_array_plan_create(const andesite_gemm_problem* problems,
+                                                             size_t count,
+                                                             const andesite_plan_options* options,
+                                                             andesite_plan** plan);
+ANDESITE_API andesite_status andesite_gemm_array_launch(const andesite_plan* plan,
+                                                        const andesite_gemm_operands* operands,
+                                                        size_t count, void* workspace,
+                                                        size_t workspace_bytes,
+                                                        andesite_stream stream);
+
+/* ---- Quantizing ---- */
+
+/* Makes an 8-bit operand and its scale: input = output * scale, but for rounding. Each factor is
+ * the largest magnitude that it covers, over the largest value of the output's type. The scale is
+ *     rows x 1,  rows x ceil(columns / 128),  or  ceil(rows / 128) x ceil(columns / 128). */
+typedef struct andesite_quantize_problem {
+  size_t size;
+  int64_t rows;
+  int64_t columns;
+  int64_t batch;
+  andesite_matrix input;  /* f16, bf16 or f32 */
+  andesite_matrix output; /* any fp8 type, or i8 */
+  andesite_scale scale;
+} andesite_quantize_problem;
+
+#define ANDESITE_QUANTIZE_PROBLEM_INIT \
+  {sizeof(andesite_quantize_problem),  \
+   0,                                  \
+   0,                                  \
+   1,                                  \
+   ANDESITE_MATRIX_INIT,               \
+   ANDESITE_MATRIX_INIT,               \
+   ANDESITE_SCALE_INIT}
+
+typedef struct andesite_quantize_operands {
+  size_t size;
+  const void* input;
+  void* output;
+  void* scale;
+} andesite_quantize_operands;
+
+#define ANDESITE_QUANTIZE_OPERANDS_INIT {sizeof(andesite_quantize_operands), NULL, NULL, NULL}
+
+/* These two keep the contracts of GEMM's. */
+ANDESITE_API andesite_status andesite_quantize_plan_create(const andesite_quantize_problem* problem,
+                                                           const andesite_plan_options* options,
+                                                           andesite_plan** plan);
+ANDESITE_API andesite_status andesite_quantize_launch(const andesite_plan* plan,
+                                                      const andesite_quantize_operands* operands,
+                                                      void* workspace, size_t workspace_bytes,
+                                                      andesite_stream stream);
 
 /* ---- Primitives ----
  * docs/api.md tables the members that each algorithm takes. Its other members must be zero. */

@@ -4,6 +4,7 @@
 
 #include <andesite/andesite.h>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
@@ -13,6 +14,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace andesite {
 
@@ -235,6 +237,9 @@ inline Status copy_to_host(void* destination, const void* source, std::size_t by
 struct PlanOptions {
   /// Use this kernel, named as by `andesite list`, and no other in its place.
   std::optional<std::string> kernel{};
+  /// How the workgroups of one GEMM share K. If neither is set, the plan chooses.
+  int split_k = 0;
+  bool stream_k = false;
 };
 
 namespace detail {
@@ -262,6 +267,8 @@ class PlanBase {
   static andesite_plan_options options_to_c(const PlanOptions& options) noexcept {
     andesite_plan_options c_options = ANDESITE_PLAN_OPTIONS_INIT;
     c_options.kernel = options.kernel ? options.kernel->c_str() : nullptr;
+    c_options.split_k = options.split_k;
+    c_options.stream_k = options.stream_k ? 1 : 0;
     return c_options;
   }
 
@@ -315,7 +322,71 @@ struct Matrix {
 
 // ---- GEMM ----
 
-/// C = A * B, `batch` times. A is m by k, B is k by n, and C is m by n.
+/// A matrix of f32 factors for A or B. Its shape says what each covers: see andesite_scale.
+struct Scale {
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+  std::int64_t row_stride = 0;
+  std::int64_t column_stride = 0;
+  std::int64_t batch_stride = 0;
+};
+
+/// A scale whose factors lie row after row, without gaps.
+[[nodiscard]] constexpr Scale packed_scale(std::int64_t rows, std::int64_t columns,
+                                           std::int64_t batch_stride = 0) noexcept {
+  return {rows, columns, columns, 1, batch_stride};
+}
+
+enum class EpilogueKind : std::uint8_t {
+  none = ANDESITE_EPILOGUE_NONE,
+  scale = ANDESITE_EPILOGUE_SCALE,
+  add = ANDESITE_EPILOGUE_ADD,
+  multiply = ANDESITE_EPILOGUE_MULTIPLY,
+  clamp = ANDESITE_EPILOGUE_CLAMP,
+  relu = ANDESITE_EPILOGUE_RELU,
+  gelu = ANDESITE_EPILOGUE_GELU,
+  gelu_tanh = ANDESITE_EPILOGUE_GELU_TANH,
+  silu = ANDESITE_EPILOGUE_SILU,
+};
+
+struct EpilogueOp {
+  EpilogueKind kind = EpilogueKind::none;
+  double factor = 0;
+  double low = 0;
+  double high = 0;
+  Matrix tensor{};
+};
+
+namespace epilogue {
+
+[[nodiscard]] constexpr EpilogueOp scale(double factor) noexcept {
+  return {EpilogueKind::scale, factor};
+}
+[[nodiscard]] constexpr EpilogueOp add(const Matrix& tensor, double factor = 1) noexcept {
+  return {EpilogueKind::add, factor, 0, 0, tensor};
+}
+[[nodiscard]] constexpr EpilogueOp multiply(const Matrix& tensor) noexcept {
+  return {EpilogueKind::multiply, 0, 0, 0, tensor};
+}
+[[nodiscard]] constexpr EpilogueOp clamp(double low, double high) noexcept {
+  return {EpilogueKind::clamp, 0, low, high};
+}
+[[nodiscard]] constexpr EpilogueOp relu() noexcept { return {EpilogueKind::relu}; }
+[[nodiscard]] constexpr EpilogueOp gelu() noexcept { return {EpilogueKind::gelu}; }
+[[nodiscard]] constexpr EpilogueOp gelu_tanh() noexcept { return {EpilogueKind::gelu_tanh}; }
+[[nodiscard]] constexpr EpilogueOp silu() noexcept { return {EpilogueKind::silu}; }
+
+/// Tensors that are broadcast: one value for each row of C, or for each column.
+[[nodiscard]] constexpr Matrix per_row(DataType type, std::int64_t batch_stride = 0) noexcept {
+  return {type, 1, 0, batch_stride};
+}
+[[nodiscard]] constexpr Matrix per_column(DataType type, std::int64_t batch_stride = 0) noexcept {
+  return {type, 0, 1, batch_stride};
+}
+
+}  // namespace epilogue
+
+/// C = epilogue(A * B), `batch` times. A is m by k, B is k by n, and C is m by n.
 struct GemmProblem {
   std::int64_t m = 0;
   std::int64_t n = 0;
@@ -324,25 +395,98 @@ struct GemmProblem {
   Matrix a{};
   Matrix b{};
   Matrix c{};
+  Scale a_scale{};
+  Scale b_scale{};
+  std::array<EpilogueOp, ANDESITE_EPILOGUE_OPS> epilogue{};
+  /// Each is the flag ANDESITE_GEMM_... of that name.
+  bool grouped_rows = false;
+  bool batch_invariant = false;
+  bool fast_accumulation = false;
+  bool allow_tf32 = false;
+  bool unaligned_a = false;
+  bool unaligned_b = false;
 };
 
 struct GemmOperands {
   const void* a = nullptr;
   const void* b = nullptr;
   void* c = nullptr;
+  const void* a_scale = nullptr;
+  const void* b_scale = nullptr;
+  std::array<const void*, ANDESITE_EPILOGUE_OPS> tensors{};
+  const void* offsets = nullptr;
 };
+
+namespace detail {
+
+constexpr andesite_matrix to_c(const Matrix& matrix) noexcept {
+  return {static_cast<andesite_data_type>(matrix.type), 0, matrix.row_stride, matrix.column_stride,
+          matrix.batch_stride};
+}
+
+constexpr andesite_scale to_c(const Scale& scale) noexcept {
+  return {scale.rows, scale.columns, scale.row_stride, scale.column_stride, scale.batch_stride};
+}
+
+constexpr andesite_gemm_problem to_c(const GemmProblem& problem) noexcept {
+  andesite_gemm_problem c_problem = ANDESITE_GEMM_PROBLEM_INIT;
+  c_problem.m = problem.m;
+  c_problem.n = problem.n;
+  c_problem.k = problem.k;
+  c_problem.batch = problem.batch;
+  c_problem.a = to_c(problem.a);
+  c_problem.b = to_c(problem.b);
+  c_problem.c = to_c(problem.c);
+  c_problem.a_scale = to_c(problem.a_scale);
+  c_problem.b_scale = to_c(problem.b_scale);
+  for (std::size_t index = 0; index < problem.epilogue.size(); ++index) {
+    const EpilogueOp& op = problem.epilogue[index];
+    c_problem.epilogue[index] = {static_cast<andesite_epilogue_kind>(op.kind),
+                                 0,
+                                 op.factor,
+                                 op.low,
+                                 op.high,
+                                 to_c(op.tensor)};
+  }
+  c_problem.flags = (problem.grouped_rows ? ANDESITE_GEMM_GROUPED_ROWS : 0) |
+                    (problem.batch_invariant ? ANDESITE_GEMM_BATCH_INVARIANT : 0) |
+                    (problem.fast_accumulation ? ANDESITE_GEMM_FAST_ACCUMULATION : 0) |
+                    (problem.allow_tf32 ? ANDESITE_GEMM_ALLOW_TF32 : 0) |
+                    (problem.unaligned_a ? ANDESITE_GEMM_UNALIGNED_A : 0) |
+                    (problem.unaligned_b ? ANDESITE_GEMM_UNALIGNED_B : 0);
+  return c_problem;
+}
+
+constexpr andesite_gemm_operands to_c(const GemmOperands& operands) noexcept {
+  andesite_gemm_operands c_operands = ANDESITE_GEMM_OPERANDS_INIT;
+  c_operands.a = operands.a;
+  c_operands.b = operands.b;
+  c_operands.c = operands.c;
+  c_operands.a_scale = operands.a_scale;
+  c_operands.b_scale = operands.b_scale;
+  for (std::size_t index = 0; index < operands.tensors.size(); ++index) {
+    c_operands.tensors[index] = operands.tensors[index];
+  }
+  c_operands.offsets = operands.offsets;
+  return c_operands;
+}
+
+template <typename T>
+auto to_c(const std::vector<T>& items) {
+  std::vector<decltype(to_c(T{}))> c_items;
+  c_items.reserve(items.size());
+  for (const T& item : items) {
+    c_items.push_back(to_c(item));
+  }
+  return c_items;
+}
+
+}  // namespace detail
 
 class GemmPlan : public detail::PlanBase {
  public:
   static Result<GemmPlan> create(const GemmProblem& problem, const PlanOptions& options = {}) {
-    andesite_gemm_problem c_problem = ANDESITE_GEMM_PROBLEM_INIT;
-    c_problem.m = problem.m;
-    c_problem.n = problem.n;
-    c_problem.k = problem.k;
-    c_problem.batch = problem.batch;
-    c_problem.a = to_c(problem.a);
-    c_problem.b = to_c(problem.b);
-    c_problem.c = to_c(problem.c);
+    const andesite_gemm_problem c_problem = detail::to_c(problem);
     const andesite_plan_options c_options = options_to_c(options);
 
     andesite_plan* plan = nullptr;
@@ -352,21 +496,87 @@ class GemmPlan : public detail::PlanBase {
 
   Status launch(const GemmOperands& operands, Workspace workspace,
                 andesite_stream stream = nullptr) const {
-    andesite_gemm_operands c_operands = ANDESITE_GEMM_OPERANDS_INIT;
-    c_operands.a = operands.a;
-    c_operands.b = operands.b;
-    c_operands.c = operands.c;
+    const andesite_gemm_operands c_operands = detail::to_c(operands);
     return Status(
         andesite_gemm_launch(handle(), &c_operands, workspace.data, workspace.size, stream));
   }
 
  private:
   explicit GemmPlan(andesite_plan* plan) : PlanBase(plan) {}
+};
 
-  static constexpr andesite_matrix to_c(const Matrix& matrix) noexcept {
-    return {static_cast<andesite_data_type>(matrix.type), 0, matrix.row_stride,
-            matrix.column_stride, matrix.batch_stride};
+/// Unrelated products in one launch.
+class GemmArrayPlan : public detail::PlanBase {
+ public:
+  static Result<GemmArrayPlan> create(const std::vector<GemmProblem>& problems,
+                                      const PlanOptions& options = {}) {
+    const auto c_problems = detail::to_c(problems);
+    const andesite_plan_options c_options = options_to_c(options);
+
+    andesite_plan* plan = nullptr;
+    Status status(
+        andesite_gemm_array_plan_create(c_problems.data(), c_problems.size(), &c_options, &plan));
+    return {std::move(status), GemmArrayPlan(plan)};
   }
+
+  Status launch(const std::vector<GemmOperands>& operands, Workspace workspace,
+                andesite_stream stream = nullptr) const {
+    const auto c_operands = detail::to_c(operands);
+    return Status(andesite_gemm_array_launch(handle(), c_operands.data(), c_operands.size(),
+                                             workspace.data, workspace.size, stream));
+  }
+
+ private:
+  explicit GemmArrayPlan(andesite_plan* plan) : PlanBase(plan) {}
+};
+
+// ---- Quantizing ----
+
+struct QuantizeProblem {
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+  std::int64_t batch = 1;
+  Matrix input{};
+  Matrix output{};
+  Scale scale{};
+};
+
+struct QuantizeOperands {
+  const void* input = nullptr;
+  void* output = nullptr;
+  void* scale = nullptr;
+};
+
+class QuantizePlan : public detail::PlanBase {
+ public:
+  static Result<QuantizePlan> create(const QuantizeProblem& problem,
+                                     const PlanOptions& options = {}) {
+    andesite_quantize_problem c_problem = ANDESITE_QUANTIZE_PROBLEM_INIT;
+    c_problem.rows = problem.rows;
+    c_problem.columns = problem.columns;
+    c_problem.batch = problem.batch;
+    c_problem.input = detail::to_c(problem.input);
+    c_problem.output = detail::to_c(problem.output);
+    c_problem.scale = detail::to_c(problem.scale);
+    const andesite_plan_options c_options = options_to_c(options);
+
+    andesite_plan* plan = nullptr;
+    Status status(andesite_quantize_plan_create(&c_problem, &c_options, &plan));
+    return {std::move(status), QuantizePlan(plan)};
+  }
+
+  Status launch(const QuantizeOperands& operands, Workspace workspace,
+                andesite_stream stream = nullptr) const {
+    andesite_quantize_operands c_operands = ANDESITE_QUANTIZE_OPERANDS_INIT;
+    c_operands.input = operands.input;
+    c_operands.output = operands.output;
+    c_operands.scale = operands.scale;
+    return Status(
+        andesite_quantize_launch(handle(), &c_operands, workspace.data, workspace.size, stream));
+  }
+
+ private:
+  explicit QuantizePlan(andesite_plan* plan) : PlanBase(plan) {}
 };
 
 // ---- Primitives ----

@@ -13,6 +13,24 @@ const MainLoop& loop_of(const Spec& spec) {
   return spec.algorithm.loop == Loop::hopper ? hopper::main_loop : portable::main_loop;
 }
 
+Refusal signature_refusal(const Signature& signature, const Oriented& problem) {
+  const DataType a = problem.a.type;
+  const DataType b = problem.b.type;
+  if (signature.source == Source::any_fp8) {
+    if (!is_fp8(a) || !is_fp8(b))
+      return fmt::format("it multiplies fp8, not {} by {}", name_of(a), name_of(b));
+  } else if (signature.a != a || signature.b != b) {
+    return fmt::format("it multiplies {} by {}, not {} by {}", name_of(signature.a),
+                       name_of(signature.b), name_of(a), name_of(b));
+  }
+  if (problem.has_block_scales() && signature.scaling != Scaling::blocks)
+    return "it does not take block scales";
+  const bool may_reduce = is_fp8(a) ? problem.flags.fast_accumulation : problem.flags.allow_tf32;
+  if (signature.precision == Precision::reduced && !may_reduce)
+    return "it has reduced precision, which the problem does not allow";
+  return std::nullopt;
+}
+
 }  // namespace
 
 KernelRecipe recipe_of(const Spec& spec) {
@@ -39,12 +57,10 @@ Rule Operation::check(const Spec& spec, const Processor& processor) {
 }
 
 Refusal Operation::supports(const Spec& spec, const Problem& problem) {
-  if (spec.signature.a != problem.a.type || spec.signature.b != problem.b.type) {
-    return fmt::format("it multiplies {} by {}, not {} by {}", name_of(spec.signature.a),
-                       name_of(spec.signature.b), name_of(problem.a.type), name_of(problem.b.type));
-  }
+  const Oriented oriented = orient(problem);
+  if (Refusal refusal = signature_refusal(spec.signature, oriented)) return refusal;
   if (is_empty(problem)) return std::nullopt;
-  return loop_of(spec).supports(spec, orient(problem));
+  return loop_of(spec).supports(spec, oriented);
 }
 
 // Either input may end up in either place (see Oriented), so a kernel with one wide load wants both

@@ -9,6 +9,7 @@
 #include "andesite/gemm/portable/arguments.hpp"
 #include "andesite/gemm/portable/rules.hpp"
 #include "main_loop.hpp"
+#include "output.hpp"
 
 namespace andesite::detail::gemm::portable {
 namespace {
@@ -95,24 +96,10 @@ double estimate(const Spec& spec, const Oriented& problem, const Machine& machin
 InputArguments input_arguments(const Input& input, const void* data) {
   return {.data = static_cast<const std::byte*>(data),
           .mn = input.mn,
-          .mn_stride = input.mn_stride * input_bytes,
-          .k_stride = input.k_stride * input_bytes,
-          .batch_stride = input.batch_stride * input_bytes};
-}
-
-OutputArguments output_arguments(const Oriented& problem, void* data) {
-  const int bytes = size_of(problem.c.type);
-  OutputArguments c{.data = static_cast<std::byte*>(data),
-                    .rows = problem.a.mn,
-                    .columns = problem.b.mn,
-                    .row_stride = problem.c.row_stride * bytes,
-                    .column_stride = problem.c.column_stride * bytes,
-                    .batch_stride = problem.c.batch_stride * bytes,
-                    .type = problem.c.type};
-  c.takes_chunks = c.column_stride == bytes && c.row_stride % chunk_bytes == 0 &&
-                   c.batch_stride % chunk_bytes == 0 &&
-                   reinterpret_cast<std::uintptr_t>(data) % chunk_bytes == 0;
-  return c;
+          .mn_stride = input.mn_stride * size_of(input.type),
+          .k_stride = input.k_stride * size_of(input.type),
+          .batch_stride = input.batch_stride * size_of(input.type),
+          .type = input.type};
 }
 
 runtime::Launch launch(const Spec& spec, const Oriented& problem, const Operands& operands,
@@ -123,7 +110,7 @@ runtime::Launch launch(const Spec& spec, const Oriented& problem, const Operands
   const Arguments arguments{
       .a = input_arguments(problem.a, operands.a),
       .b = input_arguments(problem.b, operands.b),
-      .c = output_arguments(problem, operands.c),
+      .output = output_arguments(problem, operands),
       .steps = {.count = narrow(steps), .last_depth = narrow(problem.k - (steps - 1) * tile.k)},
       .schedule = {.rows = narrow(ceil_div(problem.a.mn, tile.m)),
                    .columns = narrow(ceil_div(problem.b.mn, tile.n)),
@@ -150,6 +137,7 @@ const MainLoop main_loop{
     .instances = instances,
     .check = check,
     .supports = supports,
+    .tiling = nullptr,
     .estimate = estimate,
     .launch = launch,
 };

@@ -1,4 +1,4 @@
-// What makes a problem valid, and the form in which the main loops take it.
+// What makes a problem valid.
 #include "andesite/gemm/problem.hpp"
 
 #include <fmt/format.h>
@@ -32,14 +32,6 @@ struct Tensor {
                        batch, rows, columns, name_of(matrix.type), matrix.batch_stride,
                        matrix.row_stride, matrix.column_stride);
   }
-
-  [[nodiscard]] Matrix with_unused_strides_zero() const {
-    const bool used = !footprint().is_empty();
-    return {.type = matrix.type,
-            .row_stride = used && rows > 1 ? matrix.row_stride : 0,
-            .column_stride = used && columns > 1 ? matrix.column_stride : 0,
-            .batch_stride = used && batch > 1 ? matrix.batch_stride : 0};
-  }
 };
 
 std::array<Tensor, 3> tensors_of(const Problem& problem) {
@@ -52,20 +44,6 @@ template <class... Arguments>
 [[noreturn]] void fail(ErrorKind kind, fmt::format_string<Arguments...> format,
                        Arguments&&... arguments) {
   throw Error(kind, fmt::format(format, std::forward<Arguments>(arguments)...));
-}
-
-void validate_types(const Problem& problem) {
-  const auto is_half = [](DataType type) {
-    return type == DataType::f16 || type == DataType::bf16;
-  };
-  if (problem.a.type != problem.b.type || !is_half(problem.a.type)) {
-    fail(ErrorKind::unsupported, "A is {} and B is {}, but they must both be f16, or both bf16",
-         name_of(problem.a.type), name_of(problem.b.type));
-  }
-  if (!is_half(problem.c.type) && problem.c.type != DataType::f32) {
-    fail(ErrorKind::unsupported, "C is {}, but it must be f16, bf16 or f32",
-         name_of(problem.c.type));
-  }
 }
 
 void validate_pointer(const Tensor& tensor, const void* data) {
@@ -91,7 +69,6 @@ void Operation::validate(const Problem& problem) {
     fail(ErrorKind::invalid_argument, "a size is negative: m = {}, n = {}, k = {}, batch = {}",
          problem.m, problem.n, problem.k, problem.batch);
   }
-  validate_types(problem);
 
   const auto tensors = tensors_of(problem);
   for (const Tensor& tensor : tensors) {
@@ -129,23 +106,6 @@ void Operation::validate_workspace(const Problem& problem, const Operands& opera
            tensors[index].describe(), pointers[index], bytes, workspace);
     }
   }
-}
-
-Oriented orient(const Problem& problem) {
-  const auto tensors = tensors_of(problem);
-  const Matrix a = tensors[0].with_unused_strides_zero();
-  const Matrix b = tensors[1].with_unused_strides_zero();
-  Oriented oriented{.k = problem.k,
-                    .batch = problem.batch,
-                    .a = {"A", problem.m, a.row_stride, a.column_stride, a.batch_stride},
-                    .b = {"B", problem.n, b.column_stride, b.row_stride, b.batch_stride},
-                    .c = tensors[2].with_unused_strides_zero()};
-  if (oriented.c.row_stride == 1 && problem.n > 1) {
-    std::swap(oriented.a, oriented.b);
-    std::swap(oriented.c.row_stride, oriented.c.column_stride);
-    oriented.transposed = true;
-  }
-  return oriented;
 }
 
 }  // namespace andesite::detail::gemm

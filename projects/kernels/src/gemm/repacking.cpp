@@ -95,9 +95,10 @@ std::vector<Problem> Repacking::probes() {
 }
 
 Operands Repacking::operands(const Operands& given, void* workspace) const {
-  return {.a = jobs_.a.chunks == 0 ? given.a : workspace,
-          .b = jobs_.b.chunks == 0 ? given.b : static_cast<std::byte*>(workspace) + b_offset_,
-          .c = given.c};
+  Operands operands = given;
+  if (jobs_.a.chunks != 0) operands.a = workspace;
+  if (jobs_.b.chunks != 0) operands.b = static_cast<std::byte*>(workspace) + b_offset_;
+  return operands;
 }
 
 std::string Repacking::kernel_name() { return name_of(repack::Spec{}); }

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "andesite/gemm/problem.hpp"
@@ -32,6 +33,14 @@ struct Operation {
   // The same, for an operand that overlaps the bytes of the workspace that a plan will write.
   static void validate_workspace(const Problem& problem, const Operands& operands,
                                  const void* workspace, std::size_t bytes);
+
+  // All of a problem that selection looks at.
+  using Key = std::tuple<std::int64_t, std::int64_t, std::int64_t, std::int64_t, Matrix, Matrix,
+                         Matrix, Scale, Scale, Flags, Split>;
+  [[nodiscard]] static Key key_of(const Problem& problem) {
+    return {problem.m, problem.n,       problem.k,       problem.batch, problem.a,    problem.b,
+            problem.c, problem.a_scale, problem.b_scale, problem.flags, problem.split};
+  }
 
   // Has C no elements? With K = 0 there is still work: C becomes zeros.
   [[nodiscard]] static bool is_empty(const Problem& problem);

@@ -1,10 +1,14 @@
-// What a caller asks for: C = A x B for each matrix of a batch, with A being MxK and B being KxN.
+// What a caller asks for: C = epilogue(A x B) for each matrix of a batch, with A being MxK and B
+// being KxN. <andesite/andesite.h> gives the meaning of each member.
 #pragma once
 
+#include <array>
 #include <compare>
 #include <cstdint>
 #include <string_view>
 
+#include "andesite/gemm/division.hpp"
+#include "andesite/gemm/epilogue/arguments.hpp"
 #include "andesite/targets/data_type.hpp"
 
 namespace andesite::detail::gemm {
@@ -19,6 +23,47 @@ struct Matrix {
   friend constexpr auto operator<=>(const Matrix&, const Matrix&) = default;
 };
 
+// A block scale covers this many values of K, and one of B as many columns.
+inline constexpr int scale_block = 128;
+
+struct Scale {
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+  std::int64_t row_stride = 0;
+  std::int64_t column_stride = 0;
+  std::int64_t batch_stride = 0;
+
+  friend constexpr auto operator<=>(const Scale&, const Scale&) = default;
+};
+
+struct EpilogueOp {
+  EpilogueKind kind = EpilogueKind::none;
+  double factor = 0;
+  double low = 0;
+  double high = 0;
+  Matrix tensor{};
+
+  [[nodiscard]] constexpr bool has_tensor() const {
+    return kind == EpilogueKind::add || kind == EpilogueKind::multiply;
+  }
+  [[nodiscard]] constexpr bool does_nothing() const {
+    return kind == EpilogueKind::none || (kind == EpilogueKind::add && factor == 0);
+  }
+};
+
+using Epilogue = std::array<EpilogueOp, max_epilogue_ops>;
+
+struct Flags {
+  bool grouped_rows = false;
+  bool batch_invariant = false;
+  bool fast_accumulation = false;
+  bool allow_tf32 = false;
+  bool unaligned_a = false;
+  bool unaligned_b = false;
+
+  friend constexpr auto operator<=>(const Flags&, const Flags&) = default;
+};
+
 struct Problem {
   std::int64_t m = 0;
   std::int64_t n = 0;
@@ -27,14 +72,32 @@ struct Problem {
   Matrix a;
   Matrix b;
   Matrix c;
-
-  friend constexpr auto operator<=>(const Problem&, const Problem&) = default;
+  Scale a_scale{};
+  Scale b_scale{};
+  Epilogue epilogue{};
+  Flags flags{};
+  Split split{};
 };
 
 struct Operands {
   const void* a = nullptr;
   const void* b = nullptr;
   void* c = nullptr;
+  const void* a_scale = nullptr;
+  const void* b_scale = nullptr;
+  std::array<const void*, max_epilogue_ops> tensors{};
+  const void* offsets = nullptr;
+  void* partials = nullptr;  // in the workspace, where K is split
+};
+
+// A scale as the kernels see it. That of a whole tensor is one of lines, with a stride of 0.
+struct InputScale {
+  enum class Kind : std::uint8_t { none, lines, blocks };
+
+  Kind kind = Kind::none;
+  std::int64_t mn_stride = 0;  // from line to line; for blocks of B, from block to block
+  std::int64_t k_stride = 0;   // from block to block
+  std::int64_t batch_stride = 0;
 };
 
 // A or B as the main loops see it: `mn` lines, each of K elements.
@@ -44,12 +107,15 @@ struct Input {
   std::int64_t mn_stride = 0;
   std::int64_t k_stride = 0;
   std::int64_t batch_stride = 0;
+  DataType type = DataType::f16;
+  InputScale scale{};
 };
 
 // A problem in the one form that the main loops take.
 // - The stride of an axis that is never stepped along is zero, whatever the caller wrote.
 // - A C that is contiguous along M is computed as its transpose, B' x A', so kernels need to be
-//   fast only for a C that is contiguous along N.
+//   fast only for a C that is contiguous along N. Grouped rows and block scales tell A from B, and
+//   are never transposed.
 struct Oriented {
   std::int64_t k = 0;
   std::int64_t batch = 0;
@@ -57,9 +123,23 @@ struct Oriented {
   Input b;  // b.mn is the number of columns of C
   Matrix c;
   bool transposed = false;
+  Epilogue epilogue{};
+  Flags flags{};
+  Split split{};
+
+  [[nodiscard]] constexpr bool has_block_scales() const {
+    return a.scale.kind == InputScale::Kind::blocks || b.scale.kind == InputScale::Kind::blocks;
+  }
 
   [[nodiscard]] constexpr Operands orient(const Operands& given) const {
-    return transposed ? Operands{given.b, given.a, given.c} : given;
+    Operands operands = given;
+    if (transposed) {
+      operands.a = given.b;
+      operands.b = given.a;
+      operands.a_scale = given.b_scale;
+      operands.b_scale = given.a_scale;
+    }
+    return operands;
   }
 };
 

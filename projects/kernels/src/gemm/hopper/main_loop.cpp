@@ -101,6 +101,7 @@ const MainLoop main_loop{
     .instances = instances,
     .check = check,
     .supports = supports,
+    .tiling = nullptr,
     .estimate = estimate,
     .launch = launch,
 };

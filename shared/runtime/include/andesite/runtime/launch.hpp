@@ -25,7 +25,8 @@ struct LaunchShape {
 struct Launch {
   static constexpr std::size_t argument_alignment = 64;
 
-  alignas(argument_alignment) std::array<std::byte, 1024> arguments;
+  // Runtimes take 4 KiB, of which hidden arguments may need 256 bytes.
+  alignas(argument_alignment) std::array<std::byte, 3840> arguments;
   LaunchShape shape;
   // The kernel itself waits for the one ahead in its stream, so a runtime that can may start it
   // early.

@@ -57,6 +57,17 @@ constexpr std::optional<DataType> find_data_type(std::string_view name) {
   return find_enumerator<DataType>(name);
 }
 
+constexpr bool is_fp8(DataType type) {
+  return type == DataType::f8_e4m3 || type == DataType::f8_e5m2 || type == DataType::f8_e4m3_fnuz ||
+         type == DataType::f8_e5m2_fnuz;
+}
+
+// The type in which matrix instructions sum the products of an input type.
+constexpr DataType sum_type_of(DataType input) {
+  if (input == DataType::i8 || input == DataType::i32) return DataType::i32;
+  return input == DataType::f64 ? DataType::f64 : DataType::f32;
+}
+
 // In bytes.
 constexpr int size_of(DataType type) {
   switch (type) {

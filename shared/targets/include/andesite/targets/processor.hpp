@@ -93,7 +93,7 @@ struct Processor {
   MatrixLayout matrix_layout{};
   // The best come first: on gfx908, 16x16 loops compile to many register copies. Entries past the
   // last have a shape of zeros.
-  std::array<TypedInstruction, 16> matrix_instructions{};
+  std::array<TypedInstruction, 24> matrix_instructions{};
 
   // Zero for an instruction that this processor lacks.
   [[nodiscard]] constexpr int flops_per_cycle(MatrixInstruction wanted, DataType input) const {

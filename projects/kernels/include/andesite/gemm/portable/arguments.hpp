@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "andesite/gemm/epilogue/arguments.hpp"
 #include "andesite/gemm/schedule.hpp"
 #include "andesite/targets/data_type.hpp"
 
@@ -15,17 +16,7 @@ struct InputArguments {
   std::int64_t mn_stride = 0;
   std::int64_t k_stride = 0;
   std::int64_t batch_stride = 0;
-};
-
-struct OutputArguments {
-  std::byte* data = nullptr;
-  std::int64_t rows = 0;
-  std::int64_t columns = 0;
-  std::int64_t row_stride = 0;
-  std::int64_t column_stride = 0;
-  std::int64_t batch_stride = 0;
-  DataType type = DataType::f32;
-  bool takes_chunks = false;  // its rows are contiguous, and start on multiples of 16 bytes
+  DataType type = DataType::f16;  // in memory
 };
 
 // K is covered by `count` steps. All are whole but the last, which has `last_depth` values.
@@ -37,7 +28,7 @@ struct Steps {
 struct Arguments {
   InputArguments a;
   InputArguments b;
-  OutputArguments c;
+  OutputArguments output;
   Steps steps;
   Schedule schedule;
 };

@@ -43,7 +43,8 @@ ANDESITE_DEVICE void compute_tile(const Arguments& arguments) {
              LoaderB(arguments.b, column, place.batch))
         .run(arguments.steps);
   }
-  store_tile<geometry>(lds, product, StoreEpilogue(arguments.c, row, column, place.batch));
+  store_tile<geometry>(lds, product,
+                       StoreEpilogue<float>(arguments.output, row, column, place.batch));
 }
 
 template <Spec spec>

@@ -9,11 +9,9 @@
 #pragma once
 
 #include "andesite/device/lane_map.hpp"
+#include "andesite/gemm/epilogue/arguments.hpp"
 
 namespace andesite::detail::gemm::portable {
-
-// Consecutive results of one row: a chunk of 16-bit outputs.
-inline constexpr int run_length = 8;
 
 struct Strip {
   int rows = 0;

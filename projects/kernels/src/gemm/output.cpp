@@ -1,0 +1,72 @@
+#include "output.hpp"
+
+#include <algorithm>
+#include <cstdint>
+
+namespace andesite::detail::gemm {
+namespace {
+
+constexpr std::int64_t factor_bytes = size_of(DataType::f32);
+
+TensorArguments tensor_arguments(const Matrix& matrix, const void* data) {
+  const int bytes = size_of(matrix.type);
+  TensorArguments tensor{.data = static_cast<std::byte*>(const_cast<void*>(data)),
+                         .row_stride = matrix.row_stride * bytes,
+                         .column_stride = matrix.column_stride * bytes,
+                         .batch_stride = matrix.batch_stride * bytes,
+                         .type = matrix.type};
+  const int alignment = std::min(run_length * bytes, 16);
+  tensor.takes_runs = matrix.column_stride == 1 && tensor.row_stride % alignment == 0 &&
+                      tensor.batch_stride % alignment == 0 &&
+                      reinterpret_cast<std::uintptr_t>(data) % alignment == 0;
+  return tensor;
+}
+
+LineScaleArguments line_scale_arguments(const InputScale& scale, const void* data) {
+  if (scale.kind != InputScale::Kind::lines) return {};
+  return {static_cast<const std::byte*>(data), scale.mn_stride * factor_bytes,
+          scale.batch_stride * factor_bytes};
+}
+
+// The epilogue computes in the type of C if that is f64 or i32, and otherwise in f32.
+Number number_for(DataType c, double value) {
+  if (c == DataType::f64) return {.f64 = value};
+  if (c != DataType::i32) return {.f32 = static_cast<float>(value)};
+  return {.i32 = static_cast<std::int32_t>(std::clamp<double>(value, INT32_MIN, INT32_MAX))};
+}
+
+}  // namespace
+
+OutputArguments output_arguments(const Oriented& problem, const Operands& operands) {
+  OutputArguments output{.c = tensor_arguments(problem.c, operands.c),
+                         .rows = problem.a.mn,
+                         .columns = problem.b.mn,
+                         .row_scale = line_scale_arguments(problem.a.scale, operands.a_scale),
+                         .column_scale = line_scale_arguments(problem.b.scale, operands.b_scale),
+                         .ops = {}};
+  for (std::size_t index = 0; index < problem.epilogue.size(); ++index) {
+    const EpilogueOp& op = problem.epilogue[index];
+    if (op.does_nothing()) continue;
+    output.ops[output.op_count++] = {
+        .tensor = op.has_tensor() ? tensor_arguments(op.tensor, operands.tensors[index])
+                                  : TensorArguments{},
+        .first = number_for(problem.c.type, op.kind == EpilogueKind::clamp ? op.low : op.factor),
+        .second = number_for(problem.c.type, op.high),
+        .kind = op.kind};
+  }
+  return output;
+}
+
+BlockScaleArguments block_scale_arguments(const InputScale& scale, const void* data) {
+  if (scale.kind != InputScale::Kind::blocks) return {};
+  return {static_cast<const std::byte*>(data), scale.mn_stride * factor_bytes,
+          scale.k_stride * factor_bytes, scale.batch_stride * factor_bytes};
+}
+
+Groups groups_of(const Oriented& problem, const Operands& operands) {
+  if (!problem.flags.grouped_rows) return {};
+  return {static_cast<const std::int32_t*>(operands.offsets),
+          static_cast<std::int32_t>(problem.batch), static_cast<std::int32_t>(problem.a.mn)};
+}
+
+}  // namespace andesite::detail::gemm

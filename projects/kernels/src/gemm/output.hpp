@@ -1,0 +1,14 @@
+// The arguments that every kernel which writes C has in common. `operands` are oriented.
+#pragma once
+
+#include "andesite/gemm/epilogue/arguments.hpp"
+#include "andesite/gemm/groups.hpp"
+#include "andesite/gemm/problem.hpp"
+
+namespace andesite::detail::gemm {
+
+[[nodiscard]] OutputArguments output_arguments(const Oriented& problem, const Operands& operands);
+[[nodiscard]] BlockScaleArguments block_scale_arguments(const InputScale& scale, const void* data);
+[[nodiscard]] Groups groups_of(const Oriented& problem, const Operands& operands);
+
+}  // namespace andesite::detail::gemm
