@@ -36,6 +36,11 @@ struct Scale {
   friend constexpr auto operator<=>(const Scale&, const Scale&) = default;
 };
 
+constexpr auto enumerator_names(EpilogueKind /*tag*/) {
+  return std::to_array<std::string_view>(
+      {"none", "scale", "add", "multiply", "clamp", "relu", "gelu", "gelu_tanh", "silu"});
+}
+
 struct EpilogueOp {
   EpilogueKind kind = EpilogueKind::none;
   double factor = 0;
