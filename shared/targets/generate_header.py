@@ -11,7 +11,8 @@ TABLE = Path(__file__).with_name("targets.json")
 def _instruction(entry: dict[str, Any], input_type: str) -> str:
     m, n, k = entry["shape"]
     instruction = f"{{MatrixKind::{entry['kind']}, {m}, {n}, {k}}}"
-    return f"{{{instruction}, DataType::{input_type}, {entry['flops_per_cycle']}}}"
+    reduced = _flag(entry.get("reduced", False))
+    return f"{{{instruction}, DataType::{input_type}, {entry['flops_per_cycle']}, {reduced}}}"
 
 
 def _flag(value: bool) -> str:
@@ -30,6 +31,7 @@ def _processor(processor: dict[str, Any]) -> str:
     instructions = [
         _instruction(entry, input_type)
         for entry in processor["matrix_instructions"]
+        if entry.get("in_generic", True) or not processor.get("is_generic", False)
         for input_type in entry["inputs"]
     ]
     major, minor = processor["min_runtime"].split(".")

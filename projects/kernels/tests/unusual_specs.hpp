@@ -10,11 +10,13 @@ inline constexpr int unusual_spec_count = 4;
 constexpr Spec unusual_spec(int index, const Processor& processor) {
   using enum Layout;
   // The table's third entry is a second shape of instruction, where the processor has one.
-  const auto [best, best_type, best_rate] = processor.matrix_instructions[0];
-  const auto [third, third_type, third_rate] = processor.matrix_instructions[2];
-  const bool has_third = third_rate != 0 && third.kind != MatrixKind::wgmma;
-  const MatrixInstruction other = has_third ? third : best;
-  const DataType other_type = has_third ? third_type : best_type;
+  const TypedInstruction first = processor.matrix_instructions[0];
+  const TypedInstruction third = processor.matrix_instructions[2];
+  const bool has_third = size_of(third.input) == 2 && third.instruction.kind != MatrixKind::wgmma;
+  const MatrixInstruction best = first.instruction;
+  const DataType best_type = first.input;
+  const MatrixInstruction other = has_third ? third.instruction : best;
+  const DataType other_type = has_third ? third.input : best_type;
   const int band = 2 * processor.lds_banks;
 
   switch (index) {

@@ -119,8 +119,8 @@ TEST(MatrixAtom, MultipliesByEveryInstructionOfTheTarget) {
 
   int tried = 0;
   for (int entry = 0; entry < std::ssize(processor.matrix_instructions); ++entry) {
-    const auto& [instruction, type, rate] = processor.matrix_instructions[entry];
-    if (rate == 0 || instruction.kind == MatrixKind::wgmma) continue;
+    const auto& [instruction, type, rate, is_reduced] = processor.matrix_instructions[entry];
+    if (rate == 0 || size_of(type) != 2 || instruction.kind == MatrixKind::wgmma) continue;
     const Format format = type == DataType::f16 ? f16 : bf16;
     const auto a = random_operand(format, random);
     const auto b = random_operand(format, random);

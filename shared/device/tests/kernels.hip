@@ -61,7 +61,8 @@ struct Product {
   ANDESITE_DEVICE static void multiply_if_chosen(const std::byte* tiles,
                                                  const Arguments& arguments) {
     constexpr TypedInstruction typed = listed<entry>;
-    if constexpr (typed.flops_per_cycle != 0 && typed.instruction.kind != MatrixKind::wgmma) {
+    if constexpr (typed.flops_per_cycle != 0 && size_of(typed.input) == 2 &&
+                  typed.instruction.kind != MatrixKind::wgmma) {
       if (arguments.entry == entry) multiply<typed.instruction, typed.input>(tiles, arguments.c);
     }
     if constexpr (entry + 1 < entries) multiply_if_chosen<entry + 1>(tiles, arguments);

@@ -16,7 +16,12 @@ Wording wording(Rule rule) {
   switch (rule) {
     ANDESITE_RULE(sizes_in_range,
                   "each side of the tile must be 1 to 1024, and waves, stages and cluster 1 to 64");
-    ANDESITE_RULE(inputs_are_f16_or_bf16, "A and B must both be f16, or both bf16");
+    ANDESITE_RULE(inputs_match, "A and B must have the same type, or both be fp8");
+    ANDESITE_RULE(any_fp8_widens_to_bf16, "a kernel that reads any fp8 type must multiply bf16");
+    ANDESITE_RULE(block_scales_are_for_fp8, "only a kernel that reads fp8 takes block scales");
+    ANDESITE_RULE(precision_suits_instruction,
+                  "the precision must be reduced if the instruction is tf32 or xf32, and otherwise "
+                  "full, except for fp8 in the Hopper loop");
     ANDESITE_RULE(target_has_instruction,
                   "the target must have the matrix instruction, for these input types");
     ANDESITE_RULE(loop_takes_instruction,

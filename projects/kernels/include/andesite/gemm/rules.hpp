@@ -15,8 +15,11 @@ namespace andesite::detail::gemm {
 enum class Rule : std::uint8_t {
   none,
   sizes_in_range,
-  inputs_are_f16_or_bf16,
+  inputs_match,
+  any_fp8_widens_to_bf16,
+  block_scales_are_for_fp8,
   target_has_instruction,
+  precision_suits_instruction,
   loop_takes_instruction,
   threads_fit_workgroup,
   tile_divides_among_waves,
@@ -54,12 +57,21 @@ constexpr Verdict<Rule> check_basics(const Spec& spec, const Processor& processo
                       up_to(1024, algorithm.tile.k) && up_to(64, algorithm.waves.m) &&
                       up_to(64, algorithm.waves.n) && up_to(64, algorithm.stages) &&
                       up_to(64, algorithm.cluster.m) && up_to(64, algorithm.cluster.n));
-  if (verdict.require(Rule::inputs_are_f16_or_bf16,
-                      signature.a == signature.b &&
-                          (signature.a == DataType::f16 || signature.a == DataType::bf16))) {
+  const bool widens = signature.source == Source::any_fp8;
+  const bool are_fp8 = is_fp8(signature.a) && is_fp8(signature.b);
+  verdict.require(Rule::any_fp8_widens_to_bf16, !widens || signature.a == DataType::bf16);
+  verdict.require(Rule::block_scales_are_for_fp8,
+                  signature.scaling != Scaling::blocks || widens || are_fp8);
+  if (verdict.require(Rule::inputs_match, signature.a == signature.b || are_fp8)) {
     verdict.require(Rule::target_has_instruction,
-                    processor.has(algorithm.instruction, signature.a));
+                    processor.has(algorithm.instruction, signature.a) &&
+                        processor.has(algorithm.instruction, signature.b));
   }
+  // wgmma sums fp8 products in fewer bits than f32 has, which the Hopper loop may make up for.
+  const bool has_either_precision = are_fp8 && algorithm.loop == Loop::hopper;
+  verdict.require(Rule::precision_suits_instruction,
+                  has_either_precision || processor.reduces(algorithm.instruction, signature.a) ==
+                                              (signature.precision == Precision::reduced));
   verdict.require(
       Rule::loop_takes_instruction,
       (algorithm.loop == Loop::hopper) == (algorithm.instruction.kind == MatrixKind::wgmma));

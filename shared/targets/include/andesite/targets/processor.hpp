@@ -49,10 +49,12 @@ struct MatrixInstruction {
   friend constexpr bool operator==(const MatrixInstruction&, const MatrixInstruction&) = default;
 };
 
+// An instruction for one fp8 type also multiplies it by the other type of that encoding.
 struct TypedInstruction {
   MatrixInstruction instruction;
   DataType input = DataType::f16;
-  int flops_per_cycle = 0;  // of one compute unit; an estimate for gfx1250 and for mma.sync
+  int flops_per_cycle = 0;  // of one compute unit; an estimate for gfx1250, mma.sync and FMAs
+  bool is_reduced = false;  // keeps only 10 bits of the fraction of each f32 input: tf32 or xf32
 };
 
 struct RuntimeVersion {
@@ -106,6 +108,13 @@ struct Processor {
 
   [[nodiscard]] constexpr bool has(MatrixInstruction wanted, DataType input) const {
     return flops_per_cycle(wanted, input) != 0;
+  }
+
+  [[nodiscard]] constexpr bool reduces(MatrixInstruction wanted, DataType input) const {
+    for (const TypedInstruction& entry : matrix_instructions) {
+      if (entry.instruction == wanted && entry.input == input) return entry.is_reduced;
+    }
+    return false;
   }
 };
 
