@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
 
 namespace andesite::detail::gemm {
 namespace {
@@ -24,8 +25,9 @@ TensorArguments tensor_arguments(const Matrix& matrix, const void* data) {
 
 LineScaleArguments line_scale_arguments(const InputScale& scale, const void* data) {
   if (scale.kind != InputScale::Kind::lines) return {};
-  return {static_cast<const std::byte*>(data), scale.mn_stride * factor_bytes,
-          scale.batch_stride * factor_bytes};
+  const Matrix row{DataType::f32, 0, scale.mn_stride, scale.batch_stride};
+  const TensorArguments tensor = tensor_arguments(row, data);
+  return {tensor.data, tensor.column_stride, tensor.batch_stride, tensor.takes_runs};
 }
 
 // The epilogue computes in the type of C if that is f64 or i32, and otherwise in f32.
@@ -33,6 +35,15 @@ Number number_for(DataType c, double value) {
   if (c == DataType::f64) return {.f64 = value};
   if (c != DataType::i32) return {.f32 = static_cast<float>(value)};
   return {.i32 = static_cast<std::int32_t>(std::clamp<double>(value, INT32_MIN, INT32_MAX))};
+}
+
+OpArguments op_arguments(const EpilogueOp& op, const void* tensor, DataType c) {
+  const bool is_relu = op.kind == EpilogueKind::relu;
+  const double first = is_relu ? 0 : op.kind == EpilogueKind::clamp ? op.low : op.factor;
+  return {.tensor = op.has_tensor() ? tensor_arguments(op.tensor, tensor) : TensorArguments{},
+          .first = number_for(c, first),
+          .second = number_for(c, is_relu ? std::numeric_limits<double>::infinity() : op.high),
+          .kind = op.kind};
 }
 
 }  // namespace
@@ -47,12 +58,7 @@ OutputArguments output_arguments(const Oriented& problem, const Operands& operan
   for (std::size_t index = 0; index < problem.epilogue.size(); ++index) {
     const EpilogueOp& op = problem.epilogue[index];
     if (op.does_nothing()) continue;
-    output.ops[output.op_count++] = {
-        .tensor = op.has_tensor() ? tensor_arguments(op.tensor, operands.tensors[index])
-                                  : TensorArguments{},
-        .first = number_for(problem.c.type, op.kind == EpilogueKind::clamp ? op.low : op.factor),
-        .second = number_for(problem.c.type, op.high),
-        .kind = op.kind};
+    output.ops[output.op_count++] = op_arguments(op, operands.tensors[index], problem.c.type);
   }
   return output;
 }

@@ -15,6 +15,17 @@ ANDESITE_DEVICE std::uint32_t per_lane(std::uint32_t word) {
   return word;
 }
 
+// The same word, made anew here. Nothing that is computed from it moves ahead of a loop, where a
+// seldom-taken branch would hold registers all the time.
+ANDESITE_DEVICE std::uint32_t anew(std::uint32_t word) {
+#ifdef __NVCC__
+  asm volatile("" : "+r"(word));
+#else
+  asm volatile("" : "+v"(word));
+#endif
+  return word;
+}
+
 // The same word, of whose origin nvcc may assume nothing.
 ANDESITE_DEVICE std::uint32_t opaque(std::uint32_t word) {
 #ifdef __NVCC__

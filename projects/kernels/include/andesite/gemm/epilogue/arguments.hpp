@@ -40,6 +40,7 @@ struct LineScaleArguments {
   const std::byte* data = nullptr;  // null if there is none
   std::int64_t stride = 0;
   std::int64_t batch_stride = 0;
+  bool takes_runs = false;
 };
 
 // The factors of A's blocks, which are one line wide, or of B's. The main loops apply these.
@@ -60,7 +61,7 @@ union Number {
 struct OpArguments {
   TensorArguments tensor;
   Number first;   // the factor, or a clamp's low end
-  Number second;  // a clamp's high end
+  Number second;  // a clamp's high end; a ReLU has both ends too
   EpilogueKind kind = EpilogueKind::none;
 };
 
