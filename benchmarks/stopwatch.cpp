@@ -7,7 +7,6 @@
 namespace andesite::detail::benchmarks {
 namespace {
 
-constexpr int warm_up_rounds = 3;
 constexpr int ballast_caches = 5;
 
 using Event = Owner<cudaEvent_t, cudaEventDestroy>;
@@ -45,7 +44,8 @@ void Stopwatch::evict_cache() const {
                       static_cast<float*>(sum_.get())));
 }
 
-std::vector<double> Stopwatch::race(const std::vector<Contender>& contenders, int rounds) const {
+std::vector<double> Stopwatch::race(const std::vector<Contender>& contenders, int rounds,
+                                    int warm_up_rounds) const {
   std::vector<std::vector<Lap>> laps(contenders.size());
   for (std::vector<Lap>& own : laps) own.resize(rounds);
   std::vector<std::size_t> order(contenders.size());

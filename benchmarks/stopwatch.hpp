@@ -18,8 +18,8 @@ class Stopwatch {
 
   // The median seconds of each contender over `rounds`, after a warm-up. Every round runs them all
   // in a new order, so that none gains from its place as the card heats up and changes its clock.
-  [[nodiscard]] std::vector<double> race(const std::vector<Contender>& contenders,
-                                         int rounds) const;
+  [[nodiscard]] std::vector<double> race(const std::vector<Contender>& contenders, int rounds,
+                                         int warm_up_rounds = 3) const;
 
  private:
   void evict_cache() const;
