@@ -3,9 +3,11 @@
 
 #include <array>
 #include <cstddef>
+#include <cstring>
 #include <limits>
 #include <sstream>
 #include <thread>
+#include <vector>
 
 #include "andesite/andesite.hpp"
 
@@ -21,10 +23,40 @@ static_assert(offsetof(andesite_gemm_problem, m) == 8 && offsetof(andesite_gemm_
               offsetof(andesite_gemm_problem, batch) == 32 &&
               offsetof(andesite_gemm_problem, a) == 40 &&
               offsetof(andesite_gemm_problem, b) == 72 &&
-              offsetof(andesite_gemm_problem, c) == 104);
+              offsetof(andesite_gemm_problem, c) == 104 &&
+              offsetof(andesite_gemm_problem, a_scale) == 136 &&
+              offsetof(andesite_gemm_problem, b_scale) == 176 &&
+              offsetof(andesite_gemm_problem, epilogue) == 216 &&
+              offsetof(andesite_gemm_problem, flags) == 728);
+static_assert(offsetof(andesite_scale, rows) == 0 && offsetof(andesite_scale, columns) == 8 &&
+              offsetof(andesite_scale, row_stride) == 16 &&
+              offsetof(andesite_scale, column_stride) == 24 &&
+              offsetof(andesite_scale, batch_stride) == 32 && sizeof(andesite_scale) == 40);
+static_assert(offsetof(andesite_epilogue_op, kind) == 0 &&
+              offsetof(andesite_epilogue_op, reserved) == 4 &&
+              offsetof(andesite_epilogue_op, factor) == 8 &&
+              offsetof(andesite_epilogue_op, low) == 16 &&
+              offsetof(andesite_epilogue_op, high) == 24 &&
+              offsetof(andesite_epilogue_op, tensor) == 32 && sizeof(andesite_epilogue_op) == 64);
+static_assert(ANDESITE_GEMM_GROUPED_ROWS == 1 && ANDESITE_GEMM_BATCH_INVARIANT == 2 &&
+              ANDESITE_GEMM_FAST_ACCUMULATION == 4 && ANDESITE_GEMM_ALLOW_TF32 == 8 &&
+              ANDESITE_GEMM_UNALIGNED_A == 16 && ANDESITE_GEMM_UNALIGNED_B == 32);
 static_assert(offsetof(andesite_gemm_operands, a) == 8 &&
               offsetof(andesite_gemm_operands, b) == 16 &&
-              offsetof(andesite_gemm_operands, c) == 24);
+              offsetof(andesite_gemm_operands, c) == 24 &&
+              offsetof(andesite_gemm_operands, a_scale) == 32 &&
+              offsetof(andesite_gemm_operands, b_scale) == 40 &&
+              offsetof(andesite_gemm_operands, tensors) == 48 &&
+              offsetof(andesite_gemm_operands, offsets) == 112);
+static_assert(offsetof(andesite_quantize_problem, rows) == 8 &&
+              offsetof(andesite_quantize_problem, columns) == 16 &&
+              offsetof(andesite_quantize_problem, batch) == 24 &&
+              offsetof(andesite_quantize_problem, input) == 32 &&
+              offsetof(andesite_quantize_problem, output) == 64 &&
+              offsetof(andesite_quantize_problem, scale) == 96);
+static_assert(offsetof(andesite_quantize_operands, input) == 8 &&
+              offsetof(andesite_quantize_operands, output) == 16 &&
+              offsetof(andesite_quantize_operands, scale) == 24);
 static_assert(offsetof(andesite_primitive_problem, algorithm) == 8 &&
               offsetof(andesite_primitive_problem, op) == 12 &&
               offsetof(andesite_primitive_problem, count) == 16 &&
@@ -52,7 +84,9 @@ static_assert(offsetof(andesite_primitive_operands, keys) == 8 &&
               offsetof(andesite_primitive_operands, count_out) == 88);
 static_assert(ANDESITE_OPERATOR_SUM == 1 && ANDESITE_OPERATOR_PRODUCT == 2 &&
               ANDESITE_OPERATOR_MIN == 3 && ANDESITE_OPERATOR_MAX == 4);
-static_assert(offsetof(andesite_plan_options, kernel) == 8);
+static_assert(offsetof(andesite_plan_options, kernel) == 8 &&
+              offsetof(andesite_plan_options, split_k) == 16 &&
+              offsetof(andesite_plan_options, stream_k) == 20);
 static_assert(offsetof(andesite_device_info, name) == 8 &&
               offsetof(andesite_device_info, target) == 16 &&
               offsetof(andesite_device_info, runtime) == 24 &&
@@ -108,7 +142,7 @@ TEST(Types, KeepTheirNumbersAndAreRefusedByName) {
                          "f8_e4m3", "f8_e5m2", "f8_e4m3_fnuz", "f8_e5m2_fnuz", "i16", "i64",
                          "u8",      "u16",     "u32",          "u64"};
   andesite_gemm_problem problem = valid_problem();
-  problem.b.type = ANDESITE_TYPE_F64;
+  problem.b.type = ANDESITE_TYPE_U64;
   for (std::size_t index = 0; index < names.size(); ++index) {
     problem.a.type = static_cast<andesite_data_type>(index + 1);
     expect(plan(problem), ANDESITE_ERROR_UNSUPPORTED, std::string("A is ") + names[index] + " and");
@@ -137,6 +171,68 @@ TEST(Structs, OfALaterVersionAreTakenUnlessTheyUseWhatIsNew) {
   options.added = 1;
   expect(plan(valid_problem(), &options.known), ANDESITE_ERROR_UNSUPPORTED,
          "`options` sets members");
+}
+
+// Whatever lies after such a caller's struct is not its own.
+TEST(Structs, OfTheFirstReleaseAreReadNoFurtherThanTheirSize) {
+  const andesite_gemm_problem valid = valid_problem();
+  andesite_gemm_problem problem;
+  std::memset(&problem, 0xff, sizeof(problem));
+  std::memcpy(&problem, &valid, 136);
+  problem.size = 136;
+  const andesite_plan_options options{16, nullptr, -1, -1};
+  expect_accepted(plan(problem, &options));
+  problem.size = sizeof(problem);
+  expect(plan(problem, &options), ANDESITE_ERROR_UNSUPPORTED, "`flags` sets bit 6");
+}
+
+TEST(Epilogues, KeepTheirNumbersAndRefuseMembersThatTheyDoNotUse) {
+  struct Kind {
+    std::string name;
+    std::string members;
+  };
+  const std::vector<Kind> kinds{
+      {"none", ""},           {"scale", "factor"},   {"add", "factor tensor"},
+      {"multiply", "tensor"}, {"clamp", "low high"}, {"relu", ""},
+      {"gelu", ""},           {"gelu_tanh", ""},     {"silu", ""}};
+  andesite_gemm_problem problem = valid_problem();
+  andesite_epilogue_op& op = problem.epilogue[5];
+  for (std::size_t number = 0; number < kinds.size(); ++number) {
+    const Kind& kind = kinds[number];
+    const auto uses = [&](const std::string& member) {
+      return kind.members.find(member) != std::string::npos;
+    };
+    const auto check = [&](const std::string& member, auto set) {
+      op = {.kind = static_cast<andesite_epilogue_kind>(number)};
+      if (uses("tensor")) op.tensor.type = ANDESITE_TYPE_F32;
+      set();
+      if (uses(member)) return expect_accepted(plan(problem));
+      expect_invalid(plan(problem),
+                     "`" + member + "` of epilogue[5] must be 0, as its kind is " + kind.name);
+    };
+    check("reserved", [&] { op.reserved = 1; });
+    check("factor", [&] { op.factor = 2; });
+    check("low", [&] { op.low = -1; });
+    check("high", [&] { op.high = 1; });
+    check("tensor", [&] { op.tensor.batch_stride = 1; });
+  }
+  op = {.kind = ANDESITE_EPILOGUE_MULTIPLY};
+  expect_invalid(plan(problem), "the type of the tensor of epilogue[5] is not set");
+  // 257 would pass for a scale if it were cut to a byte.
+  for (const int number : {9, 257}) {
+    op = {.kind = static_cast<andesite_epilogue_kind>(number)};
+    expect(plan(problem), ANDESITE_ERROR_UNSUPPORTED,
+           "the kind of epilogue[5] is " + std::to_string(number));
+  }
+}
+
+TEST(Flags, OfALaterVersionAreRefused) {
+  andesite_gemm_problem problem = valid_problem();
+  problem.a.batch_stride = problem.c.batch_stride = 0;
+  problem.flags = 0x3f;
+  expect_accepted(plan(problem));
+  problem.flags |= std::uint64_t{1} << 63;
+  expect(plan(problem), ANDESITE_ERROR_UNSUPPORTED, "`flags` sets bit 63");
 }
 
 TEST(Structs, WithASizeThatWasNeverSetAreRefused) {

@@ -36,7 +36,7 @@ Oriented orient(const Problem& problem) {
   const std::int64_t m = problem.m;
   const std::int64_t n = problem.n;
   const std::int64_t batch = problem.batch;
-  const Matrix a = with_unused_strides_zero(problem.a, m, problem.k, batch);
+  const Matrix a = with_unused_strides_zero(problem.a, m, problem.k, problem.batch_of_a_and_c());
   const Matrix b = with_unused_strides_zero(problem.b, problem.k, n, batch);
   Oriented oriented{.k = problem.k,
                     .batch = batch,
@@ -44,12 +44,12 @@ Oriented orient(const Problem& problem) {
                           input_scale(problem.a_scale, m, batch)},
                     .b = {"B", n, b.column_stride, b.row_stride, b.batch_stride, b.type,
                           input_scale(transposed(problem.b_scale), n, batch)},
-                    .c = with_unused_strides_zero(problem.c, m, n, batch),
+                    .c = with_unused_strides_zero(problem.c, m, n, problem.batch_of_a_and_c()),
                     .epilogue = problem.epilogue,
                     .flags = problem.flags,
                     .split = problem.split};
   oriented.transposed = oriented.c.row_stride == 1 && n > 1 && !problem.flags.grouped_rows &&
-                        !oriented.has_block_scales();
+                        !problem.flags.batch_invariant && !oriented.has_block_scales();
   for (EpilogueOp& op : oriented.epilogue) {
     if (!op.has_tensor()) continue;
     op.tensor = with_unused_strides_zero(op.tensor, m, n, batch);

@@ -1,111 +1,201 @@
-// What makes a problem valid.
+// What makes a problem valid. This runs for every plan, so it allocates only to refuse.
 #include "andesite/gemm/problem.hpp"
 
-#include <fmt/format.h>
-
-#include <array>
-#include <utility>
+#include <cmath>
+#include <limits>
 
 #include "andesite/gemm/operation.hpp"
-#include "andesite/targets/error.hpp"
-#include "andesite/tensor/footprint.hpp"
+#include "andesite/gemm/tensors.hpp"
+#include "fail.hpp"
 
 namespace andesite::detail::gemm {
 namespace {
 
-struct Tensor {
-  std::string_view name;
-  Matrix matrix;
-  std::int64_t rows;
-  std::int64_t columns;
-  std::int64_t batch;
+using enum DataType;
+using enum ErrorKind;
 
-  [[nodiscard]] Footprint footprint() const {
-    return {size_of(matrix.type),
-            {{{rows, matrix.row_stride},
-              {columns, matrix.column_stride},
-              {batch, matrix.batch_stride}}}};
+constexpr std::int64_t max_i32 = std::numeric_limits<std::int32_t>::max();
+
+bool is_16_or_32_bit_float(DataType type) { return type == f16 || type == bf16 || type == f32; }
+
+// The type that the epilogue computes in.
+DataType epilogue_type(DataType c) { return c == f64 || c == i32 ? c : f32; }
+
+void validate_types(const Problem& problem) {
+  const DataType a = problem.a.type;
+  const DataType b = problem.b.type;
+  const DataType c = problem.c.type;
+  const bool is_input = is_16_or_32_bit_float(a) || a == f64 || a == i8 || a == i32;
+  if (!(is_fp8(a) && is_fp8(b)) && !(is_input && a == b)) {
+    fail(unsupported,
+         "A is {} and B is {}, but they must both be f16, bf16, f32, f64, i8 or i32, or each be "
+         "an fp8 type",
+         name_of(a), name_of(b));
   }
 
-  [[nodiscard]] std::string describe() const {
-    return fmt::format("{} ({} x {} x {} {}, with strides batch {}, row {}, column {})", name,
-                       batch, rows, columns, name_of(matrix.type), matrix.batch_stride,
-                       matrix.row_stride, matrix.column_stride);
-  }
+  const DataType sum = sum_type_of(a);
+  if (c == sum || (sum != f64 && (is_16_or_32_bit_float(c) || is_fp8(c)))) return;
+  fail(unsupported, "C is {}, but the product of {} must be stored as {}", name_of(c), name_of(a),
+       sum == f64   ? "f64"
+       : sum == i32 ? "i32, f32, f16, bf16 or an fp8 type"
+                    : "f32, f16, bf16 or an fp8 type");
+}
+
+struct Shape {
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+
+  friend bool operator==(const Shape&, const Shape&) = default;
 };
 
-std::array<Tensor, 3> tensors_of(const Problem& problem) {
-  return {{{"A", problem.a, problem.m, problem.k, problem.batch},
-           {"B", problem.b, problem.k, problem.n, problem.batch},
-           {"C", problem.c, problem.m, problem.n, problem.batch}}};
-}
-
-template <class... Arguments>
-[[noreturn]] void fail(ErrorKind kind, fmt::format_string<Arguments...> format,
-                       Arguments&&... arguments) {
-  throw Error(kind, fmt::format(format, std::forward<Arguments>(arguments)...));
-}
-
-void validate_pointer(const Tensor& tensor, const void* data) {
-  if (tensor.footprint().is_empty()) return;
-  if (data == nullptr) {
-    fail(ErrorKind::invalid_argument, "the pointer to {} is null", tensor.describe());
+void validate_scale(const Problem& problem, std::string_view input, const Scale& scale, Shape lines,
+                    Shape blocks) {
+  if (scale.is_absent()) return;
+  const Shape shape{scale.rows, scale.columns};
+  const bool is_of_blocks = shape != Shape{1, 1} && shape != lines;
+  if (is_of_blocks && shape != blocks) {
+    fail(invalid_argument,
+         "the scale of {} is {} x {}, but with m = {}, n = {}, k = {} it must be 1 x 1 for the "
+         "tensor, {} x {} for its {}, or {} x {} for blocks",
+         input, shape.rows, shape.columns, problem.m, problem.n, problem.k, lines.rows,
+         lines.columns, input == "A" ? "rows" : "columns", blocks.rows, blocks.columns);
   }
-  const int element_bytes = size_of(tensor.matrix.type);
-  if (reinterpret_cast<std::uintptr_t>(data) % element_bytes != 0) {
-    fail(ErrorKind::invalid_argument, "the pointer to {} is {}, which is not a multiple of {}",
-         tensor.describe(), data, element_bytes);
+  if (is_of_blocks && !is_fp8(problem.a.type)) {
+    fail(unsupported, "the scale of {} is of blocks, {} x {}, which is for fp8 inputs and not {}",
+         input, shape.rows, shape.columns, name_of(problem.a.type));
+  }
+  if (epilogue_type(problem.c.type) != f32) {
+    fail(unsupported, "{} has a scale, which a C of {} does not take: scales are applied in f32",
+         input, name_of(problem.c.type));
+  }
+}
+
+void validate_scales(const Problem& problem) {
+  const std::int64_t k_blocks = ceil_div(problem.k, scale_block);
+  validate_scale(problem, "A", problem.a_scale, {problem.m, 1}, {problem.m, k_blocks});
+  validate_scale(problem, "B", problem.b_scale, {1, problem.n},
+                 {k_blocks, ceil_div(problem.n, scale_block)});
+}
+
+// An infinite bound is how a clamp leaves one side open, so it counts as whole.
+void validate_number(std::size_t index, std::string_view member, double value, DataType type) {
+  if (std::isnan(value)) fail(invalid_argument, "`{}` of epilogue[{}] is NaN", member, index);
+  if (type == i32 && value != std::trunc(value)) {
+    fail(invalid_argument, "`{}` of epilogue[{}] is {}, but a C of i32 needs a whole number",
+         member, index, value);
+  }
+}
+
+void validate_factor(std::size_t index, double factor, DataType type) {
+  validate_number(index, "factor", factor, type);
+  const bool overflows_f32 =
+      std::isfinite(factor) && std::abs(factor) > std::numeric_limits<float>::max();
+  const bool overflows_i32 = factor < -max_i32 - 1 || factor > max_i32;
+  if ((type == f32 && overflows_f32) || (type == i32 && overflows_i32)) {
+    fail(invalid_argument,
+         "`factor` of epilogue[{}] is {}, which is out of the range of {}, the epilogue's type",
+         index, factor, name_of(type));
+  }
+}
+
+void validate_bounds(std::size_t index, const EpilogueOp& op, DataType type) {
+  validate_number(index, "low", op.low, type);
+  validate_number(index, "high", op.high, type);
+  if (op.low > op.high) {
+    fail(invalid_argument, "epilogue[{}] clamps between low = {} and high = {}, which is less",
+         index, op.low, op.high);
+  }
+}
+
+void validate_op(std::size_t index, const EpilogueOp& op, DataType c) {
+  const DataType type = epilogue_type(c);
+  switch (op.kind) {
+    case EpilogueKind::none:
+    case EpilogueKind::multiply:
+    case EpilogueKind::relu: break;
+    case EpilogueKind::scale:
+    case EpilogueKind::add: validate_factor(index, op.factor, type); break;
+    case EpilogueKind::clamp: validate_bounds(index, op, type); break;
+    case EpilogueKind::gelu:
+    case EpilogueKind::gelu_tanh:
+    case EpilogueKind::silu:
+      if (type != i32) break;
+      fail(unsupported, "epilogue[{}] is {}, which a C of i32 does not take", index,
+           name_of(op.kind));
+  }
+
+  if (!op.has_tensor() || op.tensor.type == type) return;
+  if (type == f32 && is_16_or_32_bit_float(op.tensor.type)) return;
+  fail(unsupported, "{} is {}, but with a C of {} it must be {}", epilogue_tensor_names[index],
+       name_of(op.tensor.type), name_of(c), type == f32 ? "f32, f16 or bf16" : name_of(type));
+}
+
+void validate_groups(const Problem& problem) {
+  for (const auto& [name, matrix] : {std::pair{"A", problem.a}, std::pair{"C", problem.c}}) {
+    if (matrix.batch_stride == 0) continue;
+    fail(invalid_argument, "grouped rows share one {}, so its batch stride must be 0, but it is {}",
+         name, matrix.batch_stride);
+  }
+  if (problem.m > max_i32 || problem.batch > max_i32) {
+    fail(unsupported, "grouped rows are counted in i32, which m = {} and batch = {} must both fit",
+         problem.m, problem.batch);
+  }
+}
+
+void validate_split(const Problem& problem) {
+  const Split split = problem.split;
+  const bool streams = split.kind == Split::Kind::stream;
+  if (problem.flags.grouped_rows &&
+      (streams || (split.kind == Split::Kind::even && split.parts > 1))) {
+    fail(unsupported, "`{}` is set, but grouped rows are never split along K",
+         streams ? "stream_k" : "split_k");
+  }
+  if (problem.flags.batch_invariant && streams) {
+    fail(invalid_argument,
+         "`stream_k` cuts K at places that depend on m, so the result cannot be batch-invariant");
+  }
+}
+
+void validate_spans(const Problem& problem) {
+  const auto expect_addressable = [](const Tensor& tensor) {
+    if (tensor.footprint().is_addressable()) return;
+    fail(invalid_argument, "{} spans more than any address space", tensor.describe());
+  };
+  const Operands unknown;
+  for_each_input(problem, unknown, expect_addressable);
+  const Tensor c = output_of(problem, unknown);
+  expect_addressable(c);
+  if (overlaps_itself(c.footprint())) {
+    fail(invalid_argument, "{} overlaps itself: two of its elements have one address",
+         c.describe());
   }
 }
 
 }  // namespace
 
+std::string Tensor::describe() const {
+  return fmt::format("{} ({} x {} x {} {}, with strides batch {}, row {}, column {})", name, batch,
+                     rows, columns, name_of(matrix.type), matrix.batch_stride, matrix.row_stride,
+                     matrix.column_stride);
+}
+
 bool Operation::is_empty(const Problem& problem) {
-  return problem.m == 0 || problem.n == 0 || problem.batch == 0;
+  return problem.m == 0 || problem.n == 0 || problem.batch_of_a_and_c() == 0;
 }
 
 void Operation::validate(const Problem& problem) {
   if (problem.m < 0 || problem.n < 0 || problem.k < 0 || problem.batch < 0) {
-    fail(ErrorKind::invalid_argument, "a size is negative: m = {}, n = {}, k = {}, batch = {}",
-         problem.m, problem.n, problem.k, problem.batch);
+    fail(invalid_argument, "a size is negative: m = {}, n = {}, k = {}, batch = {}", problem.m,
+         problem.n, problem.k, problem.batch);
   }
-
-  const auto tensors = tensors_of(problem);
-  for (const Tensor& tensor : tensors) {
-    if (!tensor.footprint().is_addressable()) {
-      fail(ErrorKind::invalid_argument, "{} spans more than any address space", tensor.describe());
-    }
+  validate_types(problem);
+  validate_scales(problem);
+  for (std::size_t index = 0; index < problem.epilogue.size(); ++index) {
+    validate_op(index, problem.epilogue[index], problem.c.type);
   }
-  if (const Tensor& c = tensors.back(); overlaps_itself(c.footprint())) {
-    fail(ErrorKind::invalid_argument, "{} overlaps itself: two of its elements have one address",
-         c.describe());
-  }
-}
-
-void Operation::validate(const Problem& problem, const Operands& operands) {
-  if (is_empty(problem)) return;
-  const auto [a, b, c] = tensors_of(problem);
-  validate_pointer(c, operands.c);
-  for (const auto& [input, data] : {std::pair{a, operands.a}, std::pair{b, operands.b}}) {
-    validate_pointer(input, data);
-    if (overlap(input.footprint(), data, c.footprint(), operands.c)) {
-      fail(ErrorKind::invalid_argument, "the output {} at {} overlaps the input {} at {}",
-           c.describe(), operands.c, input.describe(), data);
-    }
-  }
-}
-
-void Operation::validate_workspace(const Problem& problem, const Operands& operands,
-                                   const void* workspace, std::size_t bytes) {
-  const Footprint used{1, {{{static_cast<std::int64_t>(bytes), 1}}}};
-  const auto tensors = tensors_of(problem);
-  const std::array<const void*, 3> pointers{operands.a, operands.b, operands.c};
-  for (std::size_t index = 0; index < tensors.size(); ++index) {
-    if (overlap(tensors[index].footprint(), pointers[index], used, workspace)) {
-      fail(ErrorKind::invalid_argument, "{} at {} overlaps the {} bytes of workspace at {}",
-           tensors[index].describe(), pointers[index], bytes, workspace);
-    }
-  }
+  if (problem.flags.grouped_rows) validate_groups(problem);
+  validate_split(problem);
+  validate_spans(problem);
 }
 
 }  // namespace andesite::detail::gemm

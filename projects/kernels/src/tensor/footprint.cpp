@@ -37,9 +37,12 @@ class Sum {
   bool is_reachable() {
     if (target_ < 0) return false;
     for (int index = size_ - 1; index >= 0; --index) {
-      Term& term = terms_[index];
-      term.reach = terms_[index + 1].reach + term.stride * term.count;
-      term.divisor = std::gcd(terms_[index + 1].divisor, term.stride);
+      terms_[index].reach = terms_[index + 1].reach + terms_[index].stride * terms_[index].count;
+    }
+    // Tensors in separate allocations end here, before the slow divisors.
+    if (target_ > terms_[0].reach) return false;
+    for (int index = size_ - 1; index >= 0; --index) {
+      terms_[index].divisor = std::gcd(terms_[index + 1].divisor, terms_[index].stride);
     }
     return search(0, target_);
   }

@@ -33,6 +33,8 @@ struct Scale {
   std::int64_t column_stride = 0;
   std::int64_t batch_stride = 0;
 
+  [[nodiscard]] constexpr bool is_absent() const { return rows == 0 && columns == 0; }
+
   friend constexpr auto operator<=>(const Scale&, const Scale&) = default;
 };
 
@@ -82,6 +84,11 @@ struct Problem {
   Epilogue epilogue{};
   Flags flags{};
   Split split{};
+
+  // Groups share one A and one C, which exist even if there are no groups.
+  [[nodiscard]] constexpr std::int64_t batch_of_a_and_c() const {
+    return flags.grouped_rows ? 1 : batch;
+  }
 };
 
 struct Operands {
@@ -119,8 +126,8 @@ struct Input {
 // A problem in the one form that the main loops take.
 // - The stride of an axis that is never stepped along is zero, whatever the caller wrote.
 // - A C that is contiguous along M is computed as its transpose, B' x A', so kernels need to be
-//   fast only for a C that is contiguous along N. Grouped rows and block scales tell A from B, and
-//   are never transposed.
+//   fast only for a C that is contiguous along N. Grouped rows, block scales and batch invariance
+//   tell A from B, and are never transposed.
 struct Oriented {
   std::int64_t k = 0;
   std::int64_t batch = 0;
