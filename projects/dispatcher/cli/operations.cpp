@@ -33,15 +33,18 @@ void try_out_products(VerifyReport::Kernel& kernel, const std::vector<gemm::Prob
                       const std::string& forced, auto launches_it) {
   for (const gemm::Problem& probe : probes) {
     const GemmProblem problem = reference::to_public(probe);
-    const GemmPlan plan = GemmPlan::create(problem, {.kernel = forced}).value();
-    if (!launches_it(plan)) continue;
-    // Integers show any wrong bit; reals use all the bits of the inputs.
-    const auto values =
-        kernel.launches % 2 == 0 ? reference::Values::integers : reference::Values::reals;
-    const reference::Fault fault = reference::GemmTrial(problem, {.values = values}).run(plan);
-    ++kernel.launches;
+    const PlanOptions options = reference::options_for(probe, forced);
+    reference::Fault fault;
+    try {
+      const GemmPlan plan = GemmPlan::create(problem, options).value();
+      if (!launches_it(plan)) continue;
+      fault = reference::run_probe(plan, problem, kernel.launches);
+      ++kernel.launches;
+    } catch (const StatusError& error) {
+      fault = error.what();
+    }
     if (fault) {
-      kernel.error = *fault + ", for " + reference::describe(problem);
+      kernel.error = *fault + ", for " + reference::describe(problem, options);
       return;
     }
   }

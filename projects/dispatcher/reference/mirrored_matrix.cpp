@@ -9,7 +9,7 @@ MirroredMatrix::MirroredMatrix(const Index& extents, const andesite::Matrix& lay
                                const Surroundings& surroundings)
     : extents_(extents),
       layout_(layout),
-      format_(FloatFormat::of(layout.type)),
+      format_(NumberFormat::of(layout.type)),
       filler_(surroundings.filler) {
   if (extents.batch == 0 || extents.row == 0 || extents.column == 0) return;
 
@@ -63,13 +63,13 @@ std::byte* MirroredMatrix::device_address(std::int64_t offset) const {
 
 void* MirroredMatrix::device_pointer() const { return runs_.empty() ? nullptr : device_address(0); }
 
-std::uint32_t MirroredMatrix::bits(const Index& index) const {
-  std::uint32_t bits = 0;
+std::uint64_t MirroredMatrix::bits(const Index& index) const {
+  std::uint64_t bits = 0;
   std::memcpy(&bits, &host_[host_offset_of(index)], format_.bytes());
   return bits;
 }
 
-void MirroredMatrix::set_bits(const Index& index, std::uint32_t bits) {
+void MirroredMatrix::set_bits(const Index& index, std::uint64_t bits) {
   std::memcpy(&host_[host_offset_of(index)], &bits, format_.bytes());
 }
 

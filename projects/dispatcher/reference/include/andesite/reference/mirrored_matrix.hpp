@@ -31,12 +31,13 @@ class MirroredMatrix {
   MirroredMatrix(const Index& extents, const andesite::Matrix& layout,
                  const Surroundings& surroundings);
 
-  [[nodiscard]] const FloatFormat& format() const { return format_; }
+  [[nodiscard]] const NumberFormat& format() const { return format_; }
+  [[nodiscard]] bool empty() const { return runs_.empty(); }
   // Null for a matrix without elements.
   [[nodiscard]] void* device_pointer() const;
 
-  [[nodiscard]] std::uint32_t bits(const Index& index) const;
-  void set_bits(const Index& index, std::uint32_t bits);
+  [[nodiscard]] std::uint64_t bits(const Index& index) const;
+  void set_bits(const Index& index, std::uint64_t bits);
   [[nodiscard]] double get(const Index& index) const { return format_.decode(bits(index)); }
   void set(const Index& index, double value) { set_bits(index, format_.encode(value)); }
   [[nodiscard]] bool is_filler(const Index& index) const;
@@ -79,7 +80,7 @@ class MirroredMatrix {
 
   Index extents_;
   andesite::Matrix layout_;
-  FloatFormat format_;
+  NumberFormat format_;
   std::uint8_t filler_;
   std::int64_t first_ = 0;  // where the allocation starts, in elements from the matrix's pointer
   Buffer device_;
