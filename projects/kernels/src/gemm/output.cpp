@@ -58,6 +58,9 @@ OutputArguments output_arguments(const Oriented& problem, const Operands& operan
   for (std::size_t index = 0; index < problem.epilogue.size(); ++index) {
     const EpilogueOp& op = problem.epilogue[index];
     if (op.does_nothing()) continue;
+    if (output.repeated_op < 0 && op.has_tensor() && op.tensor.row_stride == 0) {
+      output.repeated_op = output.op_count;
+    }
     output.ops[output.op_count++] = op_arguments(op, operands.tensors[index], problem.c.type);
   }
   return output;

@@ -71,7 +71,8 @@ struct OutputArguments {
   std::int64_t columns = 0;
   LineScaleArguments row_scale;
   LineScaleArguments column_scale;
-  std::int32_t op_count = 0;  // those that do nothing are left out
+  std::int32_t op_count = 0;      // those that do nothing are left out
+  std::int32_t repeated_op = -1;  // the first whose tensor is the same in every row, as a bias is
   OpArguments ops[max_epilogue_ops];
 };
 

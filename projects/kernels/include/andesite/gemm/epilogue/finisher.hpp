@@ -20,6 +20,12 @@ struct LineFactors {
   Run<float> columns;
 };
 
+// A run of the tensor of OutputArguments::repeated_op. Those of i32 are held as their bits.
+struct RepeatedRow {
+  int op = -1;  // if nothing is held
+  Run<float> elements{};
+};
+
 // `Sum` is float, double or std::int32_t. Rows and columns are those of C, and a run's column is a
 // multiple of run_length. `functor(value, row, column, batch)` has the last word on each element,
 // in the type that the epilogue computes in.
@@ -62,24 +68,31 @@ class Finisher {
     return {row_factor(row), column_factors(column)};
   }
 
-  // For a caller that fetches the factors ahead, or once for many runs.
+  [[nodiscard]] ANDESITE_DEVICE RepeatedRow repeated_row(std::int64_t column) const {
+    const int op = output_.repeated_op;
+    if (sizeof(Sum) != sizeof(float) || op < 0) return {};
+    const TensorArguments& tensor = output_.ops[op].tensor;
+    return {op, load_run<float>(place<const std::byte>(tensor, 0, column), tensor.type)};
+  }
+
+  // For a caller that fetches these ahead, or once for many runs.
   ANDESITE_DEVICE void finish(const Run<Sum>& run, std::int64_t row, std::int64_t column,
-                              const LineFactors& factors) const {
+                              const LineFactors& factors, const RepeatedRow& repeated = {}) const {
     if constexpr (std::is_integral_v<Sum>) {
       if (output_.c.type != DataType::i32) {
-        store(compute<float>(run, row, column, factors), row, column);
+        store(compute<float>(run, row, column, factors, repeated), row, column);
         return;
       }
     }
-    store(compute<Sum>(run, row, column, factors), row, column);
+    store(compute<Sum>(run, row, column, factors, repeated), row, column);
   }
 
   // All but the rounding. `Value` is the type that the epilogue computes in. Elements past the last
   // column have no meaning.
   template <class Value = Sum>
   [[nodiscard]] ANDESITE_DEVICE Run<Value> compute(const Run<Sum>& sums, std::int64_t row,
-                                                   std::int64_t column,
-                                                   const LineFactors& factors) const {
+                                                   std::int64_t column, const LineFactors& factors,
+                                                   const RepeatedRow& repeated = {}) const {
     Run<Value> run;
 #pragma unroll
     for (int index = 0; index < run_length; ++index) {
@@ -89,7 +102,7 @@ class Finisher {
       multiply_run(run, run_of(factors.row));
       multiply_run(run, factors.columns);
     }
-    apply_operations(run, row, column);
+    apply_operations(run, row, column, repeated);
     if constexpr (!std::is_same_v<Functor, PassThrough>) apply_functor(run, row, column);
     return run;
   }
@@ -116,14 +129,24 @@ class Finisher {
   }
 
   template <class Value>
-  ANDESITE_DEVICE void apply_operations(Run<Value>& run, std::int64_t row,
-                                        std::int64_t column) const {
+  [[nodiscard]] ANDESITE_DEVICE Run<Value> elements_of(int op, std::int64_t row,
+                                                       std::int64_t column,
+                                                       const RepeatedRow& repeated) const {
+    if constexpr (sizeof(Value) == sizeof(float)) {
+      if (op == repeated.op) return __builtin_bit_cast(Run<Value>, repeated.elements);
+    }
+    const TensorArguments& tensor = output_.ops[op].tensor;
+    return load_run<Value>(place<const std::byte>(tensor, row, column), tensor.type);
+  }
+
+  template <class Value>
+  ANDESITE_DEVICE void apply_operations(Run<Value>& run, std::int64_t row, std::int64_t column,
+                                        const RepeatedRow& repeated) const {
 #pragma unroll 1
     for (int index = 0; index < output_.op_count; ++index) {
       const OpArguments& op = output_.ops[index];
       if (op.kind == EpilogueKind::add || op.kind == EpilogueKind::multiply) {
-        combine(run, op,
-                load_run<Value>(place<const std::byte>(op.tensor, row, column), op.tensor.type));
+        combine(run, op, elements_of<Value>(index, row, column, repeated));
       } else {
         transform(run, op);
       }

@@ -122,7 +122,7 @@ template <class Value>
 ANDESITE_DEVICE Run<Value> load_run(const RunPlace<const std::byte>& place,
                                     [[maybe_unused]] DataType type) {
   if constexpr (std::is_same_v<Value, float>) {
-    if (type != DataType::f32) {
+    if (type == DataType::f16 || type == DataType::bf16) {
       const auto pairs = PackedRun<2>::load(place);
       Run<float> run;
 #pragma unroll

@@ -118,9 +118,11 @@ struct Geometry {
   [[nodiscard]] constexpr Strip strip() const {
     return {.rows = waves.m * lanes.instruction.m,
             .row_runs = b.tile.rows / run_length,
-            .cell_words = b.transposes() ? 1 : 4,
+            .spread = static_cast<int>(b.operand_row(1)),
+            .sum_bytes = 4,
             .banks = b.tile.line_chunks * 4,
-            .lanes = lanes};
+            .lanes = lanes,
+            .tile_rows = a.tile.rows};
   }
   [[nodiscard]] constexpr int lds_bytes() const {
     const int loop = stages * stage_bytes();
