@@ -58,9 +58,9 @@ OutputArguments output_arguments(const Oriented& problem, const Operands& operan
   for (std::size_t index = 0; index < problem.epilogue.size(); ++index) {
     const EpilogueOp& op = problem.epilogue[index];
     if (op.does_nothing()) continue;
-    if (output.repeated_op < 0 && op.has_tensor() && op.tensor.row_stride == 0) {
-      output.repeated_op = output.op_count;
-    }
+    // Any thread may read a repeated row, so it must not be C, as a single row can be.
+    const bool repeats = op.has_tensor() && op.tensor.row_stride == 0 && output.rows > 1;
+    if (repeats && output.repeated_op < 0) output.repeated_op = output.op_count;
     output.ops[output.op_count++] = op_arguments(op, operands.tensors[index], problem.c.type);
   }
   return output;
