@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <deque>
 #include <vector>
 
+#include "andesite/gemm/finish/operation.hpp"
 #include "andesite/gemm/operation.hpp"
 #include "andesite/gemm/repack/operation.hpp"
+#include "andesite/gemm/table/operation.hpp"
 #include "andesite/precompiled/operation.hpp"
 #include "andesite/reference/gemm_trial.hpp"
 #include "andesite/reference/primitive_trial.hpp"
@@ -68,6 +71,55 @@ void try_out_repack(VerifyReport::Kernel& kernel, const Processor& processor) {
   if (kernel.error) *kernel.error += "; the copies were read by " + name_of(*reader);
 }
 
+// Slots are seen only as a GEMM kernel leaves them. The steps do not divide evenly among the
+// workers.
+void try_out_finish(VerifyReport::Kernel& kernel, const Processor& /*processor*/) {
+  const DataType sums = parse_name<gemm::finish::Spec>(kernel.name).sums;
+  const DataType input = sums == DataType::f32   ? DataType::bf16
+                         : sums == DataType::i32 ? DataType::i8
+                                                 : sums;
+  constexpr std::int64_t k = 1296;
+  const GemmProblem problem = reference::to_public(
+      gemm::Problem{5, 21, k, 3, {input, k, 1, 5 * k}, {input, 1, k, 0}, {sums, 24, 1, 120}});
+  for (const PlanOptions& options : {PlanOptions{.split_k = 4}, PlanOptions{.stream_k = true}}) {
+    const GemmPlan plan = GemmPlan::create(problem, options).value();
+    const reference::Fault fault =
+        reference::GemmTrial(problem, {.values = reference::Values::integers}).run(plan);
+    ++kernel.launches;
+    if (fault) {
+      kernel.error = *fault + ", for " + reference::describe(problem) + "; the pieces were from " +
+                     plan.kernel_name();
+      return;
+    }
+  }
+}
+
+// A table is seen only in the products of a kernel that reads it.
+void try_out_table(VerifyReport::Kernel& kernel, const Processor& /*processor*/) {
+  constexpr DataType type = DataType::f16;
+  std::vector<GemmProblem> problems;
+  std::deque<reference::GemmTrial> trials;
+  std::vector<GemmOperands> operands;
+  for (const auto [m, n, k] : {Tile{3, 70, 8}, Tile{66, 5, 24}, Tile{1, 9, 16}}) {
+    problems.push_back(reference::to_public(
+        gemm::Problem{m, n, k, 1, {type, k, 1}, {type, 1, k}, {DataType::f32, n, 1}}));
+    trials.emplace_back(problems.back(), reference::TrialOptions{}).upload();
+    operands.push_back(trials.back().operands());
+  }
+  const GemmArrayPlan plan = GemmArrayPlan::create(problems).value();
+  const Buffer workspace = Buffer::allocate(plan.workspace_size()).value();
+  fill_memory(workspace.data(), 0xff, workspace.size()).throw_if_failed();
+  plan.launch(operands, workspace.as_workspace()).throw_if_failed();
+  ++kernel.launches;
+  for (std::size_t index = 0; index < trials.size(); ++index) {
+    if (const reference::Fault fault = trials[index].judge()) {
+      kernel.error = *fault + ", for " + reference::describe(problems[index]) +
+                     "; the table was read by " + plan.kernel_name();
+      return;
+    }
+  }
+}
+
 void try_out_primitive(VerifyReport::Kernel& kernel, const Processor& processor) {
   const auto spec = parse_name<precompiled::Spec>(kernel.name);
   for (const PrimitiveProblem& problem : precompiled::Operation::probes(spec, processor)) {
@@ -86,6 +138,10 @@ void try_out_primitive(VerifyReport::Kernel& kernel, const Processor& processor)
 
 constexpr std::array operations{
     OperationTools{gemm::Operation::name, describe_kernel<gemm::Operation>, try_out_gemm},
+    OperationTools{gemm::finish::Operation::name, describe_kernel<gemm::finish::Operation>,
+                   try_out_finish},
+    OperationTools{gemm::table::Operation::name, describe_kernel<gemm::table::Operation>,
+                   try_out_table},
     OperationTools{gemm::repack::Operation::name, describe_kernel<gemm::repack::Operation>,
                    try_out_repack},
     OperationTools{precompiled::Operation::name, describe_kernel<precompiled::Operation>,

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "andesite/andesite.h"
+#include "andesite/gemm/division.hpp"
 #include "boundary.hpp"
 #include "device.hpp"
 
@@ -18,6 +19,11 @@ struct andesite_plan {
 };
 
 namespace andesite::detail::dispatch {
+
+// `given` may be null. Refuses values that mean nothing, and a split unless `may_split`.
+[[nodiscard]] andesite_plan_options read_options(const andesite_plan_options* given,
+                                                 bool may_split = false);
+[[nodiscard]] gemm::Split split_of(const andesite_plan_options& options);
 
 void check_workspace(const andesite_plan& plan, const void* workspace, std::size_t bytes);
 
@@ -36,13 +42,13 @@ class Plan final : public andesite_plan {
 
   Plan(const Problem& problem, const andesite_plan_options* given_options) : problem_(problem) {
     // A wrong call is told so even where there is no GPU.
-    const auto options =
-        given_options ? read_struct(given_options, "options") : andesite_plan_options{};
-    Operation::validate(problem);
+    const andesite_plan_options options = read_options(given_options, /*may_split=*/true);
+    problem_.split = split_of(options);
+    Operation::validate(problem_);
 
     device_ = &Device::current();
     Planner<Operation>& planner = device_->template planner<Operation>();
-    kernels_ = options.kernel ? planner.force(options.kernel, problem) : planner.select(problem);
+    kernels_ = options.kernel ? planner.force(options.kernel, problem_) : planner.select(problem_);
     workspace_bytes = kernels_.workspace_bytes;
     if (const auto* best = kernels_.by_preference.front().candidate) {
       kernel_name = best->record->name.c_str();
@@ -59,35 +65,43 @@ class Plan final : public andesite_plan {
       Operation::validate_workspace(problem_, given, workspace, workspace_bytes);
     }
 
-    const auto& repacking = kernels_.repacking;
-    const Operands repacked = repacking ? repacking->operands(given, workspace) : given;
     for (const Kernel& kernel : kernels_.by_preference) {
       if (kernel.candidate == nullptr) continue;
-      const auto& spec = kernel.candidate->spec;
-      if (!Operation::accepts(spec, repacked)) continue;
-      // The kernel for any operands gains nothing from a copy.
-      if (!repacking || Operation::accepts_any_operands(spec)) {
-        return enqueue(kernel, problem_, given, stream);
+      const Operands operands =
+          kernel.reads_copies ? kernels_.repacking->operands(given, workspace) : given;
+      if (!Operation::accepts(kernel.candidate->spec, operands)) continue;
+      if (kernel.reads_copies) {
+        device_->driver().launch(kernels_.repack, kernels_.repacking->launch(given, workspace),
+                                 handle_of(stream));
       }
-      device_->driver().launch(kernels_.repack, repacking->launch(given, workspace),
-                               handle_of(stream));
-      return enqueue(kernel, repacking->problem(), repacked, stream);
+      return enqueue(kernel, operands, static_cast<std::byte*>(workspace), handle_of(stream));
     }
-    throw Error(ErrorKind::unsupported, "the operands are not as aligned as " +
-                                            std::string(kernel_name) +
-                                            " needs, and the plan has no other kernel");
+    throw Error(ErrorKind::unsupported,
+                "the operands are not as aligned as " + std::string(kernel_name) +
+                    " needs, and the plan has no other kernel" +
+                    (problem_.flags.batch_invariant ? " that sums in the same order" : "") +
+                    "; ANDESITE_GEMM_UNALIGNED_A and ANDESITE_GEMM_UNALIGNED_B provide for copies");
   }
 
  private:
   using Kernel = typename ReadyKernels<Operation>::Kernel;
 
-  void enqueue(const Kernel& kernel, const Problem& problem, const Operands& operands,
-               andesite_stream stream) const {
+  void enqueue(const Kernel& kernel, Operands operands, std::byte* workspace,
+               runtime::StreamHandle stream) const {
+    Problem problem = kernel.reads_copies ? kernels_.repacking->problem() : problem_;
+    problem.epilogue = problem_.epilogue;
+    problem.split = kernel.split;
+    if (kernel.slots_offset) operands.partials = workspace + *kernel.slots_offset;
+
+    const auto& spec = kernel.candidate->spec;
     const runtime::Driver& driver = device_->driver();
-    driver.launch(
-        kernel.function,
-        Operation::launch(kernel.candidate->spec, problem, operands, device_->machine(), driver),
-        handle_of(stream));
+    const Machine& machine = device_->machine();
+    driver.launch(kernel.function, Operation::launch(spec, problem, operands, machine, driver),
+                  stream);
+    if (kernel.slots_offset) {
+      driver.launch(kernels_.finish, Operation::finishing_launch(spec, problem, operands, machine),
+                    stream);
+    }
   }
 
   Problem problem_;

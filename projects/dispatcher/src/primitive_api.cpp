@@ -35,8 +35,7 @@ class PrimitivePlan final : public andesite_plan {
   PrimitivePlan(const PrimitiveProblem& problem, const andesite_plan_options* given_options)
       : problem_(problem) {
     // A wrong call is told so even where there is no GPU.
-    const auto options =
-        given_options ? read_struct(given_options, "options") : andesite_plan_options{};
+    const andesite_plan_options options = read_options(given_options);
     precompiled::validate(problem);
     const auto wanted =
         options.kernel ? std::optional(parse_name<Spec>(options.kernel)) : std::nullopt;

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <limits>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -19,30 +21,38 @@ struct Route {
 template <class Operation>
 class Router {
  public:
+  using Spec = typename Operation::Spec;
   using Problem = typename Operation::Problem;
   using Repacking = typename Operation::Repacking;
 
   Router(const runtime::Manifest& manifest, const Machine& machine)
-      : catalog_(manifest), machine_(machine) {
-    const auto found =
-        std::ranges::find(manifest.kernels, Repacking::kernel_name(), &runtime::KernelRecord::name);
-    if (found != manifest.kernels.end()) repack_kernel_ = &*found;
-  }
+      : manifest_(manifest), catalog_(manifest), machine_(machine) {}
 
   [[nodiscard]] const Catalog<Operation>& catalog() const { return catalog_; }
-  // Null if the pack has none, and then no route repacks.
-  [[nodiscard]] const runtime::KernelRecord* repack_kernel() const { return repack_kernel_; }
 
   [[nodiscard]] Route<Operation> select(const Problem& problem) const {
-    Route<Operation> best{catalog_.select(problem, machine_), std::nullopt};
-    double least = Operation::estimate(best.kernels.best->spec, problem, machine_);
+    // A copy costs memory, so where a fast kernel needs none, a small gain is not worth having.
+    constexpr double most_share_of_fast = 0.8;
+
+    const Candidate<Operation>* model = model_for(problem);
+    const auto admits = [&](const Spec& spec) {
+      return model == nullptr || Operation::sums_alike(spec, model->spec);
+    };
+    Route<Operation> best{catalog_.cheapest(problem, machine_, admits), std::nullopt};
+    double least = std::numeric_limits<double>::infinity();
+    if (const auto* direct = best.kernels.best) {
+      least = Operation::estimate(direct->spec, problem, machine_);
+      if (!Operation::accepts_any_operands(direct->spec)) least *= most_share_of_fast;
+    }
     for (const Repacking& repacking : repackings_of(problem)) {
-      const auto kernels = catalog_.select(repacking.problem(), machine_);
+      const auto kernels = catalog_.cheapest(repacking.problem(), machine_, admits);
+      if (kernels.best == nullptr) continue;
       if (const double cycles = estimate(*kernels.best, repacking); cycles < least) {
         best = {kernels, repacking};
         least = cycles;
       }
     }
+    if (best.kernels.best == nullptr) refuse(problem, model);
     return best;
   }
 
@@ -61,14 +71,29 @@ class Router {
   }
 
  private:
-  // None for a problem that a fast kernel takes as it is.
+  // The kernel whose order of sums a batch-invariant problem keeps to. Null if any order will do.
+  [[nodiscard]] const Candidate<Operation>* model_for(const Problem& problem) const {
+    if (!problem.flags.batch_invariant || problem.k == 0) return nullptr;
+    return catalog_.select(Operation::typical_of(problem), machine_).best;
+  }
+
+  // The 16-bit types have kernels for every layout, so a problem that one of those takes is left as
+  // it is, unless the order of its sums is prescribed.
   [[nodiscard]] std::vector<Repacking> repackings_of(const Problem& problem) const {
     const auto is_fast = [&](const Candidate<Operation>& candidate) {
       return !Operation::accepts_any_operands(candidate.spec) &&
              !Operation::supports(candidate.spec, problem).has_value();
     };
-    if (repack_kernel_ == nullptr || std::ranges::any_of(catalog_.candidates(), is_fast)) return {};
-    return Repacking::choices(problem);
+    if (problem.flags.without_workspace || problem.batch == 0) return {};
+    if (size_of(problem.a.type) == 2 && !problem.flags.batch_invariant &&
+        std::ranges::any_of(catalog_.candidates(), is_fast)) {
+      return {};
+    }
+    std::vector<Repacking> choices = Repacking::choices(problem);
+    std::erase_if(choices, [&](const Repacking& choice) {
+      return find_kernel(manifest_, choice.kernel_name()) == nullptr;
+    });
+    return choices;
   }
 
   [[nodiscard]] double estimate(const Candidate<Operation>& candidate,
@@ -77,9 +102,18 @@ class Router {
            Operation::estimate(candidate.spec, repacking.problem(), machine_);
   }
 
+  [[noreturn]] void refuse(const Problem& problem, const Candidate<Operation>* model) const {
+    if (model == nullptr) catalog_.refuse(problem);
+    throw Error(ErrorKind::unsupported,
+                "batch invariance needs a kernel that sums as " + model->record->name +
+                    " does, and none takes the problem, even with copies of up to " +
+                    std::to_string(Repacking::max_workspace_bytes) +
+                    " bytes: " + Operation::supports(model->spec, problem).value_or(""));
+  }
+
+  const runtime::Manifest& manifest_;
   Catalog<Operation> catalog_;
   Machine machine_;
-  const runtime::KernelRecord* repack_kernel_ = nullptr;
 };
 
 }  // namespace andesite::detail::dispatch

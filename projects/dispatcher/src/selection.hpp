@@ -19,6 +19,13 @@ inline std::string not_in_pack(std::string_view kernel, const TargetId& target) 
          "; `andesite list` shows the kernels that are";
 }
 
+// Null if the pack lacks it.
+inline const runtime::KernelRecord* find_kernel(const runtime::Manifest& manifest,
+                                                std::string_view name) {
+  const auto found = std::ranges::find(manifest.kernels, name, &runtime::KernelRecord::name);
+  return found != manifest.kernels.end() ? &*found : nullptr;
+}
+
 template <class Operation>
 struct Candidate {
   typename Operation::Spec spec;
@@ -50,17 +57,23 @@ class Catalog {
 
   // The cheapest by the operation's estimate; of equals, the first in the pack.
   [[nodiscard]] Choice select(const Problem& problem, const Machine& machine) const {
+    const Choice choice = cheapest(problem, machine, [](const Spec& /*spec*/) { return true; });
+    if (choice.best == nullptr) refuse(problem);
+    return choice;
+  }
+
+  // The same among the specs that `admits` holds for. There may be none.
+  [[nodiscard]] Choice cheapest(const Problem& problem, const Machine& machine, auto admits) const {
     Cheapest best;
     Cheapest for_any_operands;
     for (const Candidate<Operation>& candidate : candidates_) {
-      if (Operation::supports(candidate.spec, problem).has_value()) continue;
+      if (!admits(candidate.spec) || Operation::supports(candidate.spec, problem)) continue;
       const double cycles = Operation::estimate(candidate.spec, problem, machine);
       best.consider(candidate, cycles);
       if (Operation::accepts_any_operands(candidate.spec)) {
         for_any_operands.consider(candidate, cycles);
       }
     }
-    if (best.candidate == nullptr) refuse(problem);
     return {best.candidate, for_any_operands.candidate};
   }
 
@@ -87,6 +100,21 @@ class Catalog {
     return {&candidate, nullptr};
   }
 
+  // For a problem that no kernel supports.
+  [[noreturn]] void refuse(const Problem& problem) const {
+    std::string message = "none of the " + std::to_string(candidates_.size()) + " " +
+                          std::string(Operation::name) + " kernels in the pack for " +
+                          to_string(target_) + " supports the problem";
+    std::vector<std::string> reasons;
+    for (const Candidate<Operation>& candidate : candidates_) {
+      const Refusal why = Operation::supports(candidate.spec, problem);
+      if (!why || std::ranges::count(reasons, *why) != 0) continue;
+      message += "\n  " + *why;
+      reasons.push_back(*why);
+    }
+    throw Error(ErrorKind::unsupported, message);
+  }
+
  private:
   struct Cheapest {
     const Candidate<Operation>* candidate = nullptr;
@@ -96,20 +124,6 @@ class Catalog {
       if (candidate == nullptr || other_cycles < cycles) *this = {&other, other_cycles};
     }
   };
-
-  [[noreturn]] void refuse(const Problem& problem) const {
-    std::string message = "none of the " + std::to_string(candidates_.size()) + " " +
-                          std::string(Operation::name) + " kernels in the pack for " +
-                          to_string(target_) + " supports the problem";
-    std::vector<std::string> reasons;
-    for (const Candidate<Operation>& candidate : candidates_) {
-      std::string why = *Operation::supports(candidate.spec, problem);
-      if (std::ranges::count(reasons, why) != 0) continue;
-      message += "\n  " + why;
-      reasons.push_back(std::move(why));
-    }
-    throw Error(ErrorKind::unsupported, message);
-  }
 
   TargetId target_;
   std::vector<Candidate<Operation>> candidates_;

@@ -16,8 +16,10 @@
 #include <map>
 #include <span>
 
+#include "andesite/gemm/finish/operation.hpp"
 #include "andesite/gemm/operation.hpp"
 #include "andesite/gemm/repack/operation.hpp"
+#include "andesite/gemm/table/operation.hpp"
 #include "andesite/precompiled/build_id.hpp"
 #include "andesite/precompiled/operation.hpp"
 #include "andesite/targets/target_id.hpp"
@@ -99,6 +101,12 @@ std::string source_named(std::string_view name) {
   if (operation == gemm::repack::Spec::operation) {
     return source_of(parse_name<gemm::repack::Spec>(name));
   }
+  if (operation == gemm::finish::Spec::operation) {
+    return source_of(parse_name<gemm::finish::Spec>(name));
+  }
+  if (operation == gemm::table::Spec::operation) {
+    return source_of(parse_name<gemm::table::Spec>(name));
+  }
   return source_of(parse_name<gemm::Spec>(name));
 }
 
@@ -107,6 +115,8 @@ void run(std::span<const std::string> arguments) {
     Sources sources(arguments.subspan(3));
     const Processor& processor = *parse_target_id(arguments[1]).processor;
     sources.add<gemm::Operation>(processor);
+    sources.add<gemm::finish::Operation>(processor);
+    sources.add<gemm::table::Operation>(processor);
     sources.add<gemm::repack::Operation>(processor);
     sources.add<precompiled::Operation>(processor);
     sources.write(arguments[2]);

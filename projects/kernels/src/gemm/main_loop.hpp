@@ -48,4 +48,14 @@ namespace hopper {
 extern const MainLoop main_loop;
 }
 
+inline const MainLoop& loop_of(const Spec& spec) {
+  return spec.algorithm.loop == Loop::hopper ? hopper::main_loop : portable::main_loop;
+}
+
+// Its last row may have workgroups to spare.
+inline runtime::Dim3 folded_grid(std::uint32_t workgroups) {
+  return {.x = std::min(workgroups, Schedule::grid_width),
+          .y = static_cast<std::uint32_t>(ceil_div(workgroups, Schedule::grid_width))};
+}
+
 }  // namespace andesite::detail::gemm

@@ -9,10 +9,6 @@
 namespace andesite::detail::gemm {
 namespace {
 
-const MainLoop& loop_of(const Spec& spec) {
-  return spec.algorithm.loop == Loop::hopper ? hopper::main_loop : portable::main_loop;
-}
-
 Refusal signature_refusal(const Signature& signature, const Oriented& problem) {
   const DataType a = problem.a.type;
   const DataType b = problem.b.type;
@@ -39,6 +35,16 @@ KernelRecipe recipe_of(const Spec& spec) {
   return recipe;
 }
 
+Operation::Key Operation::key_of(const Problem& problem) {
+  EpilogueShape epilogue{};
+  for (std::size_t index = 0; index < epilogue.size(); ++index) {
+    const EpilogueOp& op = problem.epilogue[index];
+    if (!op.does_nothing()) epilogue[index] = {op.kind, op.tensor};
+  }
+  return {problem.m, problem.n,       problem.k,       problem.batch, problem.a,     problem.b,
+          problem.c, problem.a_scale, problem.b_scale, problem.flags, problem.split, epilogue};
+}
+
 std::vector<Spec> Operation::instances(const Processor& processor) {
   std::vector<Spec> specs;
   for (const MainLoop* loop : {&portable::main_loop, &hopper::main_loop}) {
@@ -60,6 +66,11 @@ Refusal Operation::supports(const Spec& spec, const Problem& problem) {
   const Oriented oriented = orient(problem);
   if (Refusal refusal = signature_refusal(spec.signature, oriented)) return refusal;
   if (is_empty(problem)) return std::nullopt;
+  const Flags flags = problem.flags;
+  if ((flags.unaligned_a || flags.unaligned_b) && problem.k != 0 && !accepts_any_operands(spec)) {
+    return fmt::format("the pointer to {} may not be a multiple of 16",
+                       flags.unaligned_a ? "A" : "B");
+  }
   return loop_of(spec).supports(spec, oriented);
 }
 
@@ -74,16 +85,6 @@ bool Operation::accepts(const Spec& spec, const Operands& operands) {
 
 bool Operation::accepts_any_operands(const Spec& spec) {
   return spec.signature.a_layout == Layout::strided && spec.signature.b_layout == Layout::strided;
-}
-
-double Operation::estimate(const Spec& spec, const Problem& problem, const Machine& machine) {
-  return is_empty(problem) ? 0 : loop_of(spec).estimate(spec, orient(problem), machine);
-}
-
-// Each workgroup sums the whole of K, so there are no partial results to keep.
-std::size_t Operation::workspace_bytes(const Spec& /*spec*/, const Problem& /*problem*/,
-                                       const Machine& /*machine*/) {
-  return 0;
 }
 
 runtime::Launch Operation::launch(const Spec& spec, const Problem& problem,

@@ -1,14 +1,13 @@
 // The host side of the portable loop.
+#include "portable.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
 #include <limits>
 
-#include "andesite/gemm/portable/arguments.hpp"
 #include "andesite/gemm/portable/rules.hpp"
-#include "main_loop.hpp"
 #include "output.hpp"
 
 namespace andesite::detail::gemm::portable {
@@ -46,10 +45,23 @@ Refusal supports_input(const Input& input, std::int64_t k, Layout layout, Tile t
   return std::nullopt;
 }
 
-double count_tiles(const Oriented& problem, Tile tile) {
-  return static_cast<double>(ceil_div(problem.a.mn, tile.m)) *
-         static_cast<double>(ceil_div(problem.b.mn, tile.n)) * static_cast<double>(problem.batch);
+// Tiles down one matrix of C. Those of grouped rows are counted through all the groups.
+std::int64_t tile_rows(const Oriented& problem, Tile tile) {
+  return problem.flags.grouped_rows ? groups_of(problem, {}).most_tiles(tile.m)
+                                    : ceil_div(problem.a.mn, tile.m);
 }
+
+std::int64_t matrices(const Oriented& problem) {
+  return problem.flags.grouped_rows ? 1 : problem.batch;
+}
+
+double count_tiles(const Oriented& problem, Tile tile) {
+  return static_cast<double>(tile_rows(problem, tile)) *
+         static_cast<double>(ceil_div(problem.b.mn, tile.n)) *
+         static_cast<double>(matrices(problem));
+}
+
+std::uint32_t narrow(std::int64_t count) { return static_cast<std::uint32_t>(count); }
 
 Refusal supports(const Spec& spec, const Oriented& problem) {
   const auto& [signature, algorithm] = spec;
@@ -60,37 +72,13 @@ Refusal supports(const Spec& spec, const Oriented& problem) {
   if (auto refusal = supports_input(problem.b, problem.k, signature.b_layout, tile, tile.n)) {
     return refusal;
   }
+  if (problem.flags.grouped_rows && signature.a_layout == Layout::mn_major) {
+    return "a group may start at any row, which a wide load along M cannot";
+  }
   if (count_tiles(problem, tile) > max_count || ceil_div(problem.k, tile.k) > max_count) {
     return fmt::format("it would take more than {} tiles, or steps along K", max_count);
   }
   return std::nullopt;
-}
-
-// Compute units work through the tiles in rounds. In a step, the matrix instructions overlap only
-// in part with the copies, the more so the more stages are being filled; a lone workgroup also
-// waits for memory.
-double estimate(const Spec& spec, const Oriented& problem, const Machine& machine) {
-  constexpr double copied_bytes_per_cycle = 64;
-  constexpr double exposed_share_of_copies = 0.5;
-  constexpr double memory_latency = 600;
-
-  const auto& [signature, algorithm] = spec;
-  const Tile tile = algorithm.tile;
-  const auto copy_cycles = [&](int rows, Layout layout) {
-    const int loads_per_chunk = layout == Layout::strided ? chunk_inputs : 1;
-    return rows * tile.k * input_bytes * loads_per_chunk / copied_bytes_per_cycle;
-  };
-  const double copies =
-      copy_cycles(tile.m, signature.a_layout) + copy_cycles(tile.n, signature.b_layout);
-  const double products = 2.0 * tile.m * tile.n * tile.k /
-                          machine.processor->flops_per_cycle(algorithm.instruction, signature.a);
-  const int filling = std::max(algorithm.stages - 1, 1);
-  const double step = std::max(products, copies) + exposed_share_of_copies * copies / filling;
-  const double output = tile.m * tile.n * size_of(DataType::f32) / copied_bytes_per_cycle;
-
-  const double rounds = std::ceil(count_tiles(problem, tile) / machine.compute_units);
-  const auto steps = static_cast<double>(ceil_div(problem.k, tile.k));
-  return steps * std::max(rounds * step, memory_latency) + rounds * output + 2 * memory_latency;
 }
 
 InputArguments input_arguments(const Input& input, const void* data) {
@@ -104,30 +92,58 @@ InputArguments input_arguments(const Input& input, const void* data) {
 
 runtime::Launch launch(const Spec& spec, const Oriented& problem, const Operands& operands,
                        const Machine& machine, const runtime::TensorMapEncoder& /*encoder*/) {
-  const Tile tile = spec.algorithm.tile;
-  const auto narrow = [](std::int64_t count) { return static_cast<std::uint32_t>(count); };
-  const std::int64_t steps = ceil_div(problem.k, tile.k);
-  const Arguments arguments{
-      .a = input_arguments(problem.a, operands.a),
-      .b = input_arguments(problem.b, operands.b),
-      .output = output_arguments(problem, operands),
-      .steps = {.count = narrow(steps), .last_depth = narrow(problem.k - (steps - 1) * tile.k)},
-      .schedule = {.rows = narrow(ceil_div(problem.a.mn, tile.m)),
-                   .columns = narrow(ceil_div(problem.b.mn, tile.n)),
-                   .batches = narrow(problem.batch)}};
+  const Tiling cut = tiling(spec, problem, machine);
+  return launch_of(spec,
+                   {.job = job_of(spec, problem, operands),
+                    .groups = groups_of(problem, operands),
+                    .division = cut.division,
+                    .partials = cut.partials(problem, operands.partials),
+                    .workgroups = cut.division.whole_tiles + cut.division.pieces()},
+                   *machine.processor);
+}
 
-  const Geometry geometry = geometry_of(spec, *machine.processor);
-  const bool lds_is_static = geometry.lds_bytes() <= machine.processor->static_lds_bytes;
-  const std::uint32_t tiles = arguments.schedule.size();
+}  // namespace
+
+Schedule schedule_of(const Spec& spec, const Oriented& problem) {
+  const Tile tile = spec.algorithm.tile;
+  return {.rows = narrow(tile_rows(problem, tile)),
+          .columns = narrow(ceil_div(problem.b.mn, tile.n)),
+          .batches = narrow(matrices(problem))};
+}
+
+Tiling tiling(const Spec& spec, const Oriented& problem, const Machine& machine) {
+  const Tile tile = spec.algorithm.tile;
+  const Schedule schedule = schedule_of(spec, problem);
+  // Only stream-K asks how many workgroups the device holds.
+  const int resident = problem.split.kind == Split::Kind::stream
+                           ? occupancy(spec, *machine.processor) * machine.compute_units
+                           : 1;
+  return {.schedule = schedule,
+          .tile = {tile.m, tile.n},
+          .division = Division::of(problem.split, schedule.size(),
+                                   narrow(ceil_div(problem.k, tile.k)), resident)};
+}
+
+Job job_of(const Spec& spec, const Oriented& problem, const Operands& operands) {
+  const Tile tile = spec.algorithm.tile;
+  const std::int64_t steps = ceil_div(problem.k, tile.k);
+  return {.a = input_arguments(problem.a, operands.a),
+          .b = input_arguments(problem.b, operands.b),
+          .steps = {.count = narrow(steps), .last_depth = narrow(problem.k - (steps - 1) * tile.k)},
+          .schedule = schedule_of(spec, problem),
+          .output = output_arguments(problem, operands)};
+}
+
+runtime::Launch launch_of(const Spec& spec, const Arguments& arguments,
+                          const Processor& processor) {
+  const Geometry geometry = geometry_of(spec, processor);
+  const bool lds_is_static = geometry.lds_bytes() <= processor.static_lds_bytes;
   return runtime::Launch::of(
-      {.grid = {.x = std::min(tiles, Schedule::grid_width),
-                .y = narrow(ceil_div(tiles, Schedule::grid_width))},
+      {.grid = folded_grid(arguments.workgroups),
        .block = narrow(geometry.threads()),
        .dynamic_lds_bytes = narrow(lds_is_static ? 0 : geometry.lds_bytes())},
       arguments);
 }
-
-}  // namespace
 
 const MainLoop main_loop{
     .recipe = {.family = "gemm-portable",
@@ -137,7 +153,7 @@ const MainLoop main_loop{
     .instances = instances,
     .check = check,
     .supports = supports,
-    .tiling = nullptr,
+    .tiling = tiling,
     .estimate = estimate,
     .launch = launch,
 };

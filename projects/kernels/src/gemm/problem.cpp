@@ -145,14 +145,14 @@ void validate_groups(const Problem& problem) {
 void validate_split(const Problem& problem) {
   const Split split = problem.split;
   const bool streams = split.kind == Split::Kind::stream;
-  if (problem.flags.grouped_rows &&
-      (streams || (split.kind == Split::Kind::even && split.parts > 1))) {
-    fail(unsupported, "`{}` is set, but grouped rows are never split along K",
-         streams ? "stream_k" : "split_k");
+  if (!streams && (split.kind != Split::Kind::even || split.parts == 1)) return;
+  const std::string_view option = streams ? "stream_k" : "split_k";
+  if (problem.flags.grouped_rows) {
+    fail(unsupported, "`{}` is set, but grouped rows are never split along K", option);
   }
-  if (problem.flags.batch_invariant && streams) {
+  if (problem.flags.batch_invariant) {
     fail(invalid_argument,
-         "`stream_k` cuts K at places that depend on m, so the result cannot be batch-invariant");
+         "`{}` cuts K at places that depend on m, so the result cannot be batch-invariant", option);
   }
 }
 

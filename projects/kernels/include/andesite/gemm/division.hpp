@@ -72,6 +72,17 @@ struct Division {
     return {whole_tiles + tile, first - tile * steps, end > first ? end - first : 0, worker + tile};
   }
 
+  // For a loop that gives each piece a workgroup of its own: every worker's first, and then the
+  // second pieces, of which each begins a tile. Some of those have no steps.
+  [[nodiscard]] constexpr std::uint32_t pieces() const {
+    const bool has_seconds = workers != 0 && (longer != 0 || steps % share != 0);
+    return workers + (has_seconds ? shared_tiles - 1 : 0);
+  }
+  [[nodiscard]] constexpr Piece numbered_piece(std::uint32_t number) const {
+    const bool is_first = number < workers;
+    return piece(is_first ? number : worker_of((number - workers + 1) * steps), is_first ? 0 : 1);
+  }
+
   // The slots of shared tile number `tile` are consecutive.
   [[nodiscard]] constexpr std::uint32_t first_slot(std::uint32_t tile) const {
     return worker_of(tile * steps) + tile;

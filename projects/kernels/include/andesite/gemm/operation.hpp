@@ -1,9 +1,12 @@
 // GEMM, as the dispatcher and the kernel generator see an operation.
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <string>
 #include <string_view>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "andesite/gemm/problem.hpp"
@@ -21,6 +24,7 @@ struct Operation {
   using Problem = gemm::Problem;
   using Operands = gemm::Operands;
   using Repacking = gemm::Repacking;
+  using Split = gemm::Split;
 
   static constexpr std::string_view name = Spec::operation;
 
@@ -34,13 +38,11 @@ struct Operation {
   static void validate_workspace(const Problem& problem, const Operands& operands,
                                  const void* workspace, std::size_t bytes);
 
-  // All of a problem that selection looks at.
+  // All of a problem that selection looks at. An epilogue's numbers may change with every call.
+  using EpilogueShape = std::array<std::pair<EpilogueKind, Matrix>, max_epilogue_ops>;
   using Key = std::tuple<std::int64_t, std::int64_t, std::int64_t, std::int64_t, Matrix, Matrix,
-                         Matrix, Scale, Scale, Flags, Split>;
-  [[nodiscard]] static Key key_of(const Problem& problem) {
-    return {problem.m, problem.n,       problem.k,       problem.batch, problem.a,    problem.b,
-            problem.c, problem.a_scale, problem.b_scale, problem.flags, problem.split};
-  }
+                         Matrix, Scale, Scale, Flags, Split, EpilogueShape>;
+  [[nodiscard]] static Key key_of(const Problem& problem);
 
   // Has C no elements? With K = 0 there is still work: C becomes zeros.
   [[nodiscard]] static bool is_empty(const Problem& problem);
@@ -57,14 +59,34 @@ struct Operation {
   [[nodiscard]] static bool accepts(const Spec& spec, const Operands& operands);
   [[nodiscard]] static bool accepts_any_operands(const Spec& spec);
 
-  // In cycles, good for ranking specs and no more.
+  // Do the two give the same bits, if K is not split?
+  [[nodiscard]] static bool sums_alike(const Spec& first, const Spec& second);
+  // A large, dense problem with the same arithmetic. It owes nothing to this one's sizes or
+  // strides.
+  [[nodiscard]] static Problem typical_of(const Problem& problem);
+
+  // The most workspace that an automatic split may take.
+  static constexpr std::size_t max_slot_bytes = std::size_t{128} << 20;
+
+  // The problem's split, or for `automatic` the cheapest whose slots fit in `room`. It is `none`
+  // wherever every tile stays whole.
+  [[nodiscard]] static Split split_for(const Spec& spec, const Problem& problem,
+                                       const Machine& machine, std::size_t room = max_slot_bytes);
+  // In cycles, with that split. Good for ranking specs and no more.
   [[nodiscard]] static double estimate(const Spec& spec, const Problem& problem,
                                        const Machine& machine);
+
+  // The three functions below take an `automatic` split for `none`. Where `Operands::partials`
+  // needs any bytes, the finishing kernel must follow the launch.
   [[nodiscard]] static std::size_t workspace_bytes(const Spec& spec, const Problem& problem,
                                                    const Machine& machine);
   [[nodiscard]] static runtime::Launch launch(const Spec& spec, const Problem& problem,
                                               const Operands& operands, const Machine& machine,
                                               const runtime::TensorMapEncoder& encoder);
+  [[nodiscard]] static runtime::Launch finishing_launch(const Spec& spec, const Problem& problem,
+                                                        const Operands& operands,
+                                                        const Machine& machine);
+  [[nodiscard]] static std::string finishing_kernel(const Problem& problem);
 
   // A few small problems that the spec supports, which between them reach each of its edges.
   [[nodiscard]] static std::vector<Problem> probes(const Spec& spec);

@@ -67,6 +67,7 @@ struct Flags {
   bool allow_tf32 = false;
   bool unaligned_a = false;
   bool unaligned_b = false;
+  bool without_workspace = false;  // the library's own, for calls that are given none
 
   friend constexpr auto operator<=>(const Flags&, const Flags&) = default;
 };

@@ -4,7 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "andesite/gemm/division.hpp"
 #include "andesite/gemm/epilogue/arguments.hpp"
+#include "andesite/gemm/groups.hpp"
 #include "andesite/gemm/schedule.hpp"
 #include "andesite/targets/data_type.hpp"
 
@@ -19,18 +21,38 @@ struct InputArguments {
   DataType type = DataType::f16;  // in memory
 };
 
-// K is covered by `count` steps. All are whole but the last, which has `last_depth` values.
+// `count` steps along K, from number `first` on. All are whole but the last, which has `last_depth`
+// values.
 struct Steps {
   std::uint32_t count = 0;
   std::uint32_t last_depth = 0;
+  std::uint32_t first = 0;
 };
 
-struct Arguments {
+// One product.
+struct Job {
   InputArguments a;
   InputArguments b;
-  OutputArguments output;
   Steps steps;
   Schedule schedule;
+  std::uint32_t first_workgroup = 0;  // in a table, how many the jobs before it take
+  OutputArguments output;
+};
+
+// The products of an array, in the workspace.
+struct Table {
+  const Job* jobs = nullptr;
+  std::uint32_t count = 0;
+};
+
+// At most one of the table, the groups and a division with shared tiles is in use.
+struct Arguments {
+  Job job{};  // unless there is a table; the kernel counts on its coming first
+  Table table{};
+  Groups groups{};
+  Division division{};
+  Partials partials{};
+  std::uint32_t workgroups = 0;  // the grid's last row may have more
 };
 
 }  // namespace andesite::detail::gemm::portable

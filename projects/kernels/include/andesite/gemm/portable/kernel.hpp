@@ -1,16 +1,19 @@
-// The portable GEMM kernel, which runs on every target. A workgroup computes one tile of C: it
-// joins two loaders, a multiplier and an epilogue by the main loop in pipeline.hpp, or by that in
-// direct_pipeline.hpp.
+// The portable GEMM kernel, which runs on every target. A workgroup computes one tile of C, or one
+// piece of its K. It joins two loaders, a multiplier and an epilogue by the main loop in
+// pipeline.hpp, or by that in direct_pipeline.hpp.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
+#include "andesite/device/constant_memory.hpp"
 #include "andesite/device/entry.hpp"
 #include "andesite/device/this_processor.hpp"
 #include "andesite/device/workgroup.hpp"
+#include "andesite/gemm/finish/slots.hpp"
 #include "andesite/gemm/portable/arguments.hpp"
+#include "andesite/gemm/portable/assignment.hpp"
 #include "andesite/gemm/portable/direct_pipeline.hpp"
 #include "andesite/gemm/portable/epilogue.hpp"
 #include "andesite/gemm/portable/loader.hpp"
@@ -20,13 +23,55 @@
 
 namespace andesite::detail::gemm::portable {
 
-template <Geometry geometry, DataType type>
-ANDESITE_DEVICE void compute_tile(const Arguments& arguments) {
+// Sends a tile's runs to C, or a piece's to its slot.
+template <class Sum, class Functor>
+class Destination : public StoreEpilogue<Sum, Functor> {
+ public:
+  ANDESITE_DEVICE Destination(const OutputArguments& output, const Partials& partials,
+                              const Assignment& own, const Functor& functor)
+      : StoreEpilogue<Sum, Functor>(output, own.row, own.column, own.batch,
+                                    own.is_piece() ? 0 : own.rows, functor),
+        partials_(partials),
+        own_(own) {}
+
+  template <class... Inputs>
+  ANDESITE_DEVICE void store(const Run<Sum>& run, unsigned row, unsigned column,
+                             const Inputs&... inputs) const {
+    if (!own_.is_piece()) {
+      StoreEpilogue<Sum, Functor>::store(run, row, column, inputs...);
+    } else if (row < own_.rows) {
+      finish::store_slot(partials_, own_.slot, row, column, run);
+    }
+  }
+
+ private:
+  const Partials& partials_;
+  const Assignment& own_;
+};
+
+template <class Sum, Tile tile, int threads>
+ANDESITE_DEVICE void clear_tile(const OutputArguments& output, const Assignment& own) {
+  constexpr unsigned row_runs = tile.n / run_length;
+  const Finisher<Sum> finisher(output, 0);
+#pragma unroll 1
+  for (unsigned run = device::thread_index(); run < tile.m * row_runs; run += threads) {
+    finisher.clear(own.row + run / row_runs, own.column + run % row_runs * run_length);
+  }
+}
+
+template <Geometry geometry, DataType type, class Functor>
+ANDESITE_DEVICE void compute_tile(const Arguments& arguments, const Functor& functor) {
+  constexpr Tile tile{geometry.a.tile.rows, geometry.b.tile.rows, geometry.a.depth()};
   const std::uint32_t index = device::workgroup_y() * Schedule::grid_width + device::workgroup_x();
-  if (index >= arguments.schedule.size()) return;
-  const TilePlace place = arguments.schedule[index];
-  const std::int64_t row = std::int64_t{place.row} * geometry.a.tile.rows;
-  const std::int64_t column = std::int64_t{place.column} * geometry.b.tile.rows;
+  if (index >= arguments.workgroups) return;
+  const Job* listed = find_job(arguments.table, index);
+  const Job& job = device::fetch_constant_or(listed, arguments.job);
+  const OutputArguments& output = device::constant_or(listed, arguments.job).output;
+  const Assignment own = assign<tile>(arguments, job, index - job.first_workgroup);
+  if (own.kind == Assignment::Kind::nothing) return;
+  if (own.kind == Assignment::Kind::tail) {
+    return clear_tile<float, tile, geometry.threads()>(output, own);
+  }
 
   constexpr int lds_bytes = geometry.lds_bytes();
   std::byte* lds = device::lds<lds_bytes>();
@@ -38,16 +83,21 @@ ANDESITE_DEVICE void compute_tile(const Arguments& arguments) {
                          Pipeline<geometry, Product, LoaderA, LoaderB>>;
 
   Product product;
-  if (arguments.steps.count > 0) {
-    MainLoop(lds, product, LoaderA(arguments.a, row, place.batch),
-             LoaderB(arguments.b, column, place.batch))
-        .run(arguments.steps);
+  if (own.steps.count > 0) {
+    device::assume_global(job.a.data);
+    device::assume_global(job.b.data);
+    LoaderA a(job.a, own.row, own.batch);
+    LoaderB b(job.b, own.column, own.batch);
+    a.advance(own.steps.first);
+    b.advance(own.steps.first);
+    MainLoop(lds, product, a, b).run(own.steps);
   }
   store_tile<geometry>(lds, product,
-                       StoreEpilogue<float>(arguments.output, row, column, place.batch));
+                       Destination<float, Functor>(output, arguments.partials, own, functor));
 }
 
-template <Spec spec>
+// The arguments of a kernel that calls `run` must begin with those of `run`.
+template <Spec spec, class Functor = PassThrough>
 struct Kernel {
   using Arguments = portable::Arguments;
 
@@ -55,9 +105,9 @@ struct Kernel {
   static constexpr int threads = refused ? 1 : spec.algorithm.waves.size() * device::wave_size;
   static constexpr int cluster_size = 1;
 
-  ANDESITE_DEVICE static void run(const Arguments& arguments) {
+  ANDESITE_DEVICE static void run(const Arguments& arguments, const Functor& functor = {}) {
     if constexpr (!refused) {
-      compute_tile<geometry_of(spec, device::this_processor), spec.signature.a>(arguments);
+      compute_tile<geometry_of(spec, device::this_processor), spec.signature.a>(arguments, functor);
     }
   }
 };
