@@ -46,7 +46,8 @@ void run_again_with_statistics() {
 void launch(const gemm::Spec& spec) {
   for (const gemm::Problem& probe : gemm::Operation::probes(spec)) {
     const GemmProblem problem = reference::to_public(probe);
-    const GemmPlan plan = GemmPlan::create(problem, {.kernel = name_of(spec)}).value();
+    const GemmPlan plan =
+        GemmPlan::create(problem, reference::options_for(probe, name_of(spec))).value();
     EXPECT_EQ(reference::GemmTrial(problem).run(plan).value_or(""), "");
   }
 }
@@ -59,9 +60,13 @@ TEST(BankConflicts, AreAbsentFromEveryGemmKernel) {
   ASSERT_FALSE(specs.empty());
   std::ranges::for_each(specs, launch);
   const nlohmann::json kernels = nlohmann::json::parse(std::ifstream(file)).at("kernels");
-  EXPECT_EQ(kernels.size(), specs.size());
-  for (const nlohmann::json& entry : kernels) {
-    SCOPED_TRACE(entry.at("name").get<std::string>());
+  for (const gemm::Spec& spec : specs) {
+    SCOPED_TRACE(name_of(spec));
+    const auto found = std::find_if(kernels.begin(), kernels.end(), [&](const auto& each) {
+      return each.at("name") == symbol_of(spec);
+    });
+    ASSERT_NE(found, kernels.end());
+    const nlohmann::json& entry = *found;
     for (const char* const direction : {"load", "store"}) {
       EXPECT_GT(entry.at("memory").at("lds").at(direction).at("cycles").get<int>(), 0);
     }

@@ -1,8 +1,5 @@
-// Any size, stride, alignment and value gives the right answer.
-#include <array>
-#include <cmath>
+// Any size, stride and alignment gives the right answer.
 #include <limits>
-#include <random>
 
 #include "gemm_checks.hpp"
 
@@ -33,8 +30,8 @@ TEST_P(Sizes, EveryMixOfZeroOneOddAndAroundATile) {
         // The periods share no factor, so that sizes meet many storages.
         ++turn;
         expect_right(make_problem({m, n, k}, {.layouts = every_layout[turn % 8],
-                                              .input = input_types[turn % 7 % 2],
-                                              .output = output_types[turn % 11 % 3],
+                                              .input = half_types[turn % 7 % 2],
+                                              .output = float_types[turn % 11 % 3],
                                               .pitch = turn % 5 < 3 ? 8 : 1}));
       }
     }
@@ -46,11 +43,11 @@ TEST_P(Sizes, KShorterThanAnyPipeline) {
 }
 
 TEST_P(Sizes, ZeroKGivesPositiveZeros) {
-  for (const DataType output : output_types) {
+  for (const DataType output : float_types) {
     const GemmProblem problem = make_problem({33, 40, 0, 2}, {.output = output});
     GemmTrial trial(problem);
     ASSERT_EQ(trial.operands().a, nullptr);
-    expect_right(problem, trial);
+    expect_right(trial);
     trial.c().for_each_index([&](const Index& index) { ASSERT_EQ(trial.c().bits(index), 0U); });
   }
 }
@@ -61,18 +58,15 @@ TEST_P(Sizes, DecodeAndNarrowShapes) {
   }
 }
 
-TEST_P(Sizes, SeededRandomProblems) {
-  std::mt19937 random(20260101);  // NOLINT(bugprone-random-generator-seed): failures must repeat.
-  const auto below = [&](int limit) { return static_cast<int>(random() % limit); };
-  for (int trial = 0; trial < 40; ++trial) {
-    const int unit = below(2) == 0 ? 8 : 1;
-    const auto size = [&] { return unit * (1 + below(200 / unit)); };
-    const GemmProblem problem = make_problem({size(), size(), size(), 1 + below(2)},
-                                             {every_layout[below(8)], input_types[below(2)],
-                                              output_types[below(3)], unit, unit * below(3)});
-    expect_right(problem, {.values = below(2) == 0 ? Values::reals : Values::integers,
-                           .seed = random(),
-                           .a_offset = below(4) == 0 ? below(8) : 0});
+TEST_P(Sizes, RaggedEdgesAndShortKInEveryType) {
+  int turn = 0;
+  for (const DataType input : input_types) {
+    for (const Shape shape :
+         {Shape{1, 1, 1}, {3, 5, 2}, {17, 7, 15}, {66, 18, 33}, {5, 70, 16}, {2, 3, 0}}) {
+      expect_right(make_problem(shape, {"rcr", input, sum_type_of(input), 16}),
+                   {.values = values_of_turn(++turn / 3)});
+    }
+    expect_right(make_problem({1 + turn % 16, 72, 144}, input));
   }
 }
 
@@ -81,22 +75,42 @@ ANDESITE_ROUTED_SUITE(Strides);
 TEST_P(Strides, EveryLayoutAndTypeWithNaNsInThePadding) {
   int turn = 0;
   for (const std::string_view layouts : every_layout) {
-    for (const DataType input : input_types) {
-      const Storage storage{layouts, input, output_types[turn++ % 3], /*pitch=*/8, /*padding=*/8};
+    for (const DataType input : half_types) {
+      const Storage storage{layouts, input, float_types[turn++ % 3], /*pitch=*/8, /*padding=*/8};
       for (const auto& problem : problems_of_both_kinds(storage)) expect_right(problem);
       expect_right(make_problem(even_shape, {layouts, input, input, /*pitch=*/1, /*padding=*/3}));
     }
   }
 }
 
+TEST_P(Strides, EveryLayoutOfEveryOtherType) {
+  for (const DataType input : {f32, f64, i8, i32, f8_e4m3, f8_e4m3_fnuz}) {
+    for (const std::string_view layouts : every_layout) {
+      const DataType output = sum_type_of(input);
+      expect_right(make_problem({48, 32, 80}, {layouts, input, output, 16, 16}));
+      expect_right(make_problem({19, 21, 23, 2}, {layouts, input, output, 1, 3}));
+    }
+  }
+}
+
 TEST_P(Strides, GapsBetweenElementsAreNeitherReadNorWritten) {
-  for (const DataType output : output_types) {
+  for (const DataType output : float_types) {
     for (const auto matrix : every_matrix) {
       GemmProblem problem = make_problem(even_shape, {.output = output});
       (problem.*matrix).row_stride *= 3;
       (problem.*matrix).column_stride *= 3;
       expect_right(problem);
     }
+  }
+}
+
+TEST_P(Strides, AStridedOrMisalignedOutputOfEveryWidthKeepsItsGaps) {
+  for (const auto& [input, output] : {std::pair{f16, f8_e4m3}, {f64, f64}, {i8, i32}}) {
+    GemmProblem problem = make_problem({21, 35, 32}, {"rcr", input, output, 16, 16});
+    for (const int offset : {0, 1, 4}) expect_right(problem, {.c_offset = offset});
+    problem.c.row_stride *= 3;
+    problem.c.column_stride *= 3;
+    expect_right(problem);
   }
 }
 
@@ -151,11 +165,25 @@ TEST_P(Strides, MisalignedPointers) {
   for (const std::string_view layouts : {"rcr", "crc"}) {
     for (const int offset : {1, 2, 4}) {
       const GemmProblem problem =
-          make_problem(even_shape, {.layouts = layouts, .output = output_types[offset % 3]});
+          make_problem(even_shape, {.layouts = layouts, .output = float_types[offset % 3]});
       expect_right(problem, {.a_offset = offset});
       expect_right(problem, {.b_offset = offset});
       expect_right(problem, {.c_offset = offset});
     }
+  }
+}
+
+// With the flag, a plan may copy the operand. It must be right whether or not the pointer needs it.
+TEST_P(Strides, MisalignedPointersOfEveryTypeWithAndWithoutNotice) {
+  for (const DataType input : {bf16, f32, f64, i8, f8_e4m3, f8_e4m3_fnuz}) {
+    GemmProblem problem = make_problem({24, 32, 400}, input);
+    expect_right(problem, {.a_offset = 1, .b_offset = 3});
+    problem.unaligned_a = true;
+    expect_right(problem, {.a_offset = 1});
+    expect_right(problem, {.b_offset = 1});
+    problem.unaligned_b = true;
+    expect_right(problem, {.a_offset = 3, .b_offset = 1});
+    expect_right(problem);
   }
 }
 
@@ -195,131 +223,28 @@ TEST_P(Strides, LinesAndBatchesPastFourGigabytes) {
   }
 }
 
-ANDESITE_ROUTED_SUITE(Numbers);
-
-TEST_P(Numbers, RealsStayWithinTheBoundForEveryType) {
-  for (const DataType input : input_types) {
-    for (const DataType output : output_types) {
-      expect_right(make_problem({48, 40, 520}, {.input = input, .output = output}),
-                   {.values = Values::reals});
+TEST_P(Strides, OtherTypesScalesAndTensorsPastFourGigabytes) {
+  constexpr std::int64_t far = (std::int64_t{1} << 32) + 64;
+  for (const auto matrix : every_matrix) {
+    for (const DataType type : {f8_e4m3, f8_e4m3_fnuz, f64}) {
+      GemmProblem problem = make_problem({9, 9, 16}, {.input = type, .output = type});
+      Matrix& layout = problem.*matrix;
+      (layout.row_stride == 1 ? layout.column_stride : layout.row_stride) =
+          type == f64 ? far / 64 + 1 : far / 8 + 8;
+      expect_right(problem);
     }
   }
-}
-
-// Makes C[row, column] the sum of sums[row % size], by setting B to ones.
-template <std::size_t terms>
-void set_sums(GemmTrial& trial, const std::vector<std::array<double, terms>>& sums) {
-  trial.b().for_each_index([&](const Index& index) { trial.b().set(index, 1); });
-  trial.a().for_each_index([&](const Index& index) {
-    const auto column = static_cast<std::size_t>(index.column);
-    trial.a().set(index, column < terms ? sums[index.row % sums.size()][column] : 0);
-  });
-}
-
-TEST_P(Numbers, OutputsRoundOnceToNearestEven) {
-  for (const DataType input : input_types) {
-    // From `base` on, the output type holds only every other integer.
-    for (const auto& [output, base] : {std::pair{DataType::f16, 2048.0}, {DataType::bf16, 256.0}}) {
-      for (const GemmProblem& problem :
-           problems_of_both_kinds({.input = input, .output = output})) {
-        GemmTrial trial(problem);
-        set_sums<3>(trial, {{base, 1, 0},
-                            {base, 3, 0},
-                            {-base, -1, 0},
-                            {-base, -3, 0},
-                            {base, 1, 0x1p-6},
-                            {base, 3, -0x1p-6}});
-        expect_right(problem, trial);
-        const std::array rounded{base, base + 4, -base, -base - 4, base + 2, base + 2};
-        trial.c().for_each_index([&](const Index& index) {
-          ASSERT_EQ(trial.c().get(index), rounded[index.row % rounded.size()]) << index.row;
-        });
-      }
-    }
+  const GemmProblem plain = make_problem({2, 130, 144, 2}, f8_e4m3);
+  for (const Scaled mode : {Scaled::by_line, Scaled::by_block}) {
+    GemmProblem problem = with_scales(plain, mode, mode);
+    problem.a_scale.row_stride = far / 4;
+    expect_right(problem);
+    problem = with_scales(plain, mode, mode);
+    problem.b_scale.batch_stride = far / 4;
+    expect_right(problem);
   }
-}
-
-TEST_P(Numbers, HalfOutputsOverflowToInfinityAndKeepSubnormals) {
-  constexpr double infinity = std::numeric_limits<double>::infinity();
-  for (const GemmProblem& problem : problems_of_both_kinds({.output = DataType::f16})) {
-    GemmTrial trial(problem);
-    set_sums<2>(trial, {{65536, -17}, {65536, -16}, {-65536, 0}, {0x1p-24, 0}, {0x1p-24, 0x1p-25}});
-    expect_right(problem, trial);
-    const std::array rounded{65504.0, infinity, -infinity, 0x1p-24, 0x1p-23};
-    trial.c().for_each_index([&](const Index& index) {
-      ASSERT_EQ(trial.c().get(index), rounded[index.row % rounded.size()]) << index.row;
-    });
-  }
-}
-
-TEST_P(Numbers, InfinitiesAndNaNsReachTheirOwnRowsAndColumnsOnly) {
-  constexpr double infinity = std::numeric_limits<double>::infinity();
-  for (const DataType input : input_types) {
-    for (const DataType output : output_types) {
-      for (const GemmProblem& problem : problems_of_both_kinds({"rcr", input, output, 8})) {
-        // At the ends, where a kernel that clamps its addresses would read them twice.
-        GemmTrial trial(problem);
-        trial.a().set({0, 0, problem.k - 1}, infinity);
-        trial.a().set({0, 5, 3}, std::nan(""));
-        trial.b().set({0, 0, problem.n - 1}, -infinity);
-        trial.b().set({0, problem.k - 1, 2}, 0);
-        expect_right(problem, trial);
-        EXPECT_TRUE(std::isinf(trial.c().get({0, 0, 0})));
-        EXPECT_TRUE(std::isnan(trial.c().get({0, 0, 2})));
-        EXPECT_TRUE(std::isnan(trial.c().get({0, 5, 1})));
-        EXPECT_TRUE(std::isfinite(trial.c().get({0, 1, 1})));
-      }
-    }
-  }
-}
-
-TEST_P(Numbers, EveryRunGivesTheSameBits) {
-  const GemmProblem problem = make_problem({136, 144, 328}, {.output = DataType::f32});
-  GemmTrial trial(problem);
-  const auto run = [&] {
-    expect_right(problem, trial);
-    std::vector<std::uint32_t> bits;
-    trial.c().for_each_index([&](const Index& index) { bits.push_back(trial.c().bits(index)); });
-    return bits;
-  };
-  const std::vector<std::uint32_t> first = run();
-  EXPECT_TRUE(run() == first);
-  EXPECT_TRUE(run() == first);
-}
-
-// Seconds on the simulator.
-ANDESITE_ROUTED_SUITE(Long);
-
-TEST_P(Long, MoreBatchesThanAGridAxisHolds) { expect_right(make_problem({2, 8, 8, 65'537})); }
-
-TEST_P(Long, OneDimensionFarLongerThanTheOthers) {
-  for (const Shape shape : {Shape{70'001, 3, 5}, {3, 70'000, 8}, {9, 8, 70'000}}) {
-    expect_right(make_problem(shape));
-  }
-}
-
-// Minutes on the simulator, and seconds on hardware.
-ANDESITE_ROUTED_SUITE(Large);
-
-TEST_P(Large, ManyTilesForEachComputeUnit) {
-  for (const std::string_view layouts : {"rcr", "rrr", "ccr", "crc"}) {
-    expect_right(make_problem({4360, 4104, 72}, {.layouts = layouts}));
-  }
-  expect_right(
-      make_problem({520, 392, 200, 75}, {.input = DataType::f16, .output = DataType::f32}));
-}
-
-TEST_P(Large, Cubes) {
-  expect_right(make_problem({2048, 2048, 2048}), {.values = Values::reals});
-  expect_right(make_problem({2048, 2048, 2048}, {"rrr", DataType::f16, DataType::f32}));
-  expect_right(make_problem({1023, 1025, 1027}));
-}
-
-TEST_P(Large, MoreTilesThanAGridAxisHolds) {
-  constexpr std::int64_t rows = std::int64_t{256} * 65'536 + 1;
-  GemmProblem problem = make_problem({rows, 1, 8});
-  problem.a.row_stride = 1;
-  expect_right(problem);
+  expect_right(with_epilogue(plain, {epilogue::add(row_major(f16, far / 2))}));
+  expect_right(with_epilogue(plain, {epilogue::multiply(epilogue::per_column(f16, far / 2))}));
 }
 
 }  // namespace

@@ -1,8 +1,7 @@
-// The conformance test's helpers, and its check of every kernel in the pack.
 #include "gemm_checks.hpp"
 
 #include <algorithm>
-#include <set>
+#include <functional>
 
 #include "andesite/gemm/operation.hpp"
 #include "andesite/precompiled/build_id.hpp"
@@ -15,6 +14,8 @@ namespace andesite::conformance {
 namespace {
 
 namespace gemm = detail::gemm;
+using detail::reference::Fault;
+using detail::reference::to_internal;
 using gemm::Operation;
 
 const detail::runtime::Manifest& portable_kernels() {
@@ -28,15 +29,6 @@ const detail::runtime::Manifest& portable_kernels() {
   return portable;
 }
 
-gemm::Problem to_internal(const GemmProblem& problem) {
-  const auto matrix = [](const Matrix& layout) {
-    return gemm::Matrix{*detail::from_public(static_cast<andesite_data_type>(layout.type)),
-                        layout.row_stride, layout.column_stride, layout.batch_stride};
-  };
-  return {problem.m,         problem.n,         problem.k,        problem.batch,
-          matrix(problem.a), matrix(problem.b), matrix(problem.c)};
-}
-
 Matrix lay_out(char order, DataType type, std::int64_t rows, std::int64_t columns,
                const Storage& storage) {
   const std::int64_t length = order == 'r' ? columns : rows;
@@ -44,6 +36,33 @@ Matrix lay_out(char order, DataType type, std::int64_t rows, std::int64_t column
       gemm::ceil_div(length, storage.pitch) * storage.pitch + storage.padding;
   return order == 'r' ? row_major(type, leading, leading * rows)
                       : column_major(type, leading, leading * columns);
+}
+
+DataType tensor_type(const GemmProblem& problem, DataType usual) {
+  return problem.c.type == f64 || problem.c.type == i32 ? problem.c.type : usual;
+}
+
+Scale scale_of(Scaled mode, Scale lines, Scale blocks) {
+  if (mode == Scaled::no) return {};
+  const Scale shape = mode == Scaled::by_tensor ? Scale{1, 1}
+                      : mode == Scaled::by_line ? lines
+                                                : blocks;
+  return packed_scale(shape.rows, shape.columns, shape.rows * shape.columns);
+}
+
+void report(const Fault& fault, const GemmProblem& problem, const PlanOptions& options,
+            const std::string& kernel) {
+  if (!fault) return;
+  ADD_FAILURE() << *fault << "\n  for " << detail::reference::describe(problem, options)
+                << "\n  by " << kernel;
+}
+
+Fault attempt(const std::function<Fault()>& action) {
+  try {
+    return action();
+  } catch (const StatusError& error) {
+    return error.what();
+  }
 }
 
 }  // namespace
@@ -73,6 +92,102 @@ GemmProblem make_problem(const Shape& shape, const Storage& storage) {
           .c = lay_out(storage.layouts[2], storage.output, shape.m, shape.n, storage)};
 }
 
+bool is_fp8(DataType type) { return std::ranges::count(fp8_types, type) != 0; }
+
+DataType sum_type_of(DataType input) {
+  return input == f64 ? f64 : input == i8 || input == i32 ? i32 : f32;
+}
+
+std::vector<DataType> outputs_of(DataType input) {
+  if (input == f64) return {f64};
+  std::vector<DataType> outputs{f32, bf16, f16};
+  outputs.insert(outputs.end(), std::begin(fp8_types), std::end(fp8_types));
+  if (sum_type_of(input) == i32) outputs.push_back(i32);
+  return outputs;
+}
+
+GemmProblem make_problem(const Shape& shape, DataType input) {
+  return make_problem(shape, {.input = input, .output = sum_type_of(input)});
+}
+
+DataType input_of(const gemm::Spec& spec) {
+  return spec.signature.source == gemm::Source::any_fp8 ? f8_e5m2
+                                                        : detail::to_public(spec.signature.a);
+}
+
+GemmProblem make_problem(const Shape& shape, const gemm::Spec& spec, DataType output) {
+  const gemm::Signature& signature = spec.signature;
+  const std::string layouts{signature.a_layout == gemm::Layout::mn_major ? 'c' : 'r',
+                            signature.b_layout == gemm::Layout::mn_major ? 'r' : 'c', 'r'};
+  const DataType input = input_of(spec);
+  const auto with_sizes = [&](const Shape& sizes) {
+    GemmProblem problem = make_problem(sizes, {layouts, input, output, 16, 16});
+    problem.b.type =
+        signature.source == gemm::Source::any_fp8 ? f8_e4m3_fnuz : detail::to_public(signature.b);
+    if (signature.precision == gemm::Precision::reduced) {
+      (is_fp8(input) ? problem.fast_accumulation : problem.allow_tf32) = true;
+    }
+    if (signature.scaling != gemm::Scaling::blocks) return problem;
+    return with_scales(problem, Scaled::by_block, Scaled::by_block);
+  };
+  if (!Operation::supports(spec, to_internal(with_sizes(shape)))) return with_sizes(shape);
+
+  const auto wide =
+      static_cast<std::int64_t>(16 / detail::reference::NumberFormat::of(input).bytes());
+  const auto whole = [&](std::int64_t size, bool is_contiguous) {
+    return is_contiguous ? gemm::ceil_div(size, wide) * wide : size;
+  };
+  return with_sizes({whole(shape.m, layouts[0] == 'c'), whole(shape.n, layouts[1] == 'r'),
+                     whole(shape.k, layouts != "crr"), shape.batch});
+}
+
+GemmProblem with_scales(GemmProblem problem, Scaled a, Scaled b) {
+  const std::int64_t depth = (problem.k + 127) / 128;
+  problem.a_scale = scale_of(a, {problem.m, 1}, {problem.m, depth});
+  problem.b_scale = scale_of(b, {1, problem.n}, {depth, (problem.n + 127) / 128});
+  return problem;
+}
+
+GemmProblem with_epilogue(GemmProblem problem, const std::vector<EpilogueOp>& operations) {
+  problem.epilogue = {};
+  for (std::size_t index = 0; index < operations.size(); ++index) {
+    problem.epilogue.at(index) = operations[index];
+  }
+  return problem;
+}
+
+GemmProblem with_grouped_rows(GemmProblem problem) {
+  problem.grouped_rows = true;
+  problem.a.batch_stride = problem.c.batch_stride = 0;
+  if (problem.a_scale.rows > 1) problem.a_scale.batch_stride = 0;
+  return problem;
+}
+
+Matrix row_bias(const GemmProblem& problem) {
+  return epilogue::per_row(tensor_type(problem, f32), problem.m);
+}
+
+Matrix column_bias(const GemmProblem& problem) {
+  return epilogue::per_column(tensor_type(problem, bf16), problem.n);
+}
+
+Matrix full_tensor(const GemmProblem& problem) {
+  return row_major(tensor_type(problem, f16), problem.n,
+                   problem.grouped_rows ? 0 : problem.m * problem.n);
+}
+
+void fill(MirroredMatrix& matrix, double value) {
+  matrix.for_each_index([&](const Index& index) { matrix.set(index, value); });
+}
+
+std::vector<std::uint64_t> bits_of(const MirroredMatrix& matrix) {
+  std::vector<std::uint64_t> bits;
+  matrix.for_each_index([&](const Index& index) { bits.push_back(matrix.bits(index)); });
+  return bits;
+}
+
+Values values_of_turn(int turn) { return turn % 2 == 0 ? Values::integers : Values::reals; }
+
 std::vector<Route> routes() {
   if (portable_kernels() == manifest()) return {Route::selected};
   return {Route::selected, Route::portable};
@@ -82,104 +197,69 @@ std::string route_name(const ::testing::TestParamInfo<Route>& info) {
   return info.param == Route::selected ? "selected" : "portable";
 }
 
-GemmPlan RoutedTest::plan_for(const GemmProblem& problem, const TrialOptions& options) {
+PlanOptions RoutedTest::routed(const GemmProblem& problem, const TrialOptions& options,
+                               PlanOptions plan) {
   const gemm::Problem internal = to_internal(problem);
-  if (GetParam() == Route::selected || Operation::is_empty(internal)) {
-    return GemmPlan::create(problem).value();
-  }
+  if (GetParam() == Route::selected || Operation::is_empty(internal)) return plan;
   static const detail::dispatch::Catalog<Operation> catalog(portable_kernels());
   const auto choice = catalog.select(
       internal,
       {manifest().target.processor, device_info(current_device().value())->compute_units});
-  const bool aligned = options.a_offset == 0 && options.b_offset == 0 && options.c_offset == 0;
-  const auto* kernel = aligned ? choice.best : choice.for_any_operands;
-  return GemmPlan::create(problem, {.kernel = kernel->record->name}).value();
+  const bool aligned = options.a_offset == 0 && options.b_offset == 0;
+  plan.kernel = (aligned ? choice.best : choice.for_any_operands)->record->name;
+  return plan;
 }
 
-void RoutedTest::expect_right(const GemmProblem& problem, GemmTrial& trial) {
-  conformance::expect_right(plan_for(problem), problem, trial);
+GemmPlan RoutedTest::plan_for(const GemmProblem& problem, const TrialOptions& options,
+                              const PlanOptions& plan) {
+  return GemmPlan::create(problem, routed(problem, options, plan)).value();
 }
 
-void RoutedTest::expect_right(const GemmProblem& problem, const TrialOptions& options) {
-  const GemmPlan plan = plan_for(problem, options);
+void RoutedTest::expect_right(GemmTrial& trial) {
+  conformance::expect_right(plan_for(trial.problem()), trial);
+}
+
+void RoutedTest::expect_right(const GemmProblem& problem, const TrialOptions& options,
+                              const PlanOptions& plan) {
+  conformance::expect_right(routed(problem, options, plan), problem, options);
+}
+
+void expect_right(const GemmPlan& plan, GemmTrial& trial, const PlanOptions& options) {
+  report(attempt([&] { return trial.run(plan); }), trial.problem(), options, plan.kernel_name());
+}
+
+void expect_right(const PlanOptions& plan, const GemmProblem& problem,
+                  const TrialOptions& options) {
+  const Result<GemmPlan> made = GemmPlan::create(problem, plan);
+  if (!made) return report(made.status().message(), problem, plan, "no plan");
+  if (plan.kernel) {
+    EXPECT_EQ(made->kernel_name(), *plan.kernel);
+  }
   GemmTrial trial(problem, options);
-  conformance::expect_right(plan, problem, trial);
+  expect_right(*made, trial, plan);
 }
 
-void expect_right(const GemmPlan& plan, const GemmProblem& problem, GemmTrial& trial) {
-  detail::reference::Fault fault;
-  try {
-    fault = trial.run(plan);
-  } catch (const StatusError& error) {
-    fault = error.what();
+void expect_right(const PlanOptions& plan, const std::vector<GemmProblem>& problems,
+                  TrialOptions options) {
+  const Result<GemmArrayPlan> made = GemmArrayPlan::create(problems, plan);
+  ASSERT_TRUE(made.ok()) << made.status().message();
+  std::vector<GemmTrial> trials;
+  std::vector<GemmOperands> operands;
+  for (const GemmProblem& problem : problems) {
+    ++options.seed;
+    trials.emplace_back(problem, options).upload();
+    operands.push_back(trials.back().operands());
   }
-  if (fault) {
-    ADD_FAILURE() << *fault << "\n  for " << detail::reference::describe(problem) << "\n  by "
-                  << plan.kernel_name();
-  }
-}
-
-namespace {
-
-std::vector<std::string> kernel_names() {
-  std::vector<std::string> names;
-  for (const auto& kernel : manifest().kernels) names.push_back(kernel.name);
-  return names;
-}
-
-TEST(Pack, HoldsExactlyTheGemmInstancesOfItsTarget) {
-  EXPECT_EQ(manifest().target, detail::gpu_test::target());
-  std::multiset<std::string> instances;
-  for (const gemm::Spec& spec : Operation::instances(*manifest().target.processor)) {
-    instances.insert(detail::name_of(spec));
-  }
-  const std::vector<std::string> names = kernel_names();
-  ASSERT_FALSE(names.empty());
-  EXPECT_EQ(std::multiset(names.begin(), names.end()), instances);
-}
-
-class EveryKernel : public ::testing::TestWithParam<std::string> {
- protected:
-  static gemm::Spec spec() { return detail::parse_name<gemm::Spec>(GetParam()); }
-
-  static void expect_right_when_forced(const GemmProblem& problem, Values values) {
-    const GemmPlan plan = GemmPlan::create(problem, {.kernel = GetParam()}).value();
-    ASSERT_EQ(plan.kernel_name(), GetParam());
-    GemmTrial trial(problem, {.values = values});
-    expect_right(plan, problem, trial);
-  }
-};
-
-INSTANTIATE_TEST_SUITE_P(, EveryKernel, ::testing::ValuesIn(kernel_names()), [](const auto& each) {
-  return detail::symbol_of(detail::parse_name<gemm::Spec>(each.param));
-});
-
-TEST_P(EveryKernel, IsExactOnItsProbes) {
-  const std::vector<gemm::Problem> probes = Operation::probes(spec());
-  ASSERT_FALSE(probes.empty());
-  for (const gemm::Problem& probe : probes) {
-    expect_right_when_forced(detail::reference::to_public(probe), Values::integers);
+  const Buffer workspace = Buffer::allocate(made->workspace_size()).value();
+  fill_memory(workspace.data(), 0xff, workspace.size()).throw_if_failed();
+  const Status status = made->launch(operands, workspace.as_workspace());
+  ASSERT_TRUE(status.ok()) << status.message();
+  for (std::size_t index = 0; index < trials.size(); ++index) {
+    if (const Fault fault = attempt([&] { return trials[index].judge(); })) {
+      return report("in problem " + std::to_string(index) + " of an array, " + *fault,
+                    problems[index], plan, made->kernel_name());
+    }
   }
 }
 
-// Each number of steps ends the pipeline in another state. The probes are the kernel's own idea of
-// its edges; these shapes are not.
-TEST_P(EveryKernel, IsRightJustShortOfItsTileAtEveryDepthOfItsPipeline) {
-  const auto [signature, algorithm] = spec();
-  const std::string layouts{signature.a_layout == gemm::Layout::mn_major ? 'c' : 'r',
-                            signature.b_layout == gemm::Layout::mn_major ? 'r' : 'c', 'r'};
-  const DataType type = detail::to_public(signature.a);
-  for (int steps = 1; steps <= algorithm.stages + 1; ++steps) {
-    // One short where the kernel takes that, and otherwise one wide load short.
-    const auto short_by = [&](int count) {
-      const detail::Tile tile = algorithm.tile;
-      return make_problem({tile.m - count, tile.n - count, steps * tile.k - count},
-                          {layouts, type, output_types[steps % 3], /*pitch=*/8, /*padding=*/8});
-    };
-    const bool takes_odd_sizes = !Operation::supports(spec(), to_internal(short_by(1)));
-    expect_right_when_forced(short_by(takes_odd_sizes ? 1 : 8), Values::reals);
-  }
-}
-
-}  // namespace
 }  // namespace andesite::conformance

@@ -1,4 +1,6 @@
 // What plans promise about threads, streams, graphs and mistakes, on a GPU.
+#include <array>
+#include <cmath>
 #include <latch>
 #include <thread>
 
@@ -46,6 +48,69 @@ TEST_P(Launches, AllocateNothingOnTheHost) {
       0);
   EXPECT_TRUE(status.ok()) << status.message();
   EXPECT_TRUE(Stream().synchronize().ok());
+}
+
+// Each replay must start afresh: from the scales, the offsets and a workspace as they then are.
+TEST_P(Launches, OfSplitsAndGroupsAllocateNothingAndReadTheirDataAtEachReplay) {
+  const Stream stream = Stream::create().value();
+  GemmProblem problem = make_problem({21, 24, 272, 2}, f8_e4m3);
+  problem = with_scales(problem, Scaled::by_block, Scaled::by_line);
+  problem = with_epilogue(problem, {epilogue::add(column_bias(problem))});
+  for (const auto& [form, split] : {std::pair{problem, PlanOptions{.split_k = 2}},
+                                    {problem, {.stream_k = true}},
+                                    {with_grouped_rows(problem), {}}}) {
+    const GemmPlan plan = plan_for(form, {}, split);
+    const Buffer workspace = Buffer::allocate(plan.workspace_size()).value();
+    GemmTrial trial(form, {.values = Values::integers});
+    const GemmOperands operands = trial.operands();
+    Status status;
+    const auto launch = [&] {
+      status = plan.launch(operands, workspace.as_workspace(), stream.get());
+    };
+    const Graph graph(stream, [&] {
+      EXPECT_EQ(allocations_in(launch), 0);
+      return status;
+    });
+    for (const int change : {3, 17}) {
+      trial.a_scale().set({0, 1, 1}, change);
+      if (form.grouped_rows) trial.offsets().set({0, 0, 0}, change);
+      trial.upload();
+      graph.launch(stream);
+      EXPECT_EQ(trial.judge(stream.get()), std::nullopt);
+    }
+  }
+}
+
+TEST(Launch, OfAnArrayAllocatesNothingAndCanBeReplayedAfterItsHostDataIsGone) {
+  const Stream stream = Stream::create().value();
+  const std::vector problems{make_problem({9, 16, 24}), make_problem({17, 8, 40})};
+  andesite_plan* plan = nullptr;
+  std::size_t bytes = 0;
+  Status(andesite_gemm_array_plan_create(detail::to_c(problems).data(), 2, nullptr, &plan))
+      .throw_if_failed();
+  Status(andesite_plan_workspace_size(plan, &bytes)).throw_if_failed();
+  const Buffer workspace = Buffer::allocate(bytes).value();
+
+  std::array trials{GemmTrial(problems[0]), GemmTrial(problems[1])};
+  std::array operands{detail::to_c(trials[0].operands()), detail::to_c(trials[1].operands())};
+  andesite_status code = ANDESITE_ERROR_INTERNAL;
+  const auto launch = [&] {
+    code =
+        andesite_gemm_array_launch(plan, operands.data(), 2, workspace.data(), bytes, stream.get());
+  };
+  const Graph graph(stream, [&] {
+    EXPECT_EQ(allocations_in(launch), 0);
+    return Status(code);
+  });
+  operands = {};
+  andesite_plan_destroy(plan);
+
+  for (int replay = 0; replay < 2; ++replay) {
+    for (GemmTrial& trial : trials) trial.upload();
+    fill_memory(workspace.data(), 0xff, bytes, stream.get()).throw_if_failed();
+    graph.launch(stream);
+    for (GemmTrial& trial : trials) EXPECT_EQ(trial.judge(stream.get()), std::nullopt);
+  }
 }
 
 TEST_P(Launches, FromManyThreadsWithSharedPlansAndTheirOwn) {
@@ -99,8 +164,7 @@ TEST(Plans, ServeAlignedAndMisalignedOperandsInTurn) {
 }
 
 TEST(Plans, ChooseAKernelOfTheTypeAskedFor) {
-  for (const auto& [type, field] :
-       {std::pair{DataType::f16, ".a-f16."}, {DataType::bf16, ".a-bf16."}}) {
+  for (const auto& [type, field] : {std::pair{f16, ".a-f16."}, {bf16, ".a-bf16."}}) {
     const std::string name =
         GemmPlan::create(make_problem({8, 8, 8}, {.input = type}))->kernel_name();
     EXPECT_NE(name.find(field), std::string::npos) << name;
@@ -116,13 +180,12 @@ TEST(Plans, ForNothingHaveNoKernelAndTakeNullOperands) {
 
 TEST(Plans, NeverReplaceAForcedKernel) {
   const std::string wide = GemmPlan::create(make_problem({2048, 2048, 2048}))->kernel_name();
-  expect_failure(
-      GemmPlan::create(make_problem({8, 8, 8}, {.input = DataType::f16}), {wide}).status(),
-      ANDESITE_ERROR_UNSUPPORTED, wide + " refuses the problem: ");
+  expect_failure(GemmPlan::create(make_problem({8, 8, 8}, {.input = f16}), {wide}).status(),
+                 ANDESITE_ERROR_UNSUPPORTED, wide + " refuses the problem: ");
 
   GemmTrial trial(small, {.a_offset = 1});
   trial.upload();
-  expect_failure(GemmPlan::create(small, {wide})->launch(trial.operands(), {}),
+  expect_failure(GemmPlan::create(small, {wide, 1})->launch(trial.operands(), {}),
                  ANDESITE_ERROR_UNSUPPORTED, "not as aligned as " + wide);
   EXPECT_EQ(trial.judge(), "C[0][0, 0] was not written");
 }
@@ -140,10 +203,12 @@ TEST(Plans, SayWhyAForcedNameIsNoKernelHere) {
 }
 
 TEST(Plans, RefuseBadOperandsAndWriteNothing) {
-  const GemmPlan plan = GemmPlan::create(small).value();
+  const GemmPlan plan = GemmPlan::create(small, {.split_k = 1}).value();
   GemmTrial trial(small);
   trial.upload();
-  const auto [a, b, c] = trial.operands();
+  const void* a = trial.operands().a;
+  const void* b = trial.operands().b;
+  void* c = trial.operands().c;
   const auto expect_invalid = [&](const GemmOperands& operands, Workspace workspace,
                                   const char* words) {
     expect_failure(plan.launch(operands, workspace), ANDESITE_ERROR_INVALID_ARGUMENT, words);
@@ -208,6 +273,43 @@ TEST(Reference, NoticesOneWrongBitAStrayWriteAndAnUnwrittenElement) {
     EXPECT_EQ(
         judge_after_writing(outside, 0),
         "memory outside C was written, " + std::to_string(outside) + " elements from its pointer");
+  }
+}
+
+// The device has the old value of one input, and the judge the new.
+TEST(Reference, NoticesOneWrongScaleBiasOrOffset) {
+  GemmProblem problem = make_problem({12, 130, 144, 2}, {.input = f8_e4m3, .output = f32});
+  problem = with_epilogue(problem, {epilogue::add(column_bias(problem)), epilogue::silu()});
+  for (const Scaled mode : {Scaled::by_line, Scaled::by_block}) {
+    const GemmProblem grouped = with_grouped_rows(with_scales(problem, mode, mode));
+    GemmTrial trial(grouped, {.values = Values::integers, .group_ends = {5, 11}});
+    ASSERT_EQ(trial.run(GemmPlan::create(grouped).value()), std::nullopt);
+    const Index last_of_b{1, grouped.b_scale.rows - 1, grouped.b_scale.columns - 1};
+    for (const auto& [input, index] : {std::pair{&trial.a_scale(), Index{0, 10, 0}},
+                                       {&trial.b_scale(), last_of_b},
+                                       {&trial.tensor(0), {1, 0, 129}},
+                                       {&trial.offsets(), {0, 0, 0}},
+                                       {&trial.offsets(), {0, 0, 1}}}) {
+      const double right = input->get(index);
+      input->set(index, right - 1);
+      EXPECT_NE(trial.judge(), std::nullopt) << index.row << ", " << index.column;
+      input->set(index, right);
+    }
+    EXPECT_EQ(trial.judge(), std::nullopt);
+  }
+}
+
+// The plan leaves out the last row, whose right value has just the bits of a blank.
+TEST(Reference, NoticesAnUnwrittenElementOfATypeWithoutSpareBits) {
+  for (const auto& [input, output, blank] :
+       {std::tuple{f32, f8_e4m3_fnuz, std::nan("")}, {i32, i32, double{-0x0202'0203}}}) {
+    GemmProblem problem = make_problem({2, 1, 1}, {.input = input, .output = output});
+    GemmTrial trial(problem, {.values = Values::integers});
+    trial.a().set({0, 1, 0}, blank);
+    trial.b().set({0, 0, 0}, 1);
+    EXPECT_EQ(trial.run(GemmPlan::create(problem).value()), std::nullopt);
+    problem.m = 1;
+    EXPECT_EQ(trial.run(GemmPlan::create(problem).value()), "C[0][1, 0] was not written");
   }
 }
 

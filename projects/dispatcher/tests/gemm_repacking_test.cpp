@@ -9,9 +9,9 @@ namespace {
 
 // Selection would not repack anything small, so most of these tests name a fast kernel.
 GemmPlan repacking_plan(const GemmProblem& problem) {
-  const GemmProblem aligned = make_problem({64, 64, 64}, {.input = problem.a.type});
+  const GemmProblem aligned = make_problem({64, 64, 64}, problem.a.type);
   const std::string fast = GemmPlan::create(aligned)->kernel_name();
-  GemmPlan plan = GemmPlan::create(problem, {.kernel = fast}).value();
+  GemmPlan plan = GemmPlan::create(problem, {.kernel = fast, .split_k = 1}).value();
   EXPECT_GT(plan.workspace_size(), 0U) << detail::reference::describe(problem);
   return plan;
 }
@@ -19,7 +19,7 @@ GemmPlan repacking_plan(const GemmProblem& problem) {
 void expect_right_repacked(const GemmProblem& problem, TrialOptions options = {}) {
   options.values = Values::integers;
   GemmTrial trial(problem, options);
-  expect_right(repacking_plan(problem), problem, trial);
+  expect_right(repacking_plan(problem), trial);
 }
 
 const GemmProblem odd = make_problem({37, 45, 39, 2});
@@ -31,9 +31,23 @@ TEST(Repacking, IsRightForEveryLayoutAndEveryRemainderOfK) {
     for (const int k : {1, 7, 9, 16, 63, 65, 249}) {
       ++turn;
       expect_right_repacked(
-          make_problem({19, 21, k, 2}, {layouts, input_types[turn % 2], output_types[turn % 3],
+          make_problem({19, 21, k, 2}, {layouts, half_types[turn % 2], float_types[turn % 3],
                                         /*pitch=*/8, /*padding=*/3}),
           {.a_offset = turn % 4, .b_offset = turn % 5});
+    }
+  }
+}
+
+TEST(Repacking, CopiesBytesForKernelsWithScalesAndGroups) {
+  int turn = 0;
+  for (const DataType input : {i8, f8_e4m3, f8_e4m3_fnuz}) {
+    for (const int k : {1, 15, 17, 131}) {
+      ++turn;
+      const GemmProblem problem =
+          with_scales(make_problem({19, 21, k, 2}, {every_layout[turn % 8], input, f32, 16, 3}),
+                      Scaled::by_line, Scaled::by_line);
+      expect_right_repacked(turn % 3 == 0 ? with_grouped_rows(problem) : problem,
+                            {.a_offset = turn % 4, .b_offset = turn % 5});
     }
   }
 }
@@ -60,23 +74,23 @@ TEST(Repacking, ReadsPastFourGigabytes) {
 }
 
 TEST(Repacking, IsSelectedForALongKAndItsKernelCanBeForced) {
-  const GemmPlan selected = GemmPlan::create(long_and_odd).value();
-  const GemmPlan forced = GemmPlan::create(long_and_odd, {selected.kernel_name()}).value();
+  const GemmPlan selected = GemmPlan::create(long_and_odd, {.split_k = 1}).value();
+  const GemmPlan forced = GemmPlan::create(long_and_odd, {selected.kernel_name(), 1}).value();
   EXPECT_GT(selected.workspace_size(), 0U);
   EXPECT_EQ(forced.workspace_size(), selected.workspace_size());
   GemmTrial trial(long_and_odd, {.a_offset = 1, .b_offset = 3});
-  expect_right(selected, long_and_odd, trial);
-  expect_right(forced, long_and_odd, trial);
+  expect_right(selected, trial);
+  expect_right(forced, trial);
 }
 
 TEST(Repacking, OfOneInputStillTakesAnyPointerForTheOther) {
   GemmProblem problem = make_problem({37, 40, 1024});
   problem.a.row_stride += 1;
-  const GemmPlan plan = GemmPlan::create(problem).value();
+  const GemmPlan plan = GemmPlan::create(problem, {.split_k = 1}).value();
   EXPECT_EQ(plan.workspace_size(), 37U * 1024 * 2);
   for (const int offset : {0, 1}) {
     GemmTrial trial(problem, {.b_offset = offset});
-    expect_right(plan, problem, trial);
+    expect_right(plan, trial);
   }
 }
 
@@ -118,7 +132,9 @@ TEST(Repacking, RefusesAWorkspaceThatIsTooSmallOrIsAnOperand) {
     expect_failure(plan.launch(operands, {workspace.data(), bytes}),
                    ANDESITE_ERROR_INVALID_ARGUMENT, words);
   };
-  const auto [a, b, c] = trial.operands();
+  const void* a = trial.operands().a;
+  const void* b = trial.operands().b;
+  void* c = trial.operands().c;
   const std::string size = std::to_string(workspace.size());
   expect_invalid({a, b, c}, workspace.size() - 1, "the plan needs " + size);
 
