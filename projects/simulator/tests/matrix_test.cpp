@@ -27,6 +27,7 @@ using Layout = std::array<std::vector<Place>, 3>;
 using Registers = std::vector<u32>;
 
 int bits_of(const std::string& type) {
+  if (type == "xf32") return 32;
   return type == "bf16" ? 16 : type.ends_with('8') ? 8 : std::stoi(type.substr(1));
 }
 
@@ -59,7 +60,7 @@ std::vector<std::string> instruction_names() {
 u64 encode(const std::string& type, int value) {
   if (type.starts_with('i')) return static_cast<u32>(value) & ~0U >> (32 - bits_of(type));
   if (type == "f64") return std::bit_cast<u64>(static_cast<double>(value));
-  if (type == "f32") return std::bit_cast<u32>(static_cast<float>(value));
+  if (type.ends_with("f32")) return std::bit_cast<u32>(static_cast<float>(value));
   if (type == "bf16") return encode("f32", value) >> 16;
   if (type == "f16") return std::bit_cast<std::uint16_t>(static_cast<_Float16>(value));
   const int fnuz = static_cast<int>(processor().fp8 == Fp8Encoding::fnuz);
@@ -169,6 +170,18 @@ TEST(Matrix, OnlyCdna2FlushesSubnormalInputs) {
       std::bit_cast<float>(execute(instruction.name, smallest, ones, Registers(16 * 64)).front());
   const bool flushes = processor().architecture == Architecture::cdna2;
   EXPECT_EQ(sum, flushes ? 0 : std::ldexp(instruction.k, -24));
+}
+
+TEST(Matrix, OnlyXf32CutsTheFractionOfItsInputs) {
+  const Registers ones(16 * 64, std::bit_cast<u32>(1.0F));
+  const Registers longer(16 * 64, std::bit_cast<u32>(1 + 0x1p-10F + 0x3p-12F));
+  for (const std::string& name : instruction_names()) {
+    const Instruction instruction(name);
+    if (bits_of(instruction.types[0]) != 32) continue;
+    const float kept = 1 + 0x1p-10F + (instruction.types[0] == "xf32" ? 0 : 0x3p-12F);
+    const u32 sum = execute(name, longer, ones, Registers(16 * 64)).front();
+    EXPECT_EQ(std::bit_cast<float>(sum), kept * static_cast<float>(instruction.k)) << name;
+  }
 }
 
 TEST(Wmma, NeedsEveryLane) {

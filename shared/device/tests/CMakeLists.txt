@@ -6,7 +6,8 @@ if(ANDESITE_MATRIX_LAYOUTS)
 endif()
 
 andesite_add_code_objects(device_test_kernels SOURCE kernels.hip LIBRARIES andesite-device)
-andesite_add_gpu_test(device_gpu_test SOURCES gpu_test.cpp memory_test.cpp LIBRARIES andesite-device)
+andesite_add_gpu_test(device_gpu_test SOURCES gpu_test.cpp matrix_test.cpp memory_test.cpp
+  LIBRARIES andesite-device)
 add_dependencies(device_gpu_test device_test_kernels)
 
 andesite_add_code_objects(device_math_kernels SOURCE math_kernels.hip LIBRARIES andesite-device)

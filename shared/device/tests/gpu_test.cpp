@@ -1,4 +1,4 @@
-// The conversions and matrix atoms, run on the target and compared with plain arithmetic.
+// The conversions, run on the target and compared with plain arithmetic.
 #include "andesite/runtime/gpu_test.hpp"
 
 #include <gtest/gtest.h>
@@ -7,7 +7,6 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
-#include <random>
 
 #include "kernels.hpp"
 
@@ -100,50 +99,6 @@ void expect_rounding(Format format, int word) {
 
 TEST(Numbers, RoundsToTheNearestEvenF16) { expect_rounding(f16, 0); }
 TEST(Numbers, RoundsToTheNearestEvenBf16) { expect_rounding(bf16, 1); }
-
-// Values of four significant bits, from 1 to 4, whose sums are exact in any order.
-std::vector<std::uint16_t> random_operand(Format format, std::mt19937& random) {
-  const unsigned one = format.infinity() >> format.fraction_bits >> 1 << format.fraction_bits;
-  std::vector<std::uint16_t> operand(ProductArguments::rows * ProductArguments::depth);
-  for (std::uint16_t& bits : operand) {
-    bits = (one + (random() % 16 << (format.fraction_bits - 3))) | random() % 2 << 15;
-  }
-  return operand;
-}
-
-TEST(MatrixAtom, MultipliesByEveryInstructionOfTheTarget) {
-  constexpr int depth = ProductArguments::depth;
-  const Processor& processor = *gpu_test::target().processor;
-  const gpu_test::TestModule module("device_test_kernels");
-  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
-
-  int tried = 0;
-  for (int entry = 0; entry < std::ssize(processor.matrix_instructions); ++entry) {
-    const auto& [instruction, type, rate, is_reduced] = processor.matrix_instructions[entry];
-    if (rate == 0 || size_of(type) != 2 || instruction.kind == MatrixKind::wgmma) continue;
-    const Format format = type == DataType::f16 ? f16 : bf16;
-    const auto a = random_operand(format, random);
-    const auto b = random_operand(format, random);
-
-    std::vector<float> expected(instruction.m * instruction.n);
-    for (int index = 0; index < std::ssize(expected); ++index) {
-      for (int k = 0; k < depth; ++k) {
-        expected[index] += static_cast<float>(format.value(a[index / instruction.n * depth + k]) *
-                                              format.value(b[index % instruction.n * depth + k]));
-      }
-    }
-
-    const GuardedBuffer left(a);
-    const GuardedBuffer right(b);
-    const GuardedBuffer c(expected.size() * sizeof(float));
-    module.run("product", {.block = static_cast<std::uint32_t>(processor.wave_size)},
-               ProductArguments{left.data<std::uint16_t>(), right.data<std::uint16_t>(),
-                                c.data<float>(), entry});
-    EXPECT_EQ(c.download<float>(), expected) << "entry " << entry << " of the target's table";
-    ++tried;
-  }
-  EXPECT_GE(tried, 2);
-}
 
 }  // namespace
 }  // namespace andesite::detail::device::test

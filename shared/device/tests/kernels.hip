@@ -1,4 +1,5 @@
 #include "andesite/device/atomics.hpp"
+#include "andesite/device/fp8_widening.hpp"
 #include "andesite/device/matrix_atom.hpp"
 #include "andesite/device/numbers.hpp"
 #include "andesite/device/this_processor.hpp"
@@ -33,8 +34,19 @@ struct Round {
   }
 };
 
+struct WidenFp8 {
+  using Arguments = WidenFp8Arguments;
+  static constexpr int threads = convert_threads;
+
+  ANDESITE_DEVICE static void run(const Arguments& arguments) {
+    const unsigned index = workgroup_x() * threads + thread_index();
+    store(arguments.to + 16 * index,
+          Fp8Widening(arguments.type)(load<Words<2>>(arguments.from + 8 * index)));
+  }
+};
+
 constexpr LdsTile product_tile{.rows = ProductArguments::rows,
-                               .row_chunks = ProductArguments::depth / chunk_inputs,
+                               .row_chunks = ProductArguments::row_bytes / chunk_bytes,
                                .line_chunks = this_processor.lds_banks * 4 / chunk_bytes};
 
 template <int entry>
@@ -61,19 +73,25 @@ struct Product {
   ANDESITE_DEVICE static void multiply_if_chosen(const std::byte* tiles,
                                                  const Arguments& arguments) {
     constexpr TypedInstruction typed = listed<entry>;
-    if constexpr (typed.flops_per_cycle != 0 && size_of(typed.input) == 2 &&
-                  typed.instruction.kind != MatrixKind::wgmma) {
-      if (arguments.entry == entry) multiply<typed.instruction, typed.input>(tiles, arguments.c);
+    if constexpr (typed.flops_per_cycle != 0 && typed.instruction.kind != MatrixKind::wgmma) {
+      if (arguments.entry == entry && arguments.b_type == typed.input) {
+        multiply<typed.instruction, typed.input, typed.input>(tiles, arguments.c);
+      } else if constexpr (is_fp8(typed.input)) {
+        if (arguments.entry == entry)
+          multiply<typed.instruction, typed.input, partner_of(typed.input)>(tiles, arguments.c);
+      }
     }
     if constexpr (entry + 1 < entries) multiply_if_chosen<entry + 1>(tiles, arguments);
   }
 
-  template <MatrixInstruction instruction, DataType type>
-  ANDESITE_DEVICE static void multiply(const std::byte* tiles, float* c) {
-    using Atom = MatrixAtom<instruction, type>;
+  template <MatrixInstruction instruction, DataType type, DataType b_type>
+  ANDESITE_DEVICE static void multiply(const std::byte* tiles, void* c) {
+    using Atom = MatrixAtom<instruction, type, b_type>;
     constexpr LdsTile tile = product_tile;
-    constexpr int slices = Arguments::depth / LaneMap::of(instruction, this_processor).depth();
+    constexpr int slices = Arguments::row_bytes / size_of(type) /
+                           LaneMap::of(instruction, type, this_processor).depth();
     typename Atom::Sums sums{};
+#pragma unroll 1
     for (int slice = 0; slice < slices; ++slice) {
       Atom::multiply(Atom::template read<Operand::a>(tiles, tile, 0, 0, slice),
                      Atom::template read<Operand::b>(tiles + tile.bytes(), tile, 0, 0, slice),
@@ -82,7 +100,7 @@ struct Product {
 #pragma unroll
     for (int slot = 0; slot < Atom::results; ++slot) {
       const ResultPlace place = Atom::place_of(slot);
-      c[place.row * instruction.n + place.column] = sums[slot];
+      static_cast<typename Atom::Sum*>(c)[place.row * instruction.n + place.column] = sums[slot];
     }
   }
 };
@@ -162,6 +180,7 @@ struct Copy {
 
 ANDESITE_KERNEL(widen_pairs, andesite::detail::device::test::Widen)
 ANDESITE_KERNEL(round_pairs, andesite::detail::device::test::Round)
+ANDESITE_KERNEL(widen_fp8, andesite::detail::device::test::WidenFp8)
 ANDESITE_KERNEL(product, andesite::detail::device::test::Product)
 ANDESITE_KERNEL(tally, andesite::detail::device::test::Tally)
 ANDESITE_KERNEL(relay, andesite::detail::device::test::Relay)

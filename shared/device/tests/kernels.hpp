@@ -1,7 +1,10 @@
 // The arguments of the kernels in kernels.hip.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+
+#include "andesite/targets/data_type.hpp"
 
 namespace andesite::detail::device::test {
 
@@ -19,15 +22,34 @@ struct RoundArguments {
   std::uint32_t* pairs;  // two a thread
 };
 
+// One thread for each eight bytes of fp8, which it widens to bf16.
+struct WidenFp8Arguments {
+  const std::byte* from;
+  std::byte* to;
+  DataType type;
+};
+
+// The other fp8 type of the same encoding. Any other type is its own partner.
+constexpr DataType partner_of(DataType type) {
+  switch (type) {
+    case DataType::f8_e4m3: return DataType::f8_e5m2;
+    case DataType::f8_e5m2: return DataType::f8_e4m3;
+    case DataType::f8_e4m3_fnuz: return DataType::f8_e5m2_fnuz;
+    case DataType::f8_e5m2_fnuz: return DataType::f8_e4m3_fnuz;
+    default: return type;
+  }
+}
+
 // One wave multiplies by one entry of the processor's table. Rows of A and B run along K.
 struct ProductArguments {
   static constexpr int rows = 32;
-  static constexpr int depth = 64;
+  static constexpr int row_bytes = 256;
 
-  const std::uint16_t* a;
-  const std::uint16_t* b;
-  float* c;  // as large as the instruction's result
+  const std::byte* a;
+  const std::byte* b;
+  void* c;  // as large as the instruction's result
   int entry;
+  DataType b_type;  // the entry's own, or the other fp8 type of its encoding
 };
 
 inline constexpr int memory_threads = 96;

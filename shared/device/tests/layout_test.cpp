@@ -26,7 +26,7 @@ void for_each_lane_map(Visit visit) {
     for (const TypedInstruction& entry : processor.matrix_instructions) {
       if (entry.flops_per_cycle == 0 || entry.instruction.kind == MatrixKind::wgmma) continue;
       SCOPED_TRACE(processor.name);
-      visit(LaneMap::of(entry.instruction, processor));
+      visit(LaneMap::of(entry.instruction, entry.input, processor));
     }
   }
 }
@@ -55,7 +55,7 @@ TEST(LaneMap, ConsecutiveSlicesReadEveryChunkOfEveryRow) {
           read.emplace(row, chunk);
         }
       }
-      EXPECT_EQ(read, all_places(map.instruction.m, slices * map.depth() / chunk_inputs));
+      EXPECT_EQ(read, all_places(map.instruction.m, slices * map.depth() / map.chunk_inputs()));
     }
   });
 }

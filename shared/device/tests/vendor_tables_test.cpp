@@ -45,9 +45,13 @@ int number(const Row& row, const std::string& column) { return std::stoi(row.at(
 Row find_entry(const std::set<std::string>& tables, const TypedInstruction& wanted) {
   const auto& [kind, m, n, k] = wanted.instruction;
   for (const Row& entry : read_table("instructions.csv")) {
-    const bool is_bf16 = entry.at("instruction").find("bf16") != std::string::npos;
-    if (tables.contains(entry.at("arch")) && number(entry, "input_bits") == 16 &&
-        is_bf16 == (wanted.input == DataType::bf16) && number(entry, "m") == m &&
+    const auto mentions = [&](const char* part) {
+      return entry.at("instruction").find(part) != std::string::npos;
+    };
+    if (tables.contains(entry.at("arch")) &&
+        number(entry, "input_bits") == 8 * size_of(wanted.input) &&
+        mentions("bf16") == (wanted.input == DataType::bf16) &&
+        mentions("_i32_") == (wanted.input == DataType::i8) && number(entry, "m") == m &&
         number(entry, "n") == n && number(entry, "k") == k) {
       return entry;
     }
@@ -59,6 +63,7 @@ Row find_entry(const std::set<std::string>& tables, const TypedInstruction& want
 // B, the two must come from the same place along K, and each place must be used once.
 void expect_map_matches(const LaneMap& map, const Row& entry) {
   const int per_instruction = map.instruction.k / map.k_groups();
+  const int chunk_inputs = map.chunk_inputs();
   std::map<int, std::set<int>> ours_by_theirs;
   int elements = 0;
 
@@ -66,7 +71,7 @@ void expect_map_matches(const LaneMap& map, const Row& entry) {
     if (row.at("instruction") != entry.at("rows_of")) continue;
     const int lane = number(row, "lane");
     if (row.at("operand") == "D") {
-      const ResultPlace place = map.result(lane, number(row, "register"));
+      const ResultPlace place = map.result(lane, 4 * number(row, "register") / map.sum_bytes());
       EXPECT_EQ(place.row, number(row, "row"));
       EXPECT_EQ(place.column, number(row, "col"));
       ++elements;
@@ -74,8 +79,8 @@ void expect_map_matches(const LaneMap& map, const Row& entry) {
     }
     const bool is_a = row.at("operand") == "A";
     for (int repeat = 0; repeat < map.instructions(); ++repeat) {
-      const int slot =
-          repeat * per_instruction + 2 * number(row, "register") + number(row, "bit_lo") / 16;
+      const int slot = repeat * per_instruction +
+                       (4 * number(row, "register") + number(row, "bit_lo") / 8) / map.input_bytes;
       const ChunkPlace place =
           map.source(is_a ? Operand::a : Operand::b, lane, slot / chunk_inputs, 0);
       EXPECT_EQ(place.row, number(row, is_a ? "row" : "col"));
@@ -105,14 +110,17 @@ TEST(VendorTables, AgreeWithEveryInstructionOfEveryArchitecture) {
     if (processor.vendor != Vendor::amd || processor.matrix_layout == MatrixLayout::none) continue;
     if (!seen.insert(processor.architecture).second) continue;
     for (const TypedInstruction& listed : processor.matrix_instructions) {
-      if (listed.instruction.kind == MatrixKind::fma) continue;
+      // The tables do not cover xf32.
+      if (listed.instruction.kind == MatrixKind::fma || listed.is_reduced) continue;
       const Row entry = find_entry(tables.at(processor.architecture), listed);
       SCOPED_TRACE(std::string(processor.name) + " " + entry.at("instruction"));
       EXPECT_EQ(number(entry, "wave_size"), processor.wave_size);
+      // gfx950 shares gfx942's rows, but has half its rate of f64.
+      const int slowdown = processor.name == "gfx950" && listed.input == DataType::f64 ? 2 : 1;
       if (!entry.at("flops_per_cu_per_cycle").empty()) {
-        EXPECT_EQ(number(entry, "flops_per_cu_per_cycle"), listed.flops_per_cycle);
+        EXPECT_EQ(number(entry, "flops_per_cu_per_cycle"), slowdown * listed.flops_per_cycle);
       }
-      expect_map_matches(LaneMap::of(listed.instruction, processor), entry);
+      expect_map_matches(LaneMap::of(listed.instruction, listed.input, processor), entry);
     }
   }
   EXPECT_EQ(seen.size(), tables.size());

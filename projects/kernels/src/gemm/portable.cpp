@@ -15,9 +15,12 @@ namespace {
 
 constexpr std::int64_t max_count = std::numeric_limits<std::int32_t>::max();
 
-// Can the input be read by aligned 16-byte loads that never pass the end of a line?
-Refusal supports_input(const Input& input, std::int64_t k, Layout layout, Tile tile, int tile_mn) {
+// Can the input be read by aligned loads of a chunk that never pass the end of a line?
+Refusal supports_input(const Input& input, std::int64_t k, Layout layout, const Spec& spec,
+                       int tile_mn) {
   if (layout == Layout::strided || k == 0) return std::nullopt;
+  const Tile tile = spec.algorithm.tile;
+  const int chunk_inputs = device::chunk_inputs_of(spec.signature.a);
   const bool along_k = layout == Layout::k_major;
   const std::string_view axis = along_k ? "K" : input.name == "A" ? "M" : "N";
   const std::int64_t length = along_k ? k : input.mn;
@@ -37,7 +40,7 @@ Refusal supports_input(const Input& input, std::int64_t k, Layout layout, Tile t
                          chunk_inputs);
     }
   }
-  const std::int64_t largest = max_count / input_bytes / ((along_k ? tile_mn : tile.k) + 1);
+  const std::int64_t largest = max_count / size_of(input.type) / ((along_k ? tile_mn : tile.k) + 1);
   if (line_stride < 0 || line_stride > largest) {
     return fmt::format("{} has a stride of {}, and offsets within a tile reach only from 0 to {}",
                        input.name, line_stride, largest);
@@ -66,10 +69,10 @@ std::uint32_t narrow(std::int64_t count) { return static_cast<std::uint32_t>(cou
 Refusal supports(const Spec& spec, const Oriented& problem) {
   const auto& [signature, algorithm] = spec;
   const Tile tile = algorithm.tile;
-  if (auto refusal = supports_input(problem.a, problem.k, signature.a_layout, tile, tile.m)) {
+  if (auto refusal = supports_input(problem.a, problem.k, signature.a_layout, spec, tile.m)) {
     return refusal;
   }
-  if (auto refusal = supports_input(problem.b, problem.k, signature.b_layout, tile, tile.n)) {
+  if (auto refusal = supports_input(problem.b, problem.k, signature.b_layout, spec, tile.n)) {
     return refusal;
   }
   if (problem.flags.grouped_rows && signature.a_layout == Layout::mn_major) {

@@ -10,12 +10,12 @@
 namespace andesite::detail::sim {
 namespace {
 
-enum class Element : u8 { f64, f32, f16, bf16, fp8, bf8, int8, uint8 };
+enum class Element : u8 { f64, f32, xf32, f16, bf16, fp8, bf8, int8, uint8 };
 
 constexpr unsigned bits_in(Element element) {
   if (element >= Element::fp8) return 8;
   if (element >= Element::f16) return 16;
-  return element == Element::f32 ? 32 : 64;
+  return element == Element::f64 ? 64 : 32;
 }
 
 /// A and B are dealt out along k, and C and D along their rows, in runs: the first run goes to the
@@ -72,6 +72,12 @@ const float* fp8_values() {
   return values.data();
 }
 
+/// Only 10 bits of the fraction count, and the rest are cut off. A NaN stays one.
+float from_xf32(u32 bits) {
+  const bool is_nan = (bits & 0x7fff'ffff) > 0x7f80'0000;
+  return as_float(is_nan ? bits : bits & 0xffff'e000);
+}
+
 /// Indexed by k, then by A's row or B's column.
 template <class T, unsigned Size>
 using Unpacked = std::array<std::array<T, Size>, 2048 / Size>;
@@ -100,6 +106,8 @@ void unpack(const Product& product, const Input& input, const Wave& wave,
     each([=](u32 bits) { return static_cast<u32>(sign_extend(bits, 8)) & extension; });
   } else if (input.element == Element::f32) {
     each([](u32 bits) { return as_float(bits); });
+  } else if (input.element == Element::xf32) {
+    each([](u32 bits) { return from_xf32(bits); });
   } else if (input.fp8_values != nullptr) {
     each([table = input.fp8_values](u32 bits) { return table[bits & 0xff]; });
   } else {
@@ -324,6 +332,7 @@ void add_matrix(Table& table) {
   };
   add(table, "v_mfma_f64_", "f64", {16, 4, f64, f64});
   mfma("v_mfma_f32_", "f32", 4, f32, f32);
+  mfma("v_mfma_f32_", "xf32", 8, xf32, xf32);
   for (const unsigned k : {16U, 32U}) mfma("v_mfma_f32_", "f16", k, f16, f16);
   for (const unsigned k : {8U, 16U, 32U}) mfma("v_mfma_f32_", "bf16", k, bf16, bf16);
   mfma("v_mfma_f32_", "bf16_1k", 16, bf16, bf16);

@@ -22,6 +22,7 @@ int operations_per_cycle(MatrixInstruction shape, std::string_view input,
   using enum Architecture;
   const Architecture architecture = processor.architecture;
   if (input.starts_with("f32")) return 256;
+  if (input.starts_with("xf32")) return 1024;
   if (input.starts_with("f64")) return architecture == cdna4 ? 128 : 256;
 
   const bool is_8_bit = !input.starts_with("f16") && !input.starts_with("bf16");

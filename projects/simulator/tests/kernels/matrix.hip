@@ -28,7 +28,8 @@
 #define INSTRUCTIONS(X) CDNA1(X) X(v_mfma_f64_16x16x4f64, 2, 8)          \
   X(v_mfma_f32_32x32x8bf16_1k, 2, 16) X(v_mfma_f32_16x16x16bf16_1k, 2, 4)
 #elif defined(__gfx942__)
-#define INSTRUCTIONS(X) CDNA3(X)
+#define INSTRUCTIONS(X) CDNA3(X)                                         \
+  X(v_mfma_f32_32x32x4_xf32, 2, 16) X(v_mfma_f32_16x16x8_xf32, 2, 4)
 #elif defined(__gfx950__)
 #define INSTRUCTIONS(X) CDNA3(X)                                         \
   X(v_mfma_f32_32x32x16_f16, 4, 16) X(v_mfma_f32_16x16x32_f16, 4, 4)     \

@@ -1,4 +1,4 @@
-// Which lane holds what, for a matrix instruction on 16-bit inputs. This is plain C++, so that host
+// Which lane holds what, for a matrix instruction. This is plain C++, so that host
 // code can size tiles by it and tests can compare it with the vendor's tables.
 //
 // A *fragment* is what a wave reads of one operand at a time: a whole 16-byte chunk a lane, or
@@ -10,11 +10,14 @@
 
 #include <cstdint>
 
+#include "andesite/device/lds_tile.hpp"
 #include "andesite/targets/processor.hpp"
 
 namespace andesite::detail::device {
 
 inline constexpr int chunk_inputs = 8;
+
+constexpr int chunk_inputs_of(DataType type) { return chunk_bytes / size_of(type); }
 
 enum class Operand : std::uint8_t { a, b };
 
@@ -33,11 +36,21 @@ struct LaneMap {
   MatrixInstruction instruction;
   MatrixLayout layout = MatrixLayout::none;
   int wave_size = 0;
+  int input_bytes = 0;
 
-  static constexpr LaneMap of(MatrixInstruction instruction, const Processor& processor) {
+  static constexpr LaneMap of(MatrixInstruction instruction, DataType input,
+                              const Processor& processor) {
     const bool is_fma = instruction.kind == MatrixKind::fma;
-    return {instruction, is_fma ? MatrixLayout::none : processor.matrix_layout,
-            processor.wave_size};
+    return {instruction, is_fma ? MatrixLayout::none : processor.matrix_layout, processor.wave_size,
+            size_of(input)};
+  }
+
+  [[nodiscard]] constexpr int chunk_inputs() const { return chunk_bytes / input_bytes; }
+  [[nodiscard]] constexpr int sum_bytes() const { return input_bytes == 8 ? 8 : 4; }
+
+  // Hopper's ldmatrix deals out words, so it cannot serve f64.
+  [[nodiscard]] constexpr bool uses_ldmatrix() const {
+    return layout == MatrixLayout::hopper && input_bytes <= 4;
   }
 
   // The lanes form groups, each with one lane for every column of the result.
@@ -46,7 +59,8 @@ struct LaneMap {
 
   // Rows of the result are dealt to the groups in runs of this many.
   [[nodiscard]] constexpr int row_run() const {
-    return layout == MatrixLayout::cdna ? 4 : layout == MatrixLayout::rdna4 ? 8 : 1;
+    if (layout == MatrixLayout::cdna) return sum_bytes() == 4 ? 4 : 1;
+    return layout == MatrixLayout::rdna4 ? 8 : 1;
   }
   // The columns over which the lanes' accumulators of one number lie.
   [[nodiscard]] constexpr int slot_columns() const {
@@ -60,7 +74,7 @@ struct LaneMap {
 
   // Values of K in a fragment.
   [[nodiscard]] constexpr int depth() const {
-    const int least = k_groups() * chunk_inputs;
+    const int least = k_groups() * chunk_inputs();
     return instruction.k > least ? instruction.k : least;
   }
 
@@ -70,17 +84,21 @@ struct LaneMap {
   // Chunks in a lane's part of a fragment.
   [[nodiscard]] constexpr int pieces(Operand operand) const {
     if (layout == MatrixLayout::none) return operand == Operand::a ? results() : 1;
-    return depth() / (k_groups() * chunk_inputs);
+    return depth() / (k_groups() * chunk_inputs());
   }
 
-  // What a lane reads for fragment number `slice` along K. On Hopper this is the address that the
-  // lane gives to ldmatrix, which then deals the chunks out by itself.
+  // What a lane reads for fragment number `slice` along K. With ldmatrix this is the address that
+  // the lane gives to it, and it then deals the chunks out by itself.
   [[nodiscard]] constexpr ChunkPlace source(Operand operand, unsigned lane, unsigned piece,
                                             unsigned slice) const {
     const unsigned column = lane % instruction.n;
     const unsigned group = lane / instruction.n;
     if (layout == MatrixLayout::none) {
       return {operand == Operand::a ? result(lane, piece).row : column, slice};
+    }
+    if (layout == MatrixLayout::hopper && !uses_ldmatrix()) {
+      // Eight lanes read two rows at once. Taking every other chunk keeps them on different banks.
+      return {lane / 4 + 8 * (piece % 2), 8 * slice + 2 * (lane % 4) + piece / 2};
     }
     if (layout == MatrixLayout::hopper && operand == Operand::b) {
       return {lane % 8 + 8 * group, 2 * slice + lane / 8 % 2};

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <type_traits>
 
 #include "andesite/device/atoms/fma.hpp"
 #include "andesite/device/lane_map.hpp"
@@ -21,10 +23,12 @@
 
 namespace andesite::detail::device {
 
-template <MatrixInstruction instruction, DataType type>
+// The two types differ only if both are fp8.
+template <MatrixInstruction instruction, DataType a_type, DataType b_type = a_type>
 class MatrixAtom {
-  static_assert(this_processor.has(instruction, type));
-  static constexpr LaneMap map = LaneMap::of(instruction, this_processor);
+  static_assert(this_processor.has(instruction, a_type) && this_processor.has(instruction, b_type));
+  static constexpr LaneMap map = LaneMap::of(instruction, a_type, this_processor);
+  static constexpr DataType sum_type = sum_type_of(a_type);
 
  public:
   static constexpr int results = map.results();
@@ -33,7 +37,10 @@ class MatrixAtom {
   static constexpr int pieces = map.pieces(operand);
   template <Operand operand>
   using Fragment = Words<4 * pieces<operand>>;
-  using Sums = Vector<float, results>;
+  using Sum =
+      std::conditional_t<sum_type == DataType::f32, float,
+                         std::conditional_t<sum_type == DataType::f64, double, std::int32_t>>;
+  using Sums = Vector<Sum, results>;
 
   // Reads fragment number `slice` along K, of the rows of a tile that start at `row + further`.
   template <Operand operand>
@@ -53,9 +60,12 @@ class MatrixAtom {
 
   ANDESITE_DEVICE static void multiply(Fragment<Operand::a> a, Fragment<Operand::b> b, Sums& sums) {
     if constexpr (instruction.kind == MatrixKind::fma) {
-      sums = atoms::fma<type, results>(a, b, sums);
+      sums = atoms::fma<a_type, results>(a, b, sums);
     } else {
-      sums = atoms::multiply<instruction, type>(a, b, sums);
+#pragma unroll
+      for (int index = 0; index < instructions; ++index) {
+        sums = atoms::multiply<instruction, a_type, b_type>(part(a, index), part(b, index), sums);
+      }
     }
   }
 
@@ -66,9 +76,20 @@ class MatrixAtom {
   }
 
  private:
+  static constexpr int instructions = map.instructions();
+  static constexpr int part_words = 4 * pieces<Operand::b> / instructions;
+
+  // What one instruction takes of a fragment.
+  ANDESITE_DEVICE static Words<part_words> part(Fragment<Operand::b> fragment, int index) {
+    Words<part_words> words;
+#pragma unroll
+    for (int word = 0; word < part_words; ++word) words[word] = fragment[index * part_words + word];
+    return words;
+  }
+
   ANDESITE_DEVICE static Chunk read_chunk(const std::byte* address) {
 #ifdef __NVCC__
-    if constexpr (instruction.kind == MatrixKind::mma) return atoms::load_matrix(address);
+    if constexpr (map.uses_ldmatrix()) return atoms::load_matrix(address);
 #endif
     return load<Chunk>(address);
   }

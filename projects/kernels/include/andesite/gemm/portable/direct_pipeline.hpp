@@ -52,7 +52,7 @@ class DirectPipeline {
   static constexpr int slices = geometry.slices();
   static constexpr unsigned stages = geometry.stages;
   static constexpr unsigned stage_bytes = geometry.stage_bytes();
-  static constexpr int a_bytes = geometry.a.tile.bytes();
+  static constexpr int a_bytes = geometry.a.bytes();
 
   // Takes the last slice of a step, not yet multiplied, and leaves that of the next step.
   template <bool refills>

@@ -10,9 +10,6 @@
 namespace andesite::detail::gemm::portable {
 
 using device::chunk_bytes;
-using device::chunk_inputs;
-
-inline constexpr int input_bytes = chunk_bytes / chunk_inputs;
 
 // Where a thread's first chunk of a step starts, in the operand's tile.
 struct Corner {
@@ -22,67 +19,77 @@ struct Corner {
 
 // How a workgroup copies one step of A or B into LDS, where rows always run along K.
 //
-// If the operand runs along K too, neighbouring threads take neighbouring chunks of a row.
+// If the operand runs along K too, neighbouring threads take neighbouring chunks of a row. Where
+// that leaves some without a row, they fill spare rows at the end of the tile, which nothing reads.
 //
-// If it runs along M or N, a thread loads the same 8 rows at `run` consecutive values of K, and
-// transposes that block in its registers. Neighbouring threads load neighbouring blocks, so they
-// would write LDS rows that are 8 apart, all on one bank. The rows of each *band* are therefore
-// stored in another order, in which those writes are adjacent. The product comes out in that order
-// too, and the epilogue undoes it.
+// If it runs along M or N, a thread loads the same chunk of rows at `run` consecutive values of K,
+// and transposes that block in its registers. Neighbouring threads load neighbouring blocks, so
+// they would write LDS rows that are a chunk's length apart, on the same banks. The rows of each
+// *band* are therefore stored in another order, in which those writes are adjacent. The product
+// comes out in that order too, and the epilogue undoes it.
 struct Copy {
   device::LdsTile tile;
   Layout layout = Layout::k_major;
   int threads = 0;
+  int input_bytes = 0;  // in LDS
+  bool widens = false;  // memory holds fp8, and half a chunk of it makes a chunk of bf16
 
+  [[nodiscard]] constexpr int stored_bytes() const { return widens ? 1 : input_bytes; }
+  [[nodiscard]] constexpr int chunk_inputs() const { return chunk_bytes / input_bytes; }
   [[nodiscard]] constexpr bool transposes() const { return layout == Layout::mn_major; }
-  [[nodiscard]] constexpr int depth() const { return tile.row_chunks * chunk_inputs; }
-  [[nodiscard]] constexpr int chunks() const { return tile.rows * tile.row_chunks / threads; }
+  [[nodiscard]] constexpr int depth() const { return tile.row_chunks * chunk_inputs(); }
+  [[nodiscard]] constexpr int chunks() const {
+    return (tile.rows * tile.row_chunks + threads - 1) / threads;
+  }
+  [[nodiscard]] constexpr int bytes() const { return chunks() * threads * chunk_bytes; }
 
-  // The longest run gives the widest LDS writes. One that does not transpose has a run of 1.
+  // The longest run gives the widest LDS writes, and the shortest writes words. A copy that does
+  // not transpose has a run of 1.
   [[nodiscard]] constexpr int run() const {
     if (!transposes()) return 1;
-    int length = chunk_inputs;
-    while (length > 2 && !divides(length)) length /= 2;
+    int length = chunk_inputs();
+    while (length > 1 && length * input_bytes > 4 && !divides(length)) length /= 2;
     return length;
   }
   [[nodiscard]] constexpr bool divides_evenly() const { return divides(run()); }
 
   // In each pass the workgroup covers some rows completely, with `run` chunks a thread.
   [[nodiscard]] constexpr int passes() const { return chunks() / run(); }
-  [[nodiscard]] constexpr int pass_rows() const { return tile.rows / passes(); }
+  [[nodiscard]] constexpr int pass_rows() const { return threads * run() / tile.row_chunks; }
 
   [[nodiscard]] constexpr Corner corner(unsigned thread) const {
-    if (!transposes()) return {thread / tile.row_chunks, thread % tile.row_chunks * chunk_inputs};
+    if (!transposes()) return {thread / tile.row_chunks, thread % tile.row_chunks * chunk_inputs()};
     const unsigned in_band = thread % band_threads(run());
-    return {thread / band_threads(run()) * band_rows() + in_band % tile.line_chunks * chunk_inputs,
-            in_band / tile.line_chunks * run()};
+    return {
+        thread / band_threads(run()) * band_rows() + in_band % tile.line_chunks * chunk_inputs(),
+        in_band / tile.line_chunks * run()};
   }
 
   // Where a thread writes in a pass: its chunk, or row number `mn` of its transposed block.
   [[nodiscard]] constexpr unsigned lds_offset(Corner first, int pass, unsigned mn) const {
-    return tile.offset(lds_row(first.mn), first.k / chunk_inputs,
+    return tile.offset(lds_row(first.mn), first.k / chunk_inputs(),
                        pass * pass_rows() + lds_row(mn)) +
-           first.k % chunk_inputs * input_bytes;
+           first.k % chunk_inputs() * input_bytes;
   }
 
   // From a row of the operand's tile to its row of LDS, and back.
   [[nodiscard]] constexpr unsigned lds_row(unsigned mn) const {
-    return reorder(mn, chunk_inputs, tile.line_chunks);
+    return reorder(mn, chunk_inputs(), tile.line_chunks);
   }
   [[nodiscard]] constexpr unsigned operand_row(unsigned row) const {
-    return reorder(row, tile.line_chunks, chunk_inputs);
+    return reorder(row, tile.line_chunks, chunk_inputs());
   }
 
  private:
-  [[nodiscard]] constexpr int band_rows() const { return tile.line_chunks * chunk_inputs; }
+  [[nodiscard]] constexpr int band_rows() const { return tile.line_chunks * chunk_inputs(); }
   [[nodiscard]] constexpr int band_threads(int length) const {
     return tile.line_chunks * depth() / length;
   }
 
   [[nodiscard]] constexpr bool divides(int length) const {
-    const int group_threads = transposes() ? band_threads(length) : tile.row_chunks;
-    const int group_rows = transposes() ? band_rows() : 1;
-    return threads % group_threads == 0 && tile.rows % (threads / group_threads * group_rows) == 0;
+    if (!transposes()) return threads % tile.row_chunks == 0;
+    const int group = band_threads(length);
+    return threads % group == 0 && tile.rows % (threads / group * band_rows()) == 0;
   }
 
   // Reads a band as a table of `across` columns and `down` rows, and transposes it.
@@ -114,12 +121,12 @@ struct Geometry {
 
   // A stage is A's tile and then B's. The epilogue reuses the space, for one row of blocks of each
   // wave at a time.
-  [[nodiscard]] constexpr int stage_bytes() const { return a.tile.bytes() + b.tile.bytes(); }
+  [[nodiscard]] constexpr int stage_bytes() const { return a.bytes() + b.bytes(); }
   [[nodiscard]] constexpr Strip strip() const {
     return {.rows = waves.m * lanes.instruction.m,
             .row_runs = b.tile.rows / run_length,
             .spread = static_cast<int>(b.operand_row(1)),
-            .sum_bytes = 4,
+            .sum_bytes = lanes.sum_bytes(),
             .banks = b.tile.line_chunks * 4,
             .lanes = lanes,
             .tile_rows = a.tile.rows};
@@ -135,7 +142,7 @@ struct Geometry {
   [[nodiscard]] constexpr int least_registers() const {
     const int fragment_chunks = blocks().m * lanes.pieces(device::Operand::a) +
                                 blocks().n * lanes.pieces(device::Operand::b);
-    return blocks().size() * lanes.results() + 8 * fragment_chunks +
+    return blocks().size() * lanes.results() * lanes.sum_bytes() / 4 + 8 * fragment_chunks +
            (is_direct ? 1 : 5) * (a.chunks() + b.chunks());
   }
 };
@@ -144,21 +151,25 @@ struct Geometry {
 // Hopper's are asynchronous.
 constexpr bool copies_directly(const Spec& spec, const Processor& processor) {
   return processor.architecture == Architecture::hopper && spec.algorithm.stages > 1 &&
-         spec.signature.a_layout == Layout::k_major && spec.signature.b_layout == Layout::k_major;
+         spec.signature.source == Source::same && spec.signature.a_layout == Layout::k_major &&
+         spec.signature.b_layout == Layout::k_major;
 }
 
 constexpr Geometry geometry_of(const Spec& spec, const Processor& processor) {
   const auto& [signature, algorithm] = spec;
   const auto copy = [&](int rows, Layout layout) {
-    return Copy{.tile = {.rows = rows,
-                         .row_chunks = spec.algorithm.tile.k / chunk_inputs,
-                         .line_chunks = processor.lds_banks * 4 / chunk_bytes},
-                .layout = layout,
-                .threads = spec.algorithm.waves.size() * processor.wave_size};
+    return Copy{
+        .tile = {.rows = rows,
+                 .row_chunks = spec.algorithm.tile.k / device::chunk_inputs_of(spec.signature.a),
+                 .line_chunks = processor.lds_banks * 4 / chunk_bytes},
+        .layout = layout,
+        .threads = spec.algorithm.waves.size() * processor.wave_size,
+        .input_bytes = size_of(spec.signature.a),
+        .widens = spec.signature.source == Source::any_fp8};
   };
   return {.a = copy(algorithm.tile.m, signature.a_layout),
           .b = copy(algorithm.tile.n, signature.b_layout),
-          .lanes = device::LaneMap::of(algorithm.instruction, processor),
+          .lanes = device::LaneMap::of(algorithm.instruction, signature.a, processor),
           .waves = algorithm.waves,
           .stages = algorithm.stages,
           .is_direct = copies_directly(spec, processor)};

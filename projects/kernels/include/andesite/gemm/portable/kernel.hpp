@@ -59,8 +59,10 @@ ANDESITE_DEVICE void clear_tile(const OutputArguments& output, const Assignment&
   }
 }
 
-template <Geometry geometry, DataType type, class Functor>
+template <Geometry geometry, DataType a_type, DataType b_type, class Functor>
 ANDESITE_DEVICE void compute_tile(const Arguments& arguments, const Functor& functor) {
+  using Product = Multiplier<geometry, a_type, b_type>;
+  using Sum = typename Product::Sum;
   constexpr Tile tile{geometry.a.tile.rows, geometry.b.tile.rows, geometry.a.depth()};
   const std::uint32_t index = device::workgroup_y() * Schedule::grid_width + device::workgroup_x();
   if (index >= arguments.workgroups) return;
@@ -70,12 +72,11 @@ ANDESITE_DEVICE void compute_tile(const Arguments& arguments, const Functor& fun
   const Assignment own = assign<tile>(arguments, job, index - job.first_workgroup);
   if (own.kind == Assignment::Kind::nothing) return;
   if (own.kind == Assignment::Kind::tail) {
-    return clear_tile<float, tile, geometry.threads()>(output, own);
+    return clear_tile<Sum, tile, geometry.threads()>(output, own);
   }
 
   constexpr int lds_bytes = geometry.lds_bytes();
   std::byte* lds = device::lds<lds_bytes>();
-  using Product = Multiplier<geometry, type>;
   using LoaderA = MatrixLoader<geometry.a>;
   using LoaderB = MatrixLoader<geometry.b>;
   using MainLoop =
@@ -93,7 +94,7 @@ ANDESITE_DEVICE void compute_tile(const Arguments& arguments, const Functor& fun
     MainLoop(lds, product, a, b).run(own.steps);
   }
   store_tile<geometry>(lds, product,
-                       Destination<float, Functor>(output, arguments.partials, own, functor));
+                       Destination<Sum, Functor>(output, arguments.partials, own, functor));
 }
 
 // The arguments of a kernel that calls `run` must begin with those of `run`.
@@ -107,7 +108,8 @@ struct Kernel {
 
   ANDESITE_DEVICE static void run(const Arguments& arguments, const Functor& functor = {}) {
     if constexpr (!refused) {
-      compute_tile<geometry_of(spec, device::this_processor), spec.signature.a>(arguments, functor);
+      compute_tile<geometry_of(spec, device::this_processor), spec.signature.a, spec.signature.b>(
+          arguments, functor);
     }
   }
 };

@@ -10,7 +10,9 @@
 #include <type_traits>
 
 #include "andesite/device/direct_copy.hpp"
+#include "andesite/device/fp8_widening.hpp"
 #include "andesite/device/hints.hpp"
+#include "andesite/device/transpose.hpp"
 #include "andesite/device/vector.hpp"
 #include "andesite/device/workgroup.hpp"
 #include "andesite/gemm/portable/arguments.hpp"
@@ -24,14 +26,15 @@ class MatrixLoader {
   ANDESITE_DEVICE MatrixLoader(const InputArguments& input, std::int64_t first_row,
                                std::int64_t batch)
       : step_(input.data + batch * input.batch_stride + first_row * input.mn_stride),
-        k_stride_(plan.layout == Layout::k_major ? input_bytes : input.k_stride) {
+        k_stride_(plan.layout == Layout::k_major ? stored_bytes : input.k_stride),
+        widening_(input.type) {
     constexpr Copy copy = plan;
     corner_ = copy.corner(device::thread_index());
 
     const std::int64_t rows_left = input.mn - first_row;
     const unsigned rows = rows_left < copy.tile.rows ? rows_left : copy.tile.rows;
     const unsigned last_row = rows - (transposes ? chunk_inputs : 1);
-    const Offset mn_stride = transposes ? input_bytes : input.mn_stride;
+    const Offset mn_stride = transposes ? stored_bytes : input.mn_stride;
 #pragma unroll
     for (int pass = 0; pass < passes; ++pass) {
       const unsigned row = corner_.mn + pass * pass_rows;
@@ -57,16 +60,12 @@ class MatrixLoader {
 
   // Writes what was loaded into this operand's tile of a stage.
   ANDESITE_DEVICE void stash(std::byte* lds) const {
-    constexpr Copy copy = plan;
 #pragma unroll
     for (int pass = 0; pass < passes; ++pass) {
       if constexpr (transposes) {
-#pragma unroll
-        for (int mn = 0; mn < chunk_inputs; ++mn) {
-          device::store(lds + copy.lds_offset(corner_, pass, mn), along_k(pass, mn));
-        }
+        stash_transposed(lds, pass);
       } else {
-        device::store(lds + copy.lds_offset(corner_, pass, 0), loaded_[pass][0]);
+        device::store(place(lds, pass), chunk(pass, 0));
       }
     }
   }
@@ -92,6 +91,8 @@ class MatrixLoader {
  private:
   static constexpr bool transposes = plan.transposes();
   static constexpr bool is_strided = plan.layout == Layout::strided;
+  static constexpr int stored_bytes = plan.stored_bytes();
+  static constexpr int chunk_inputs = plan.chunk_inputs();
   static constexpr int depth = plan.depth();
   static constexpr int run = plan.run();
   static constexpr int passes = plan.passes();
@@ -100,6 +101,13 @@ class MatrixLoader {
   // A wide load adds a lane's 32-bit offset to an address that the whole wave shares. supports()
   // leaves strides that are too large for that to the strided layout.
   using Offset = std::conditional_t<is_strided, std::int64_t, std::uint32_t>;
+
+  // An element, and the elements of a chunk, as they are in memory.
+  using Bits =
+      std::conditional_t<stored_bytes <= 2,
+                         std::conditional_t<stored_bytes == 1, std::uint8_t, std::uint16_t>,
+                         std::conditional_t<stored_bytes == 4, std::uint32_t, std::uint64_t>>;
+  using Loaded = device::Words<chunk_inputs * stored_bytes / 4>;
 
   ANDESITE_DEVICE const std::byte* last_step(Steps steps) const {
     return step_ + std::int64_t{steps.count - 1} * depth * k_stride_;
@@ -111,7 +119,8 @@ class MatrixLoader {
   }
 
   ANDESITE_DEVICE void copy_pass(std::byte* lds, const std::byte* step, int pass) const {
-    static_assert(plan.layout == Layout::k_major, "a direct copy cannot transpose or gather");
+    static_assert(plan.layout == Layout::k_major && !plan.widens,
+                  "a direct copy moves chunks as they are");
     device::direct::copy_chunk(place(lds, pass), step + offsets_[pass][0]);
   }
 
@@ -123,44 +132,61 @@ class MatrixLoader {
       for (int k = 0; k < run; ++k) {
         Offset& offset = offsets_[pass][k];
         if constexpr (is_strided) {
-          loaded_[pass][k] = gather(step + offset, is_inside);
+          loaded_[pass][k] = gather(step, offset, is_inside);
         } else {
           device::hints::keep_narrow(offset);
-          loaded_[pass][k] = is_inside(corner_.k + k) ? device::load<device::Chunk>(step + offset)
-                                                      : device::Chunk{};
+          loaded_[pass][k] =
+              is_inside(corner_.k + k) ? device::load<Loaded>(step + offset) : Loaded{};
         }
       }
     }
   }
 
+  // So that there is no branch, an element past the end of K reads the step's first instead.
   template <class IsInside>
-  ANDESITE_DEVICE device::Chunk gather(const std::byte* first, IsInside is_inside) const {
-    device::Chunk chunk{};
+  ANDESITE_DEVICE Loaded gather(const std::byte* step, Offset offset, IsInside is_inside) const {
+    Loaded words{};
+    const std::byte* next = step + offset;
 #pragma unroll
     for (int k = 0; k < chunk_inputs; ++k) {
-      const std::uint32_t bits =
-          is_inside(corner_.k + k) ? device::load<std::uint16_t>(first + k * k_stride_) : 0;
-      chunk[k / 2] |= bits << (k % 2 * 16);
-    }
-    return chunk;
-  }
-
-  // One row of a transposed block.
-  ANDESITE_DEVICE auto along_k(int pass, int mn) const {
-    device::Words<run / 2> words;
-#pragma unroll
-    for (int word = 0; word < run / 2; ++word) {
-      words[word] = device::pair_halves(loaded_[pass][2 * word][mn / 2],
-                                        loaded_[pass][2 * word + 1][mn / 2], mn % 2 == 1);
+      const bool inside = is_inside(corner_.k + k);
+      const Bits element = device::load<Bits>(inside ? next : step);
+      next += k_stride_;
+      const std::uint64_t bits = inside ? element : 0;
+      const int byte = k * stored_bytes;
+      words[byte / 4] |= static_cast<std::uint32_t>(bits) << byte % 4 * 8;
+      if constexpr (stored_bytes == 8) words[byte / 4 + 1] = static_cast<std::uint32_t>(bits >> 32);
     }
     return words;
   }
 
+  // Widening waits until a chunk is wanted, by when its load has arrived.
+  ANDESITE_DEVICE device::Chunk chunk(int pass, int k) const {
+    if constexpr (plan.widens) {
+      return widening_(loaded_[pass][k]);
+    } else {
+      return loaded_[pass][k];
+    }
+  }
+
+  ANDESITE_DEVICE void stash_transposed(std::byte* lds, int pass) const {
+    constexpr Copy copy = plan;
+    device::Chunk block[run];
+#pragma unroll
+    for (int k = 0; k < run; ++k) block[k] = chunk(pass, k);
+#pragma unroll
+    for (int mn = 0; mn < chunk_inputs; ++mn) {
+      device::store(lds + copy.lds_offset(corner_, pass, mn),
+                    device::column_of<plan.input_bytes>(block, mn));
+    }
+  }
+
   const std::byte* step_;
   std::int64_t k_stride_;
+  device::Fp8Widening widening_;
   Corner corner_;
   Offset offsets_[passes][run];
-  device::Chunk loaded_[passes][run];
+  Loaded loaded_[passes][run];
 };
 
 }  // namespace andesite::detail::gemm::portable

@@ -8,13 +8,14 @@
 
 namespace andesite::detail::gemm::portable {
 
-template <Geometry geometry, DataType type>
+template <Geometry geometry, DataType a_type, DataType b_type = a_type>
 class Multiplier {
   using Operand = device::Operand;
   static constexpr MatrixInstruction instruction = geometry.lanes.instruction;
 
  public:
-  using Atom = device::MatrixAtom<instruction, type>;
+  using Atom = device::MatrixAtom<instruction, a_type, b_type>;
+  using Sum = typename Atom::Sum;
 
   static constexpr int blocks_down = geometry.blocks().m;
   static constexpr int blocks_across = geometry.blocks().n;
@@ -34,7 +35,7 @@ class Multiplier {
     Slice slice;
 #pragma unroll
     for (int across = 0; across < blocks_across; ++across) {
-      slice.b[across] = Atom::template read<Operand::b>(stage + shape.a.tile.bytes(), shape.b.tile,
+      slice.b[across] = Atom::template read<Operand::b>(stage + shape.a.bytes(), shape.b.tile,
                                                         wave_column() * shape.wave_columns(),
                                                         across * instruction.n, index);
     }

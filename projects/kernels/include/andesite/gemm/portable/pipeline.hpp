@@ -51,7 +51,7 @@ class Pipeline {
 
   static constexpr int slices = geometry.slices();
   static constexpr unsigned stage_bytes = geometry.stage_bytes();
-  static constexpr int a_bytes = geometry.a.tile.bytes();
+  static constexpr int a_bytes = geometry.a.bytes();
   static constexpr int early_rows = Multiplier::blocks_down * 3 / 4;
 
   ANDESITE_DEVICE Slice read(int index) const { return Multiplier::read(lds_ + stage_, index); }

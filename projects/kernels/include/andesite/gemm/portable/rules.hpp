@@ -1,10 +1,24 @@
 // Which specs the portable loop can run.
 #pragma once
 
+#include <optional>
+
 #include "andesite/gemm/portable/geometry.hpp"
 #include "andesite/gemm/rules.hpp"
 
 namespace andesite::detail::gemm::portable {
+
+// The first that the table lists, of those that this loop takes.
+constexpr std::optional<TypedInstruction> best_instruction(DataType type, Precision precision,
+                                                           const Processor& processor) {
+  for (const TypedInstruction& entry : processor.matrix_instructions) {
+    if (entry.input == type && entry.instruction.kind != MatrixKind::wgmma &&
+        entry.is_reduced == (precision == Precision::reduced)) {
+      return entry;
+    }
+  }
+  return std::nullopt;
+}
 
 // All the waves of a workgroup are resident at once, so those on one SIMD share its registers.
 constexpr int registers_per_lane(int waves, const Processor& processor) {

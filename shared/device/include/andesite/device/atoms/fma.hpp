@@ -2,19 +2,48 @@
 // of each row of A that it has a result for.
 #pragma once
 
+#include <cstdint>
+
 #include "andesite/device/lane_map.hpp"
 #include "andesite/device/numbers.hpp"
 
 namespace andesite::detail::device::atoms {
 
-template <DataType type, int rows>
-ANDESITE_DEVICE Vector<float, rows> fma(Words<4 * rows> a, Chunk b, Vector<float, rows> sums) {
+// In the type of the sums. Integers come out unsigned, so that their sums wrap.
+template <DataType type, class Fragment>
+ANDESITE_DEVICE auto input_at(const Fragment& words, int index) {
+  if constexpr (type == DataType::f64) {
+    return join_double(words[2 * index], words[2 * index + 1]);
+  } else if constexpr (type == DataType::f32) {
+    return __builtin_bit_cast(float, std::uint32_t{words[index]});
+  } else if constexpr (type == DataType::i32) {
+    return std::uint32_t{words[index]};
+  } else if constexpr (type == DataType::i8) {
+    return static_cast<std::uint32_t>(static_cast<std::int8_t>(words[index / 4] >> index % 4 * 8));
+  } else {
+    return widen<type>(words[index / 2], index % 2 == 1);
+  }
+}
+
+ANDESITE_DEVICE float multiply_add(float a, float b, float sum) {
+  return __builtin_fmaf(a, b, sum);
+}
+ANDESITE_DEVICE double multiply_add(double a, double b, double sum) {
+  return __builtin_fma(a, b, sum);
+}
+ANDESITE_DEVICE std::int32_t multiply_add(std::uint32_t a, std::uint32_t b, std::int32_t sum) {
+  return static_cast<std::int32_t>(a * b + static_cast<std::uint32_t>(sum));
+}
+
+template <DataType type, int rows, class Sums>
+ANDESITE_DEVICE Sums fma(Words<4 * rows> a, Chunk b, Sums sums) {
+  constexpr int depth = chunk_inputs_of(type);
 #pragma unroll
-  for (int k = 0; k < chunk_inputs; ++k) {
-    const float right = widen<type>(b[k / 2], k % 2 == 1);
+  for (int k = 0; k < depth; ++k) {
+    const auto right = input_at<type>(b, k);
 #pragma unroll
     for (int row = 0; row < rows; ++row) {
-      sums[row] = __builtin_fmaf(widen<type>(a[4 * row + k / 2], k % 2 == 1), right, sums[row]);
+      sums[row] = multiply_add(input_at<type>(a, row * depth + k), right, sums[row]);
     }
   }
   return sums;
