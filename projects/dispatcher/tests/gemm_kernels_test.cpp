@@ -30,6 +30,11 @@ TEST(Pack, HoldsExactlyTheGemmInstancesOfItsTarget) {
 
 class EveryKernel : public ::testing::TestWithParam<std::string> {
  protected:
+  // A group may start at any row, which wide loads along M, and clusters, need not follow.
+  [[nodiscard]] bool may_refuse_groups() const {
+    return spec_.signature.a_layout == gemm::Layout::mn_major || spec_.algorithm.cluster.size() > 1;
+  }
+
   gemm::Spec spec_ = detail::parse_name<gemm::Spec>(GetParam());
   detail::Tile tile_ = spec_.algorithm.tile;
   DataType sum_type_ = sum_type_of(input_of(spec_));
@@ -43,8 +48,7 @@ INSTANTIATE_TEST_SUITE_P(, EveryKernel, ::testing::ValuesIn(kernel_names()), [](
 // With the kind of data that `andesite verify` does not give each probe.
 TEST_P(EveryKernel, IsRightOnItsProbes) {
   const std::vector<gemm::Problem> probes = Operation::probes(spec_);
-  // Only Hopper's loop may refuse a split or grouped rows.
-  ASSERT_GE(probes.size(), spec_.algorithm.loop == gemm::Loop::portable ? 4U : 2U);
+  ASSERT_GE(probes.size(), may_refuse_groups() ? 3U : 4U);
   int turn = 0;
   for (const gemm::Problem& probe : probes) {
     const GemmProblem problem = detail::reference::to_public(probe);
@@ -77,7 +81,7 @@ TEST_P(EveryKernel, IsRightOnGroupsThatStraddleItsTile) {
   const GemmProblem problem =
       with_grouped_rows(make_problem({tile_.m + 8, 9, tile_.k + 1, 2}, spec_, sum_type_));
   if (const auto refusal = Operation::supports(spec_, detail::reference::to_internal(problem))) {
-    EXPECT_EQ(spec_.algorithm.loop, gemm::Loop::hopper) << *refusal;
+    EXPECT_TRUE(may_refuse_groups()) << *refusal;
     return;
   }
   expect_right(whole_, problem, {.values = Values::integers, .group_ends = {3, tile_.m + 5}});

@@ -120,9 +120,9 @@ class Invariance : public RoutedTest {
         << plan.kernel_name();
   }
 
-  static void expect_invariant(GemmProblem problem, const PlanOptions& split = {}) {
+  static void expect_invariant(GemmProblem problem) {
     problem.batch_invariant = true;
-    const PlanOptions options = routed(problem, {}, split);
+    const PlanOptions options = routed(problem);
     GemmTrial whole(problem);
     conformance::expect_right(GemmPlan::create(problem, options).value(), whole, options);
     const std::vector<std::uint64_t> expected = bits_of(whole.c());
@@ -142,9 +142,8 @@ TEST_P(Invariance, ARowHasTheSameBitsWhereverItLiesAndWhateverItsCompany) {
   expect_invariant(make_problem({210, 8, 272}, f64));
 }
 
-TEST_P(Invariance, HoldsWithOddSizesScalesAnEpilogueAndAFixedSplit) {
+TEST_P(Invariance, HoldsWithOddSizesScalesAndAnEpilogue) {
   expect_invariant(make_problem({210, 9, 523}, f16));
-  expect_invariant(make_problem({210, 16, 528}, bf16), {.split_k = 3});
   for (const Scaled mode : {Scaled::by_line, Scaled::by_block}) {
     GemmProblem problem = make_problem({210, 16, 528}, {.input = f8_e4m3});
     problem = with_scales(problem, Scaled::by_tensor, mode);

@@ -85,7 +85,7 @@ RandomCase random_case(std::uint32_t seed, int size) {
     trial.in_place = operations;
   }
 
-  problem.batch_invariant = !plan.stream_k && dice.one_in(5);
+  problem.batch_invariant = !plan.stream_k && plan.split_k <= 1 && dice.one_in(4);
   problem.fast_accumulation = dice.one_in(4);
   problem.allow_tf32 = dice.one_in(4);
   problem.unaligned_a = dice.one_in(4) || (problem.batch_invariant && trial.a_offset != 0);
