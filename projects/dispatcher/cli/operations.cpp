@@ -10,8 +10,10 @@
 #include "andesite/gemm/repack/operation.hpp"
 #include "andesite/gemm/table/operation.hpp"
 #include "andesite/precompiled/operation.hpp"
+#include "andesite/quantize/operation.hpp"
 #include "andesite/reference/gemm_trial.hpp"
 #include "andesite/reference/primitive_trial.hpp"
+#include "andesite/reference/quantize_trial.hpp"
 #include "andesite/targets/error.hpp"
 
 namespace andesite::detail::cli {
@@ -59,14 +61,12 @@ void try_out_gemm(VerifyReport::Kernel& kernel, const Processor& /*processor*/) 
                    [&](const GemmPlan& plan) { return plan.kernel_name() == kernel.name; });
 }
 
-// A copy is seen only in the product of a kernel that reads it. The last has the smallest tile.
+// A copy is seen only in the product of a kernel that reads it.
 void try_out_repack(VerifyReport::Kernel& kernel, const Processor& processor) {
-  const std::vector<gemm::Problem> probes = gemm::Repacking::probes();
-  const gemm::Signature wanted{.a = probes.front().a.type, .b = probes.front().b.type};
-  const std::vector<gemm::Spec> specs = gemm::Operation::instances(processor);
-  const auto reader =
-      std::ranges::find(specs.rbegin(), specs.rend(), wanted, &gemm::Spec::signature);
-  try_out_products(kernel, probes, name_of(*reader),
+  using gemm::repack::Operation;
+  const auto reader = Operation::reader(parse_name<Operation::Spec>(kernel.name), processor);
+  if (!reader) return;
+  try_out_products(kernel, Operation::probes(*reader), name_of(*reader),
                    [](const GemmPlan& plan) { return plan.workspace_size() != 0; });
   if (kernel.error) *kernel.error += "; the copies were read by " + name_of(*reader);
 }
@@ -120,6 +120,19 @@ void try_out_table(VerifyReport::Kernel& kernel, const Processor& /*processor*/)
   }
 }
 
+void try_out_quantize(VerifyReport::Kernel& kernel, const Processor& /*processor*/) {
+  for (const auto& probe : quantize::Operation::probes(parse_name<quantize::Spec>(kernel.name))) {
+    const QuantizeProblem problem = reference::to_public(probe);
+    const QuantizePlan plan = QuantizePlan::create(problem, {.kernel = kernel.name}).value();
+    const reference::Fault fault = reference::QuantizeTrial(problem).run(plan);
+    ++kernel.launches;
+    if (fault) {
+      kernel.error = *fault + ", for " + reference::describe(problem);
+      return;
+    }
+  }
+}
+
 void try_out_primitive(VerifyReport::Kernel& kernel, const Processor& processor) {
   const auto spec = parse_name<precompiled::Spec>(kernel.name);
   for (const PrimitiveProblem& problem : precompiled::Operation::probes(spec, processor)) {
@@ -146,6 +159,8 @@ constexpr std::array operations{
                    try_out_repack},
     OperationTools{precompiled::Operation::name, describe_kernel<precompiled::Operation>,
                    try_out_primitive},
+    OperationTools{quantize::Operation::name, describe_kernel<quantize::Operation>,
+                   try_out_quantize},
 };
 
 }  // namespace

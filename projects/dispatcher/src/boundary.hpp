@@ -44,6 +44,10 @@ inline constexpr std::size_t first_size<andesite_gemm_problem> = 136;
 template <>
 inline constexpr std::size_t first_size<andesite_gemm_operands> = 32;
 template <>
+inline constexpr std::size_t first_size<andesite_quantize_problem> = 136;
+template <>
+inline constexpr std::size_t first_size<andesite_quantize_operands> = 32;
+template <>
 inline constexpr std::size_t first_size<andesite_primitive_problem> = 80;
 template <>
 inline constexpr std::size_t first_size<andesite_primitive_operands> = 96;

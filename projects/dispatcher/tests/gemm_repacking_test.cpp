@@ -1,6 +1,8 @@
 // Products whose inputs are first copied into the workspace.
 #include <algorithm>
+#include <array>
 
+#include "andesite/gemm/repack/operation.hpp"
 #include "gemm_checks.hpp"
 #include "launch_checks.hpp"
 
@@ -49,6 +51,48 @@ TEST(Repacking, CopiesBytesForKernelsWithScalesAndGroups) {
       expect_right_repacked(turn % 3 == 0 ? with_grouped_rows(problem) : problem,
                             {.a_offset = turn % 4, .b_offset = turn % 5});
     }
+  }
+}
+
+// A pack has fast kernels, and so copies, for some sizes of element only.
+TEST(Repacking, IsRightForEverySizeOfElement) {
+  using detail::gemm::repack::Operation;
+  const detail::Processor& processor = *manifest().target.processor;
+  int turn = 0;
+  for (const Operation::Spec& spec : Operation::instances(processor)) {
+    const detail::gemm::Spec reader = Operation::reader(spec, processor).value();
+    const GemmProblem types = detail::reference::to_public(Operation::probes(reader).front());
+    for (const std::string_view layouts : {"rcr", "crr", "rrc"}) {
+      // Bytes across the lines are read by words if the lines, strides and pointers allow.
+      for (const auto& [lines, padding, offset] :
+           {std::array{20, 4, 0}, {20, 4, 1}, {19, 4, 0}, {20, 3, 0}}) {
+        if (spec.bits != 8 && padding != 3) continue;
+        GemmProblem problem = make_problem({lines, 24, 17 + 15 * (turn++ % 3), 2},
+                                           {layouts, types.a.type, types.c.type, 16, padding});
+        problem.b.type = types.b.type;
+        const GemmPlan plan = GemmPlan::create(problem, {name_of(reader), 1}).value();
+        EXPECT_GT(plan.workspace_size(), 0U);
+        GemmTrial trial(problem,
+                        {.values = values_of_turn(turn), .a_offset = offset, .b_offset = offset});
+        expect_right(plan, trial);
+      }
+    }
+  }
+}
+
+// K is one short of a scale block, or one past it, and the copies' padding must change neither.
+TEST(Repacking, KeepsBlockScalesAndTheEpilogue) {
+  const auto scaled = [](const GemmProblem& problem) {
+    return with_scales(problem, Scaled::by_block, Scaled::by_block);
+  };
+  const std::string fast =
+      GemmPlan::create(scaled(make_problem({64, 256, 256}, f8_e4m3)))->kernel_name();
+  for (const int k : {255, 257}) {
+    const GemmProblem problem = scaled(make_problem({21, 130, k, 2}, {"rrr", f8_e4m3}));
+    const PlanOptions options{.kernel = fast, .split_k = 1};
+    EXPECT_GT(GemmPlan::create(problem, options)->workspace_size(), 0U);
+    expect_right(options, with_epilogue(problem, {epilogue::add(column_bias(problem))}),
+                 {.values = Values::integers});
   }
 }
 

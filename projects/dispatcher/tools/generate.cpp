@@ -22,6 +22,7 @@
 #include "andesite/gemm/table/operation.hpp"
 #include "andesite/precompiled/build_id.hpp"
 #include "andesite/precompiled/operation.hpp"
+#include "andesite/quantize/operation.hpp"
 #include "andesite/targets/target_id.hpp"
 
 namespace andesite::detail {
@@ -107,6 +108,7 @@ std::string source_named(std::string_view name) {
   if (operation == gemm::table::Spec::operation) {
     return source_of(parse_name<gemm::table::Spec>(name));
   }
+  if (operation == quantize::Spec::operation) return source_of(parse_name<quantize::Spec>(name));
   return source_of(parse_name<gemm::Spec>(name));
 }
 
@@ -119,6 +121,7 @@ void run(std::span<const std::string> arguments) {
     sources.add<gemm::table::Operation>(processor);
     sources.add<gemm::repack::Operation>(processor);
     sources.add<precompiled::Operation>(processor);
+    sources.add<quantize::Operation>(processor);
     sources.write(arguments[2]);
   } else if (arguments.size() >= 2 && arguments[0] == "source") {
     for (const std::string& name : arguments.subspan(1)) fmt::print("{}", source_named(name));

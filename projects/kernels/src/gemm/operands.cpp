@@ -9,18 +9,6 @@ namespace {
 
 using enum ErrorKind;
 
-void validate_pointer(const Tensor& tensor) {
-  if (tensor.footprint().is_empty()) return;
-  if (tensor.data == nullptr) {
-    fail(invalid_argument, "the pointer to {} is null", tensor.describe());
-  }
-  const int element_bytes = size_of(tensor.matrix.type);
-  if (reinterpret_cast<std::uintptr_t>(tensor.data) % element_bytes != 0) {
-    fail(invalid_argument, "the pointer to {} is {}, which is not a multiple of {}",
-         tensor.describe(), tensor.data, element_bytes);
-  }
-}
-
 // Such a pointer shows that the problem lacks something that the caller thinks it has.
 void refuse_stray_pointers(const Problem& problem, const Operands& operands) {
   const auto expect_null = [](const void* data, std::string_view name) {
@@ -45,6 +33,18 @@ bool is_in_place(const Tensor& input, const Tensor& c) {
 }
 
 }  // namespace
+
+void validate_pointer(const Tensor& tensor) {
+  if (tensor.footprint().is_empty()) return;
+  if (tensor.data == nullptr) {
+    fail(invalid_argument, "the pointer to {} is null", tensor.describe());
+  }
+  const int element_bytes = size_of(tensor.matrix.type);
+  if (reinterpret_cast<std::uintptr_t>(tensor.data) % element_bytes != 0) {
+    fail(invalid_argument, "the pointer to {} is {}, which is not a multiple of {}",
+         tensor.describe(), tensor.data, element_bytes);
+  }
+}
 
 void Operation::validate(const Problem& problem, const Operands& operands) {
   if (is_empty(problem)) return;

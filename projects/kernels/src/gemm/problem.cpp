@@ -157,21 +157,25 @@ void validate_split(const Problem& problem) {
 }
 
 void validate_spans(const Problem& problem) {
-  const auto expect_addressable = [](const Tensor& tensor) {
-    if (tensor.footprint().is_addressable()) return;
-    fail(invalid_argument, "{} spans more than any address space", tensor.describe());
-  };
   const Operands unknown;
-  for_each_input(problem, unknown, expect_addressable);
+  for_each_input(problem, unknown, validate_span);
   const Tensor c = output_of(problem, unknown);
-  expect_addressable(c);
-  if (overlaps_itself(c.footprint())) {
-    fail(invalid_argument, "{} overlaps itself: two of its elements have one address",
-         c.describe());
-  }
+  validate_span(c);
+  validate_as_output(c);
 }
 
 }  // namespace
+
+void validate_span(const Tensor& tensor) {
+  if (tensor.footprint().is_addressable()) return;
+  fail(invalid_argument, "{} spans more than any address space", tensor.describe());
+}
+
+void validate_as_output(const Tensor& tensor) {
+  if (!overlaps_itself(tensor.footprint())) return;
+  fail(invalid_argument, "{} overlaps itself: two of its elements have one address",
+       tensor.describe());
+}
 
 std::string Tensor::describe() const {
   return fmt::format("{} ({} x {} x {} {}, with strides batch {}, row {}, column {})", name, batch,

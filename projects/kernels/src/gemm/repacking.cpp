@@ -2,35 +2,44 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
-#include "andesite/device/lane_map.hpp"
-#include "andesite/device/lds_tile.hpp"
 #include "andesite/gemm/repack/operation.hpp"
 
 namespace andesite::detail::gemm {
 namespace {
 
-using device::chunk_bytes;
-using device::chunk_inputs;
+using repack::chunk_bytes;
 
-constexpr std::int64_t element_bytes = chunk_bytes / chunk_inputs;
 constexpr std::int64_t cache_line_chunks = 8;
 // Threads that read across the lines still write whole 32-byte sectors.
 constexpr std::int64_t sector_chunks = 2;
 
 std::uint32_t narrow(std::int64_t count) { return static_cast<std::uint32_t>(count); }
 
-// In elements. A matrix that the batch repeats is copied once.
-std::int64_t pitch_of(const repack::Job& job) { return job.pitch / element_bytes; }
-std::int64_t batch_stride_of(const repack::Job& job) {
-  return job.batch_stride == 0 ? 0 : job.lines * pitch_of(job);
+// The copy, with a row for each line. A matrix that the batch repeats is copied once.
+Matrix lines_of(const repack::Job& job, DataType type) {
+  const std::int64_t pitch = job.pitch / size_of(type);
+  return {type, pitch, 1, job.batch_stride == 0 ? 0 : job.lines * pitch};
+}
+
+// Reading a byte a thread would use a quarter of each access.
+repack::Job with_pointers(repack::Job job, const void* input, std::byte* copy) {
+  job.input = static_cast<const std::byte*>(input);
+  job.copy = copy;
+  const std::uint64_t steps =
+      reinterpret_cast<std::uintptr_t>(input) | job.k_stride | job.batch_stride | job.lines;
+  job.by_words = job.line_stride == 1 && steps % repack::word_lines == 0;
+  if (job.by_words) job.threads /= repack::word_lines;
+  return job;
 }
 
 }  // namespace
 
 std::optional<repack::Job> Repacking::add_copy(const Input& input) {
   const std::int64_t batches = input.batch_stride == 0 ? 1 : problem_.batch;
-  const std::int64_t line_chunks = ceil_div(problem_.k, chunk_inputs);
+  const int element_bytes = size_of(input.type);
+  const std::int64_t line_chunks = ceil_div(problem_.k, chunk_bytes / element_bytes);
   // Short lines would grow too much if each started a cache line.
   const std::int64_t unit = line_chunks < 4 * cache_line_chunks ? sector_chunks : cache_line_chunks;
   const std::int64_t pitch_chunks = ceil_div(line_chunks, unit) * unit;
@@ -49,7 +58,7 @@ std::optional<repack::Job> Repacking::add_copy(const Input& input) {
                      .lines = narrow(input.mn),
                      .band_chunks = narrow(band_chunks),
                      .bands = narrow(bands),
-                     .chunks = narrow(batches * input.mn * bands * band_chunks)};
+                     .threads = narrow(batches * input.mn * bands * band_chunks)};
 }
 
 std::optional<Repacking> Repacking::of(const Problem& problem, bool copies_a, bool copies_b) {
@@ -59,23 +68,28 @@ std::optional<Repacking> Repacking::of(const Problem& problem, bool copies_a, bo
     const auto job = repacking.add_copy(oriented.transposed ? oriented.b : oriented.a);
     if (!job) return std::nullopt;
     repacking.jobs_.a = *job;
-    repacking.problem_.a = {problem.a.type, pitch_of(*job), 1, batch_stride_of(*job)};
+    repacking.problem_.a = lines_of(*job, problem.a.type);
+    repacking.problem_.flags.unaligned_a = false;
   }
   if (copies_b) {
     repacking.b_offset_ = repacking.workspace_bytes_;
     const auto job = repacking.add_copy(oriented.transposed ? oriented.a : oriented.b);
     if (!job) return std::nullopt;
     repacking.jobs_.b = *job;
-    repacking.problem_.b = {problem.b.type, 1, pitch_of(*job), batch_stride_of(*job)};
+    repacking.problem_.b = lines_of(*job, problem.b.type);
+    std::swap(repacking.problem_.b.row_stride, repacking.problem_.b.column_stride);
+    repacking.problem_.flags.unaligned_b = false;
   }
-  // The portable loop needs K in whole chunks. Zeros times zeros add nothing to a sum.
+  // The portable loop needs K in whole chunks. Zeros times zeros add nothing to a sum, and a
+  // scale block is whole chunks, so no new one begins.
+  const int chunk_inputs = chunk_bytes / size_of(problem.a.type);
   if (copies_a && copies_b) repacking.problem_.k = ceil_div(problem.k, chunk_inputs) * chunk_inputs;
   return repacking;
 }
 
 std::vector<Repacking> Repacking::choices(const Problem& problem) {
   std::vector<Repacking> choices;
-  if (problem.k == 0) return choices;
+  if (problem.k == 0 || problem.batch == 0) return choices;
   for (const auto& choice :
        {of(problem, true, false), of(problem, false, true), of(problem, true, true)}) {
     if (choice) choices.push_back(*choice);
@@ -83,41 +97,30 @@ std::vector<Repacking> Repacking::choices(const Problem& problem) {
   return choices;
 }
 
-std::vector<Problem> Repacking::probes() {
-  constexpr DataType type = DataType::f16;
-  const Matrix c{DataType::f32, 40, 1, 1600};
-  return {// Both along K, over several workgroups, and one element into a chunk.
-          {35, 37, 137, 2, {type, 139, 1, 5001}, {type, 1, 141, 5303}, c},
-          // Both across the lines, with half a band of zeros.
-          {35, 37, 23, 2, {type, 1, 37, 901}, {type, 39, 1, 0}, c},
-          // B alone, backwards and with gaps.
-          {3, 5, 16, 1, {type, 16, 1, 0}, {type, -2, 35, 0}, c}};
-}
-
 Operands Repacking::operands(const Operands& given, void* workspace) const {
   Operands operands = given;
-  if (jobs_.a.chunks != 0) operands.a = workspace;
-  if (jobs_.b.chunks != 0) operands.b = static_cast<std::byte*>(workspace) + b_offset_;
+  if (jobs_.a.threads != 0) operands.a = workspace;
+  if (jobs_.b.threads != 0) operands.b = static_cast<std::byte*>(workspace) + b_offset_;
   return operands;
 }
 
-std::string Repacking::kernel_name() { return name_of(repack::Spec{}); }
+std::string Repacking::kernel_name() const {
+  return name_of(repack::Spec{8 * size_of(problem_.a.type)});
+}
 
 // The copy reads and writes each byte once, at about the speed of memory.
 double Repacking::estimate(const Machine& machine) const {
   constexpr double launch_cycles = 5000;
   constexpr double unit_bytes_per_cycle = 12;
-  const double bytes = 2.0 * chunk_bytes * (jobs_.a.chunks + jobs_.b.chunks);
+  const double bytes = 2.0 * chunk_bytes * (jobs_.a.threads + jobs_.b.threads);
   return launch_cycles + bytes / (unit_bytes_per_cycle * machine.compute_units);
 }
 
 runtime::Launch Repacking::launch(const Operands& given, void* workspace) const {
-  repack::Arguments arguments = jobs_;
-  arguments.a.input = static_cast<const std::byte*>(given.a);
-  arguments.b.input = static_cast<const std::byte*>(given.b);
-  arguments.a.copy = static_cast<std::byte*>(workspace);
-  arguments.b.copy = arguments.a.copy + b_offset_;
-  const std::uint32_t threads = std::max(jobs_.a.chunks, jobs_.b.chunks);
+  auto* const copies = static_cast<std::byte*>(workspace);
+  const repack::Arguments arguments{with_pointers(jobs_.a, given.a, copies),
+                                    with_pointers(jobs_.b, given.b, copies + b_offset_)};
+  const std::uint32_t threads = std::max(arguments.a.threads, arguments.b.threads);
   return runtime::Launch::of({.grid = {.x = narrow(ceil_div(threads, repack::workgroup_threads))},
                               .block = repack::workgroup_threads},
                              arguments);

@@ -31,6 +31,12 @@ struct Tensor {
   [[nodiscard]] std::string describe() const;
 };
 
+// Each throws Error(invalid_argument): for a tensor that no memory could hold; for one that cannot
+// be written, as it overlaps itself; and for a pointer that is null or misaligned.
+void validate_span(const Tensor& tensor);
+void validate_as_output(const Tensor& tensor);
+void validate_pointer(const Tensor& tensor);
+
 inline constexpr std::array<std::string_view, max_epilogue_ops> epilogue_tensor_names{
     "the tensor of epilogue[0]", "the tensor of epilogue[1]", "the tensor of epilogue[2]",
     "the tensor of epilogue[3]", "the tensor of epilogue[4]", "the tensor of epilogue[5]",

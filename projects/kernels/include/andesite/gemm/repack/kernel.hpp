@@ -5,34 +5,69 @@
 #include <cstdint>
 
 #include "andesite/device/entry.hpp"
-#include "andesite/device/lane_map.hpp"
-#include "andesite/device/lds_tile.hpp"
 #include "andesite/device/vector.hpp"
+#include "andesite/device/wide_access.hpp"
 #include "andesite/device/workgroup.hpp"
 #include "andesite/gemm/repack/arguments.hpp"
 #include "andesite/gemm/repack/spec.hpp"
 
 namespace andesite::detail::gemm::repack {
 
-ANDESITE_DEVICE void fill_chunk(const Job& job, std::uint32_t index) {
-  const std::uint32_t band_index = index / job.band_chunks;
-  const std::uint32_t line = band_index % job.lines;
-  const std::uint32_t band = band_index / job.lines % job.bands;
-  const std::uint32_t batch = band_index / job.lines / job.bands;
-  const std::uint32_t chunk = band * job.band_chunks + index % job.band_chunks;
+// A thread's chunk, and where the first of its lines starts.
+struct Share {
+  const std::byte* input;
+  std::byte* copy;
+  std::uint32_t chunk;
+};
 
-  // Elements past K read the last one again. Loads without branches are all in flight at once.
-  const std::byte* input = job.input + batch * job.batch_stride + line * job.line_stride;
+ANDESITE_DEVICE Share share_of(const Job& job, std::uint32_t thread, std::uint32_t own_lines) {
+  const std::uint32_t band_threads = job.lines / own_lines;
+  const std::uint32_t band_index = thread / job.band_chunks;
+  const std::uint32_t line = band_index % band_threads * own_lines;
+  const std::uint32_t band = band_index / band_threads % job.bands;
+  const std::uint32_t batch = band_index / band_threads / job.bands;
+  const std::uint32_t chunk = band * job.band_chunks + thread % job.band_chunks;
+  const std::uint32_t offset = (batch * job.lines + line) * job.pitch + chunk * chunk_bytes;
+  return {job.input + batch * job.batch_stride + line * job.line_stride, job.copy + offset, chunk};
+}
+
+// Past K this reads the last element again. Loads without branches are all in flight at once.
+template <class T>
+ANDESITE_DEVICE T load_or_zero(const Job& job, const Share& share, std::uint32_t k) {
+  const T bits = device::load<T>(share.input + (k < job.k ? k : job.k - 1) * job.k_stride);
+  return k < job.k ? bits : 0;
+}
+
+template <int bits>
+ANDESITE_DEVICE void fill_chunk(const Job& job, std::uint32_t thread) {
+  using Element = typename device::BitsOfSize<bits / 8>::Type;
+  constexpr int elements = chunk_bytes / sizeof(Element);
+  const Share share = share_of(job, thread, 1);
   device::Chunk words{};
 #pragma unroll
-  for (int element = 0; element < device::chunk_inputs; ++element) {
-    const std::uint32_t k = chunk * device::chunk_inputs + element;
-    const std::uint32_t bits =
-        device::load<std::uint16_t>(input + (k < job.k ? k : job.k - 1) * job.k_stride);
-    words[element / 2] |= (k < job.k ? bits : 0) << (element % 2 * 16);
+  for (int index = 0; index < elements; ++index) {
+    const auto element = load_or_zero<Element>(job, share, share.chunk * elements + index);
+    words[index * bits / 32] |= static_cast<std::uint32_t>(element) << (index * bits % 32);
+    if constexpr (bits == 64) words[2 * index + 1] = static_cast<std::uint32_t>(element >> 32);
   }
-  const std::uint32_t offset = (batch * job.lines + line) * job.pitch + chunk * device::chunk_bytes;
-  device::store(job.copy + offset, words);
+  device::store(share.copy, words);
+}
+
+ANDESITE_DEVICE void transpose_bytes(const Job& job, std::uint32_t thread) {
+  const Share share = share_of(job, thread, word_lines);
+  device::Chunk chunks[word_lines]{};
+#pragma unroll
+  for (int index = 0; index < chunk_bytes; ++index) {
+    const auto word = load_or_zero<std::uint32_t>(job, share, share.chunk * chunk_bytes + index);
+#pragma unroll
+    for (int line = 0; line < word_lines; ++line) {
+      chunks[line][index / 4] |= (word >> (8 * line) & 0xff) << (index % 4 * 8);
+    }
+  }
+#pragma unroll
+  for (int line = 0; line < word_lines; ++line) {
+    device::store(share.copy + std::size_t{job.pitch} * line, chunks[line]);
+  }
 }
 
 template <Spec spec>
@@ -43,9 +78,20 @@ struct Kernel {
   static constexpr int threads = refused ? 1 : workgroup_threads;
 
   ANDESITE_DEVICE static void run(const Arguments& arguments) {
-    const std::uint32_t index = device::workgroup_x() * threads + device::thread_index();
-    if (index < arguments.a.chunks) fill_chunk(arguments.a, index);
-    if (index < arguments.b.chunks) fill_chunk(arguments.b, index);
+    if constexpr (!refused) {
+      copy(arguments.a);
+      copy(arguments.b);
+    }
+  }
+
+  ANDESITE_DEVICE static void copy(const Job& job) {
+    const std::uint32_t thread = device::workgroup_x() * threads + device::thread_index();
+    if (thread >= job.threads) return;
+    if (spec.bits == 8 && job.by_words) {
+      transpose_bytes(job, thread);
+    } else {
+      fill_chunk<spec.bits>(job, thread);
+    }
   }
 };
 

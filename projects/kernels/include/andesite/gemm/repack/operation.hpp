@@ -2,10 +2,13 @@
 // its kernel: see repacking.hpp.
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
+#include "andesite/gemm/problem.hpp"
 #include "andesite/gemm/repack/spec.hpp"
+#include "andesite/gemm/spec.hpp"
 #include "andesite/spec/text.hpp"
 
 namespace andesite::detail::gemm::repack {
@@ -15,10 +18,18 @@ struct Operation {
 
   static constexpr std::string_view name = Spec::operation;
 
-  [[nodiscard]] static std::vector<Spec> instances(const Processor& /*processor*/) { return {{}}; }
+  // Those whose copies have a reader.
+  [[nodiscard]] static std::vector<Spec> instances(const Processor& processor);
   [[nodiscard]] static Rule check(const Spec& spec, const Processor& /*processor*/) {
     return first_broken_rule(spec);
   }
+
+  // A shipped GEMM kernel with a small tile that can multiply the copies, if there is one.
+  [[nodiscard]] static std::optional<gemm::Spec> reader(const Spec& spec,
+                                                        const Processor& processor);
+  // A few small problems of the reader's types that no fast kernel takes. Between them they reach
+  // each edge of the copy.
+  [[nodiscard]] static std::vector<Problem> probes(const gemm::Spec& reader);
 };
 
 // It is too small for a source file of its own.

@@ -23,14 +23,12 @@ class Repacking {
 
   // Of A, of B and of both, as far as their copies fit. The problem must be valid and not empty.
   [[nodiscard]] static std::vector<Repacking> choices(const Problem& problem);
-  // A few small problems that no fast kernel takes, which between them reach each edge of the copy.
-  [[nodiscard]] static std::vector<Problem> probes();
 
   // What is left to do after the copy.
   [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] Operands operands(const Operands& given, void* workspace) const;
 
-  [[nodiscard]] static std::string kernel_name();
+  [[nodiscard]] std::string kernel_name() const;
   // In the cycles of Operation::estimate.
   [[nodiscard]] double estimate(const Machine& machine) const;
   [[nodiscard]] std::size_t workspace_bytes() const { return workspace_bytes_; }

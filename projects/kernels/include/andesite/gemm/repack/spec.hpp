@@ -22,14 +22,15 @@ constexpr void visit_fields(Spec& spec, Visit visit) {
   visit(Field{"bits", "bits", "bits of an element"}, spec.bits);
 }
 
-enum class Rule : std::uint8_t { none, elements_have_16_bits };
+enum class Rule : std::uint8_t { none, elements_have_8_to_64_bits };
 
 constexpr std::string_view explain(Rule rule) {
-  return rule == Rule::none ? "no rule is broken" : "an element must have 16 bits";
+  return rule == Rule::none ? "no rule is broken" : "an element must have 8, 16, 32 or 64 bits";
 }
 
 constexpr Rule first_broken_rule(const Spec& spec) {
-  return spec.bits == 16 ? Rule::none : Rule::elements_have_16_bits;
+  const bool fits = spec.bits == 8 || spec.bits == 16 || spec.bits == 32 || spec.bits == 64;
+  return fits ? Rule::none : Rule::elements_have_8_to_64_bits;
 }
 
 }  // namespace andesite::detail::gemm::repack
