@@ -1,8 +1,9 @@
-// bench: times one GEMM or primitive, once its result is known to be right.
+// bench: times one operation, once its result is known to be right.
 #include <algorithm>
 
 #include "andesite/reference/gemm_trial.hpp"
 #include "andesite/reference/primitive_trial.hpp"
+#include "andesite/reference/quantize_trial.hpp"
 #include "commands.hpp"
 
 namespace andesite::detail::cli {
@@ -45,32 +46,99 @@ bool check_and_time(const auto& plan, auto& trial, int repeats, BenchReport& rep
   return !report.gpu.info.simulated;
 }
 
+// One trial for each problem, around one launch.
+class ArrayTrial {
+ public:
+  ArrayTrial(const std::vector<GemmProblem>& problems, reference::TrialOptions options) {
+    for (const GemmProblem& problem : problems) {
+      trials_.emplace_back(problem, options);
+      ++options.seed;
+    }
+  }
+
+  [[nodiscard]] std::vector<GemmOperands> operands() const {
+    std::vector<GemmOperands> operands(trials_.size());
+    std::ranges::transform(trials_, operands.begin(), &reference::GemmTrial::operands);
+    return operands;
+  }
+
+  [[nodiscard]] reference::Fault run(const GemmArrayPlan& plan) {
+    const Buffer workspace = Buffer::allocate(plan.workspace_size()).value();
+    for (reference::GemmTrial& trial : trials_) trial.upload();
+    plan.launch(operands(), workspace.as_workspace()).throw_if_failed();
+    for (std::size_t index = 0; index < trials_.size(); ++index) {
+      if (const reference::Fault fault = trials_[index].judge()) {
+        return *fault + " in problem " + std::to_string(index);
+      }
+    }
+    return std::nullopt;
+  }
+
+ private:
+  std::vector<reference::GemmTrial> trials_;
+};
+
+void bench_gemm(const BenchRequest& request, int repeats, BenchReport& report) {
+  const std::vector<GemmProblem> problems = gemm_problems_of(request, report.gpu.info.simulated);
+  report.problem = problems.back();
+  const int offset = request.unaligned ? 1 : 0;
+  reference::TrialOptions options{.a_offset = offset, .b_offset = offset};
+
+  bool has_rate = false;
+  if (request.array) {
+    for (const GemmProblem& problem : problems) report.array_rows.push_back(problem.m);
+    const GemmArrayPlan plan = GemmArrayPlan::create(problems, report.options).value();
+    ArrayTrial trial(problems, options);
+    has_rate = check_and_time(plan, trial, repeats, report);
+  } else {
+    const GemmPlan plan = GemmPlan::create(problems.back(), report.options).value();
+    if (request.ragged) options.group_ends = report.group_ends = ragged_group_ends(problems.back());
+    reference::GemmTrial trial(problems.back(), options);
+    has_rate = check_and_time(plan, trial, repeats, report);
+  }
+  if (!has_rate) return;
+  double multiplications = 0;
+  for (const GemmProblem& problem : problems)
+    multiplications += reference::multiplications(problem);
+  report.tflops = 2e-12 * multiplications / report.median_seconds;
+}
+
+void give_rates(std::int64_t items, const auto& trial, BenchReport& report) {
+  report.items_per_second = static_cast<double>(items) / report.median_seconds;
+  report.bytes_per_second = static_cast<double>(trial.bytes_moved()) / report.median_seconds;
+}
+
+void bench_quantize(const BenchRequest& request, int repeats, BenchReport& report) {
+  const QuantizeProblem problem = quantize_problem_of(request, report.gpu.info.simulated);
+  report.problem = problem;
+  const QuantizePlan plan = QuantizePlan::create(problem, report.options).value();
+  reference::QuantizeTrial trial(problem);
+  if (check_and_time(plan, trial, repeats, report)) {
+    give_rates(problem.batch * problem.rows * problem.columns, trial, report);
+  }
+}
+
+void bench_primitive(const BenchRequest& request, int repeats, BenchReport& report) {
+  const PrimitiveProblem problem = primitive_problem_of(request, report.gpu.info.simulated);
+  report.problem = problem;
+  const PrimitivePlan plan = PrimitivePlan::create(problem, report.options).value();
+  reference::expect_room_for(problem);
+  reference::PrimitiveTrial trial(problem, reference::make_inputs(problem, 1, false));
+  if (check_and_time(plan, trial, repeats, report)) give_rates(problem.count, trial, report);
+}
+
 }  // namespace
 
 BenchReport bench(const BenchRequest& request, int device) {
-  BenchReport report{.gpu = use_gpu(device)};
-  const bool simulated = report.gpu.info.simulated;
-  const int repeats = request.repeats.value_or(simulated ? 1 : 25);
-
+  BenchReport report{.gpu = use_gpu(device),
+                     .options = {request.kernel, request.split_k, request.stream_k}};
+  const int repeats = request.repeats.value_or(report.gpu.info.simulated ? 1 : 25);
   if (request.operation == "gemm") {
-    const GemmProblem problem = gemm_problem_of(request, simulated);
-    report.problem = problem;
-    const GemmPlan plan = GemmPlan::create(problem, {.kernel = request.kernel}).value();
-    reference::GemmTrial trial(problem);
-    if (check_and_time(plan, trial, repeats, report)) {
-      report.tflops = 2e-12 * reference::multiplications(problem) / report.median_seconds;
-    }
-    return report;
-  }
-
-  const PrimitiveProblem problem = primitive_problem_of(request, simulated);
-  report.problem = problem;
-  const PrimitivePlan plan = PrimitivePlan::create(problem, {.kernel = request.kernel}).value();
-  reference::expect_room_for(problem);
-  reference::PrimitiveTrial trial(problem, reference::make_inputs(problem, 1, false));
-  if (check_and_time(plan, trial, repeats, report)) {
-    report.items_per_second = static_cast<double>(problem.count) / report.median_seconds;
-    report.bytes_per_second = static_cast<double>(trial.bytes_moved()) / report.median_seconds;
+    bench_gemm(request, repeats, report);
+  } else if (request.operation == "quantize") {
+    bench_quantize(request, repeats, report);
+  } else {
+    bench_primitive(request, repeats, report);
   }
   return report;
 }

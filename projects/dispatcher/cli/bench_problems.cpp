@@ -1,6 +1,9 @@
 // The problem that bench's options ask for.
 #include <algorithm>
+#include <array>
+#include <utility>
 
+#include "andesite/gemm/problem.hpp"
 #include "andesite/precompiled/problem.hpp"
 #include "andesite/targets/error.hpp"
 #include "commands.hpp"
@@ -29,20 +32,132 @@ Matrix dense(char order, andesite::DataType type, std::int64_t rows, std::int64_
   return order == 'r' ? row_major(type, columns, elements) : column_major(type, rows, elements);
 }
 
+// Its strides are those of a matrix, which refuses sizes that are too large.
+Scale dense_scale(std::int64_t rows, std::int64_t columns) {
+  return packed_scale(rows, columns,
+                      dense('r', andesite::DataType::f32, rows, columns).batch_stride);
+}
+
+std::int64_t blocks_of(std::int64_t size) { return gemm::ceil_div(size, gemm::scale_block); }
+
+Scale scale_named(const std::string& name, const Scale& lines, const Scale& blocks) {
+  if (name == "none") return {};
+  return name == "tensor" ? dense_scale(1, 1) : name == "line" ? lines : blocks;
+}
+
+andesite::DataType default_output(const BenchRequest& request, andesite::DataType input) {
+  using enum andesite::DataType;
+  const bool scaled = request.a_scale != "none" || request.b_scale != "none";
+  if (input == i8 || input == i32) return scaled ? bf16 : i32;
+  return type_name(input).starts_with("f8") ? bf16 : input;
+}
+
+// Tensors have C's type, unless that is too narrow for one.
+std::vector<std::pair<std::string, EpilogueOp>> named_operations(const GemmProblem& problem) {
+  Matrix whole = problem.c;
+  if (type_name(whole.type).starts_with("f8")) whole.type = andesite::DataType::f32;
+  return {{"scale", epilogue::scale(2)},
+          {"bias", epilogue::add(epilogue::per_column(whole.type, problem.n))},
+          {"row_bias", epilogue::add(epilogue::per_row(whole.type))},
+          {"residual", epilogue::add(whole)},
+          {"multiply", epilogue::multiply(whole)},
+          {"clamp", epilogue::clamp(-6, 6)},
+          {"relu", epilogue::relu()},
+          {"gelu", epilogue::gelu()},
+          {"gelu_tanh", epilogue::gelu_tanh()},
+          {"silu", epilogue::silu()}};
+}
+
+void add_epilogue(const std::vector<std::string>& names, GemmProblem& problem) {
+  if (names.size() > problem.epilogue.size()) {
+    throw Error(ErrorKind::invalid_argument, "--epilogue has " + std::to_string(names.size()) +
+                                                 " operations, and a GEMM takes at most " +
+                                                 std::to_string(problem.epilogue.size()));
+  }
+  const auto operations = named_operations(problem);
+  std::ranges::transform(names, problem.epilogue.begin(), [&](const std::string& name) {
+    return std::ranges::find_if(operations, [&](auto& each) { return each.first == name; })->second;
+  });
+}
+
+GemmProblem gemm_problem_of(const BenchRequest& request, std::int64_t m, std::int64_t n,
+                            std::int64_t k) {
+  const std::string layout = request.layout.value_or("rcr");
+  const andesite::DataType type = parse_type(request.type.value_or("bf16"));
+  const andesite::DataType b_type = request.b_type ? parse_type(*request.b_type) : type;
+  const andesite::DataType out_type =
+      request.out_type ? parse_type(*request.out_type) : default_output(request, type);
+  GemmProblem problem{
+      .m = m,
+      .n = n,
+      .k = k,
+      .batch = request.groups.value_or(request.batch),
+      .a = dense(layout.at(0), type, m, k),
+      .b = dense(layout.at(1), b_type, k, n),
+      .c = dense(layout.at(2), out_type, m, n),
+      .a_scale = scale_named(request.a_scale, dense_scale(m, 1), dense_scale(m, blocks_of(k))),
+      .b_scale =
+          scale_named(request.b_scale, dense_scale(1, n), dense_scale(blocks_of(k), blocks_of(n))),
+      .grouped_rows = request.groups.has_value(),
+      .batch_invariant = request.batch_invariant,
+      .fast_accumulation = request.fast_accumulation,
+      .allow_tf32 = request.allow_tf32,
+      .unaligned_a = request.unaligned,
+      .unaligned_b = request.unaligned};
+  if (problem.grouped_rows) {
+    problem.a.batch_stride = problem.c.batch_stride = 0;
+    if (request.a_scale != "tensor") problem.a_scale.batch_stride = 0;
+  }
+  add_epilogue(request.epilogue, problem);
+  return problem;
+}
+
+std::int64_t default_side(bool simulated) { return simulated ? 256 : 4096; }
+
 }  // namespace
 
-GemmProblem gemm_problem_of(const BenchRequest& request, bool simulated) {
-  const std::int64_t default_size = simulated ? 256 : 4096;
-  GemmProblem problem{.m = request.m.value_or(default_size),
-                      .n = request.n.value_or(default_size),
-                      .k = request.k.value_or(default_size),
-                      .batch = request.batch};
-  const andesite::DataType type = parse_type(request.type.value_or("bf16"));
-  const andesite::DataType out_type = request.out_type ? parse_type(*request.out_type) : type;
-  problem.a = dense(request.layout.at(0), type, problem.m, problem.k);
-  problem.b = dense(request.layout.at(1), type, problem.k, problem.n);
-  problem.c = dense(request.layout.at(2), out_type, problem.m, problem.n);
-  return problem;
+std::vector<std::string> epilogue_names() {
+  std::vector<std::string> names;
+  for (const auto& [name, operation] : named_operations({})) names.push_back(name);
+  return names;
+}
+
+std::vector<GemmProblem> gemm_problems_of(const BenchRequest& request, bool simulated) {
+  const std::int64_t side = default_side(simulated);
+  const std::int64_t count = request.array.value_or(1);
+  std::vector<GemmProblem> problems;
+  for (std::int64_t share = 1; share <= count; ++share) {
+    const std::int64_t m = gemm::ceil_div(request.m.value_or(side) * share, count);
+    problems.push_back(
+        gemm_problem_of(request, m, request.n.value_or(side), request.k.value_or(side)));
+  }
+  return problems;
+}
+
+// Sizes go as 3, 0, 1, 7, 2 and round again.
+std::vector<std::int32_t> ragged_group_ends(const GemmProblem& problem) {
+  constexpr std::array weights{3, 0, 1, 7, 2};
+  std::vector<std::int32_t> ends(problem.batch);
+  std::int32_t total = 0;
+  for (std::size_t group = 0; group < ends.size(); ++group) {
+    total += weights[group % weights.size()];
+    ends[group] = total;
+  }
+  for (std::int32_t& end : ends) end = static_cast<std::int32_t>(problem.m * end / ends.back());
+  return ends;
+}
+
+QuantizeProblem quantize_problem_of(const BenchRequest& request, bool simulated) {
+  const std::int64_t rows = request.m.value_or(default_side(simulated));
+  const std::int64_t columns = request.n.value_or(default_side(simulated));
+  const std::string layout = request.layout.value_or("rr");
+  return {rows,
+          columns,
+          request.batch,
+          dense(layout.at(0), parse_type(request.type.value_or("bf16")), rows, columns),
+          dense(layout.at(1), parse_type(request.out_type.value_or("f8_e4m3")), rows, columns),
+          dense_scale(request.scale == "128x128" ? blocks_of(rows) : rows,
+                      request.scale == "row" ? 1 : blocks_of(columns))};
 }
 
 // What is given goes into the problem even if the algorithm has no use for it, which the library

@@ -4,13 +4,14 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "reports.hpp"
 
 namespace andesite::detail::cli {
 
 struct BenchRequest {
-  std::string operation = "gemm";  // or an algorithm's name
+  std::string operation = "gemm";  // or "quantize", or an algorithm's name
   std::optional<std::string> type;
   std::optional<std::string> out_type;
   std::optional<std::string> kernel;
@@ -21,7 +22,23 @@ struct BenchRequest {
   std::optional<std::int64_t> n;
   std::optional<std::int64_t> k;  // also top_k's
   std::int64_t batch = 1;
-  std::string layout = "rcr";
+  std::optional<std::string> layout;
+
+  std::optional<std::string> b_type;
+  std::string a_scale = "none";
+  std::string b_scale = "none";
+  std::vector<std::string> epilogue;  // of epilogue_names()
+  std::optional<std::int64_t> groups;
+  bool ragged = false;
+  std::optional<std::int64_t> array;
+  int split_k = 0;
+  bool stream_k = false;
+  bool batch_invariant = false;
+  bool fast_accumulation = false;
+  bool allow_tf32 = false;
+  bool unaligned = false;
+
+  std::string scale = "row";  // of quantize
 
   std::optional<std::int64_t> count;
   std::optional<std::int64_t> segments;
@@ -31,7 +48,12 @@ struct BenchRequest {
   bool descending = false;
 };
 
-[[nodiscard]] GemmProblem gemm_problem_of(const BenchRequest& request, bool simulated);
+[[nodiscard]] std::vector<std::string> epilogue_names();
+// One, or those of the array, whose last is the largest.
+[[nodiscard]] std::vector<GemmProblem> gemm_problems_of(const BenchRequest& request,
+                                                        bool simulated);
+[[nodiscard]] std::vector<std::int32_t> ragged_group_ends(const GemmProblem& problem);
+[[nodiscard]] QuantizeProblem quantize_problem_of(const BenchRequest& request, bool simulated);
 [[nodiscard]] PrimitiveProblem primitive_problem_of(const BenchRequest& request, bool simulated);
 
 [[nodiscard]] InfoReport info();

@@ -1,6 +1,7 @@
 // Reports for programs. docs/commands.md lists the keys, which later versions only add to.
 #include <nlohmann/json.hpp>
 
+#include "andesite/gemm/problem.hpp"
 #include "andesite/precompiled/problem.hpp"
 #include "public_types.hpp"
 #include "reports.hpp"
@@ -59,6 +60,29 @@ Json matrix_json(const Matrix& matrix) {
           {"batch_stride", matrix.batch_stride}};
 }
 
+Json scale_json(const Scale& scale) {
+  if (scale.rows == 0 && scale.columns == 0) return {};
+  return {{"rows", scale.rows},
+          {"columns", scale.columns},
+          {"row_stride", scale.row_stride},
+          {"column_stride", scale.column_stride},
+          {"batch_stride", scale.batch_stride}};
+}
+
+Json epilogue_json(const GemmProblem& problem) {
+  Json list = Json::array();
+  for (const auto& [kind, factor, low, high, tensor] : problem.epilogue) {
+    if (kind == EpilogueKind::none) continue;
+    list.push_back(
+        {{"kind", name_of(static_cast<gemm::EpilogueKind>(kind))},
+         {"factor", factor},
+         {"low", low},
+         {"high", high},
+         {"tensor", tensor.type == andesite::DataType::none ? Json() : matrix_json(tensor)}});
+  }
+  return list;
+}
+
 Json problem_json(const GemmProblem& problem) {
   return {{"m", problem.m},
           {"n", problem.n},
@@ -66,7 +90,25 @@ Json problem_json(const GemmProblem& problem) {
           {"batch", problem.batch},
           {"a", matrix_json(problem.a)},
           {"b", matrix_json(problem.b)},
-          {"c", matrix_json(problem.c)}};
+          {"c", matrix_json(problem.c)},
+          {"a_scale", scale_json(problem.a_scale)},
+          {"b_scale", scale_json(problem.b_scale)},
+          {"epilogue", epilogue_json(problem)},
+          {"grouped_rows", problem.grouped_rows},
+          {"batch_invariant", problem.batch_invariant},
+          {"fast_accumulation", problem.fast_accumulation},
+          {"allow_tf32", problem.allow_tf32},
+          {"unaligned_a", problem.unaligned_a},
+          {"unaligned_b", problem.unaligned_b}};
+}
+
+Json problem_json(const QuantizeProblem& problem) {
+  return {{"rows", problem.rows},
+          {"columns", problem.columns},
+          {"batch", problem.batch},
+          {"input", matrix_json(problem.input)},
+          {"output", matrix_json(problem.output)},
+          {"scale", scale_json(problem.scale)}};
 }
 
 Json problem_json(const PrimitiveProblem& problem) {
@@ -137,6 +179,10 @@ Json json_of(const BenchReport& report) {
       {"origin", report.gpu.origin()},
       {"device", gpu_json(report.gpu)},
       {"problem", std::visit([](const auto& each) { return problem_json(each); }, report.problem)},
+      {"array_rows", report.array_rows},
+      {"group_ends", report.group_ends},
+      {"split_k", report.options.split_k},
+      {"stream_k", report.options.stream_k},
       {"kernel", report.kernel},
       {"seconds", report.seconds},
       {"median_seconds", report.error ? Json() : Json(report.median_seconds)},

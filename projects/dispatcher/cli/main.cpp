@@ -30,11 +30,6 @@ CLI::Validator whole_number(std::int64_t least, std::int64_t most) {
   return {check, ""};
 }
 
-std::string check_layout(const std::string& text) {
-  const bool valid = text.size() == 3 && text.find_first_not_of("rc") == std::string::npos;
-  return valid ? "" : "'" + text + "' is not three letters, each r or c, such as rcr";
-}
-
 // CLI11 alone would take an empty value for an absent one.
 CLI::Option* add_text(CLI::App* command, const char* name, std::optional<std::string>& value,
                       const char* help) {
@@ -42,12 +37,45 @@ CLI::Option* add_text(CLI::App* command, const char* name, std::optional<std::st
       name, [&value](const std::string& text) { value = text; }, help);
 }
 
+constexpr std::string_view matrix_group = "Options of gemm and quantize";
 constexpr std::string_view gemm_group = "Options of gemm";
+constexpr std::string_view quantize_group = "Options of quantize";
 constexpr std::string_view primitive_group = "Options of the primitives";
+
+void add_gemm_options(CLI::App* command, BenchRequest& request) {
+  const CLI::Validator many = whole_number(1, 1 << 16);
+  const CLI::IsMember scales({"none", "tensor", "line", "block"});
+  command->option_defaults()->group(std::string(gemm_group));
+  add_text(command, "--b-dtype", request.b_type, "Type of B, to mix fp8 types [--dtype]");
+  command->add_option("--a-scale", request.a_scale, "What a factor of A covers [none]")
+      ->check(scales);
+  command->add_option("--b-scale", request.b_scale, "What a factor of B covers [none]")
+      ->check(scales);
+  command->add_option("--epilogue", request.epilogue, "Operations, joined by commas")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(epilogue_names()));
+  command->add_option("--groups", request.groups, "Groups that share the rows, each with its own B")
+      ->transform(many)
+      ->excludes("--batch");
+  command->add_flag("--ragged", request.ragged, "Make the groups uneven, and some empty")
+      ->needs("--groups");
+  command->add_option("--array", request.array, "Unrelated problems, whose rows rise evenly to -m")
+      ->transform(many)
+      ->excludes("--groups");
+  command->add_option("--split-k", request.split_k, "Parts of each tile's K [the plan chooses]")
+      ->transform(many);
+  command->add_flag("--stream-k", request.stream_k, "Deal the last tiles' steps evenly");
+  command->add_flag("--batch-invariant", request.batch_invariant, "Keep a row's bits free of M");
+  command->add_flag("--fast-accumulation", request.fast_accumulation,
+                    "Let fp8 sums stay in the matrix unit");
+  command->add_flag("--allow-tf32", request.allow_tf32, "Let f32 inputs be cut to tf32");
+  command->add_flag("--unaligned", request.unaligned, "Start A and B one element off alignment");
+}
 
 void add_bench_options(CLI::App* command, BenchRequest& request) {
   namespace precompiled = andesite::detail::precompiled;
-  std::vector<std::string> operations{"gemm"};
+  std::vector<std::string> operations{"gemm", "quantize"};
   for (const auto& traits : precompiled::algorithms()) operations.emplace_back(traits.name);
   const std::vector<std::string> operators(precompiled::operator_names.begin() + 1,
                                            precompiled::operator_names.end());
@@ -56,9 +84,9 @@ void add_bench_options(CLI::App* command, BenchRequest& request) {
   command->add_option("operation", request.operation, "What to time [gemm]")
       ->check(CLI::IsMember(operations));
   add_text(command, "--dtype", request.type,
-           "Type of A and B [bf16], or of the keys, or else the values [i32]");
+           "Type of A and B, or of the input [bf16]; or of the keys, or else the values [i32]");
   add_text(command, "--out-dtype", request.out_type,
-           "Type of C, or of a sum or product [as given]");
+           "Type of C, the output, or a sum or product [one that suits --dtype]");
   command
       ->add_option("-k,--k", request.k,
                    "Length of gemm's sums [4096; 256 when simulated]; top_k's k [100]")
@@ -67,12 +95,19 @@ void add_bench_options(CLI::App* command, BenchRequest& request) {
   command->add_option("--repeats", request.repeats, "Timed launches [25; 1 when simulated]")
       ->transform(whole_number(1, 1'000'000));
 
-  command->option_defaults()->group(std::string(gemm_group));
-  command->add_option("-m,--m", request.m, "Rows of C [4096; 256 when simulated]")->transform(size);
-  command->add_option("-n,--n", request.n, "Columns of C [the same]")->transform(size);
-  command->add_option("--batch", request.batch, "Products in the batch [1]")->transform(size);
-  command->add_option("--layout", request.layout, "Row- or column-major, for A, B and C [rcr]")
-      ->check(check_layout);
+  command->option_defaults()->group(std::string(matrix_group));
+  command->add_option("-m,--m", request.m, "Rows of the result [4096; 256 when simulated]")
+      ->transform(size);
+  command->add_option("-n,--n", request.n, "Columns of the result [the same]")->transform(size);
+  command->add_option("--batch", request.batch, "Matrices in the batch [1]")->transform(size);
+  add_text(command, "--layout", request.layout,
+           "Row- or column-major, for A, B and C [rcr], or the input and output [rr]");
+
+  add_gemm_options(command, request);
+
+  command->option_defaults()->group(std::string(quantize_group));
+  command->add_option("--scale", request.scale, "What a factor covers [row]")
+      ->check(CLI::IsMember({"row", "1x128", "128x128"}));
 
   command->option_defaults()->group(std::string(primitive_group));
   command->add_option("--count", request.count, "Items [2^24; 2^14 when simulated]")
@@ -88,12 +123,30 @@ void add_bench_options(CLI::App* command, BenchRequest& request) {
   command->add_flag("--descending", request.descending, "Order the keys from the largest down");
 }
 
-void refuse_foreign_options(const CLI::App* command, const std::string& operation) {
-  const std::string_view foreign = operation == "gemm" ? primitive_group : gemm_group;
+bool is_foreign(const CLI::Option& option, const std::string& operation) {
+  const bool is_primitive = operation != "gemm" && operation != "quantize";
+  const std::string& group = option.get_group();
+  if (group == matrix_group) return is_primitive;
+  if (group == gemm_group) return operation != "gemm";
+  if (group == quantize_group) return operation != "quantize";
+  if (group == primitive_group) return !is_primitive;
+  return operation == "quantize" && option.get_name() == "--k";
+}
+
+// What depends on the operation, which CLI11 knows only once all is parsed.
+void check_bench_options(const CLI::App* command, const BenchRequest& request) {
   for (const CLI::Option* option : command->get_options()) {
-    if (option->count() != 0 && option->get_group() == foreign) {
-      throw CLI::ValidationError(option->get_name() + " is not an option of " + operation);
+    if (option->count() != 0 && is_foreign(*option, request.operation)) {
+      throw CLI::ValidationError(option->get_name() + " is not an option of " + request.operation);
     }
+  }
+  const bool is_gemm = request.operation == "gemm";
+  if (const auto& layout = request.layout;
+      layout && (layout->size() != (is_gemm ? 3 : 2) ||
+                 layout->find_first_not_of("rc") != std::string::npos)) {
+    throw CLI::ValidationError(
+        "--layout",
+        "'" + *layout + "' is not " + (is_gemm ? "three" : "two") + " letters, each r or c");
   }
 }
 
@@ -135,7 +188,7 @@ int main(int argc, char** argv) {
       add_command("list", "List the kernels of a pack", [&] { return list(target, device); });
   CLI::App* describe_command = add_command("describe", "Explain a kernel's name; needs no GPU",
                                            [&] { return describe(name, target); });
-  CLI::App* bench_command = add_command("bench", "Check one product or primitive, then time it",
+  CLI::App* bench_command = add_command("bench", "Check one operation, then time it",
                                         [&] { return bench(request, device); });
 
   for (CLI::App* command : {verify_command, list_command, bench_command}) {
@@ -150,7 +203,7 @@ int main(int argc, char** argv) {
 
   try {
     app.parse(argc, argv);
-    refuse_foreign_options(bench_command, request.operation);
+    check_bench_options(bench_command, request);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : exit_usage;
   }

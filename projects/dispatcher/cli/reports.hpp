@@ -84,11 +84,14 @@ struct VerifyReport {
 
 struct BenchReport {
   Gpu gpu;
-  std::variant<GemmProblem, PrimitiveProblem> problem;
+  std::variant<GemmProblem, QuantizeProblem, PrimitiveProblem> problem;  // of an array, the largest
+  std::vector<std::int64_t> array_rows;  // the M of each problem of an array
+  std::vector<std::int32_t> group_ends;  // of ragged groups
+  PlanOptions options;
   std::string kernel;
   std::vector<double> seconds;  // sorted; empty if the result was wrong
   double median_seconds = 0;
-  // On hardware only: the first for a GEMM, and the others for a primitive.
+  // On hardware only: the first for a GEMM, and the others for the rest.
   std::optional<double> tflops;
   std::optional<double> items_per_second;
   std::optional<double> bytes_per_second;

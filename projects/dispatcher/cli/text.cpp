@@ -6,6 +6,7 @@
 
 #include "andesite/precompiled/problem.hpp"
 #include "andesite/reference/gemm_trial.hpp"
+#include "andesite/reference/quantize_trial.hpp"
 #include "reports.hpp"
 
 namespace andesite::detail::cli {
@@ -73,13 +74,25 @@ std::string text_of(const VerifyReport& report) {
                             passed, report.kernels.size(), launches, report.gpu.origin());
 }
 
+std::string problem_of(const BenchReport& report) {
+  if (const auto* primitive = std::get_if<PrimitiveProblem>(&report.problem)) {
+    return precompiled::describe(*primitive);
+  }
+  if (const auto* quantize = std::get_if<QuantizeProblem>(&report.problem)) {
+    return reference::describe(*quantize);
+  }
+  std::string text = reference::describe(std::get<GemmProblem>(report.problem), report.options);
+  if (!report.group_ends.empty()) text += "; ragged groups";
+  if (!report.array_rows.empty()) {
+    text += fmt::format("; the last of an array of {}, with M from {}", report.array_rows.size(),
+                        report.array_rows.front());
+  }
+  return text;
+}
+
 std::string text_of(const BenchReport& report) {
-  using precompiled::describe;
-  using reference::describe;
-  const std::string problem =
-      std::visit([](const auto& each) { return describe(each); }, report.problem);
-  std::string text =
-      line_for(report.gpu) + fmt::format("Problem: {}\nKernel: {}\n", problem, report.kernel);
+  std::string text = line_for(report.gpu) +
+                     fmt::format("Problem: {}\nKernel: {}\n", problem_of(report), report.kernel);
   if (report.error) return text;
   text += fmt::format(
       "The result matches the host reference.\nTime: {:.1f} us, the median of {} (from {:.1f} to "

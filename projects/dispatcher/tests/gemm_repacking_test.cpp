@@ -70,7 +70,7 @@ TEST(Repacking, IsRightForEverySizeOfElement) {
         GemmProblem problem = make_problem({lines, 24, 17 + 15 * (turn++ % 3), 2},
                                            {layouts, types.a.type, types.c.type, 16, padding});
         problem.b.type = types.b.type;
-        const GemmPlan plan = GemmPlan::create(problem, {name_of(reader), 1}).value();
+        const GemmPlan plan = GemmPlan::create(problem, {detail::name_of(reader), 1}).value();
         EXPECT_GT(plan.workspace_size(), 0U);
         GemmTrial trial(problem,
                         {.values = values_of_turn(turn), .a_offset = offset, .b_offset = offset});

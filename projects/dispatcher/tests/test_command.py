@@ -220,11 +220,68 @@ def test_describe_and_verify_know_the_repacking_kernel(andesite):
     name = "repack.v1.bits-16"
     report = andesite.report("describe", name, "--target", DEVICE, gpu=None)
     assert (report["ok"], report["fields"], len(report["builds"])) == (True, {"bits": "16"}, 1)
-    wider = andesite.report("describe", "repack.v1.bits-32", "--target", DEVICE)
-    assert "must have 16 bits" in wider["error"]
+    unbuilt = andesite.report("describe", "repack.v1.bits-24", "--target", DEVICE)
+    assert "must have 8, 16, 32 or 64 bits" in unbuilt["error"]
 
     verified = {kernel["name"]: kernel for kernel in andesite.report("verify")["kernels"]}
     assert (verified[name]["launches"], verified[name]["error"]) == (3, None)
+
+
+def test_describe_knows_the_quantizing_kernels(andesite):
+    report = andesite.report("describe", "quantize.v1.in-f32", "--target", DEVICE, gpu=None)
+    assert (report["ok"], report["fields"], len(report["builds"])) == (True, {"in": "f32"}, 1)
+    unbuilt = andesite.report("describe", "quantize.v1.in-f64", "--target", DEVICE, gpu=None)
+    assert "must be f16, bf16 or f32" in unbuilt["error"]
+
+
+def bench(andesite, arguments):
+    report = andesite.report("bench", *arguments.split())
+    assert (report["error"], len(report["seconds"])) == (None, 1)
+    return report
+
+
+@pytest.mark.parametrize(
+    ("options", "types"),
+    [
+        ("--dtype f64", ("f64", "f64", "f64")),
+        ("--dtype f32 --allow-tf32", ("f32", "f32", "f32")),
+        ("--dtype i8 --epilogue scale,bias,clamp", ("i8", "i8", "i32")),
+        ("--dtype i8 --a-scale line", ("i8", "i8", "bf16")),
+        ("--dtype fp8_e4m3 --b-dtype f8_e5m2", ("f8_e4m3", "f8_e5m2", "bf16")),
+        ("--out-dtype f8_e5m2 --epilogue residual,silu", ("bf16", "bf16", "f8_e5m2")),
+    ],
+)
+def test_bench_takes_the_types_of_the_family(andesite, options, types):
+    problem = bench(andesite, f"-m 20 -n 24 -k 48 {options}")["problem"]
+    assert tuple(problem[matrix]["type"] for matrix in "abc") == types
+
+
+def test_bench_takes_scales_and_ragged_groups(andesite):
+    scales = "--dtype f8_e4m3_fnuz --a-scale block --b-scale block --fast-accumulation"
+    report = bench(andesite, f"-m 26 -n 136 -k 272 {scales} --groups 5 --ragged")
+    problem = report["problem"]
+    shapes = [(problem[key]["rows"], problem[key]["columns"]) for key in ("a_scale", "b_scale")]
+    assert (shapes, report["group_ends"]) == ([(26, 3), (3, 2)], [6, 6, 8, 22, 26])
+    assert (problem["grouped_rows"], problem["fast_accumulation"]) == (True, True)
+
+
+def test_bench_takes_epilogues_splits_and_arrays(andesite):
+    sizes = "-m 30 -n 24 -k 256"
+    report = bench(andesite, f"--epilogue row_bias,gelu,multiply gemm {sizes} --split-k 2")
+    kinds = [operation["kind"] for operation in report["problem"]["epilogue"]]
+    assert (kinds, report["split_k"]) == (["add", "gelu", "multiply"], 2)
+    assert bench(andesite, f"{sizes} --stream-k")["stream_k"]
+    problem = bench(andesite, f"{sizes} --batch-invariant --unaligned")["problem"]
+    assert (problem["batch_invariant"], problem["unaligned_b"]) == (True, True)
+    assert bench(andesite, f"{sizes} --array 3 --b-scale tensor")["array_rows"] == [10, 20, 30]
+
+
+@pytest.mark.parametrize(("scale", "factors"), [("row", 130), ("1x128", 260), ("128x128", 4)])
+def test_bench_quantizes(andesite, scale, factors):
+    report = bench(andesite, f"quantize -m 130 -n 140 --dtype f16 --layout cr --scale {scale}")
+    problem = report["problem"]
+    assert (report["kernel"], problem["input"]["row_stride"]) == ("quantize.v1.in-f16", 1)
+    assert problem["scale"]["rows"] * problem["scale"]["columns"] == factors
 
 
 def test_describe_knows_the_primitives(andesite):
@@ -265,7 +322,19 @@ def test_bench_has_defaults_for_every_primitive(andesite):
         ("bench --n 99999999999999999999", 2, "not a whole number"),
         ("bench --layout rc", 2, "'rc' is not three letters"),
         ("bench --dtype half", 1, "'half' is not a type"),
-        ("bench --dtype f64", 1, "A is f64"),
+        ("bench --dtype u8", 1, "A is u8"),
+        ("bench --a-scale row", 2, "--a-scale: row not in"),
+        ("bench --b-scale block", 1, "for fp8 inputs"),
+        ("bench --epilogue bias,tanh", 2, "--epilogue: tanh not in"),
+        ("bench --epilogue relu" + ",relu" * 8, 1, "at most 8"),
+        ("bench --ragged", 2, "--ragged requires --groups"),
+        ("bench --groups 2 --batch 2", 2, "excludes"),
+        ("bench --groups 2 --split-k 2", 1, "split_k"),
+        ("bench --scale row", 2, "--scale is not an option of gemm"),
+        ("bench quantize -k 5", 2, "--k is not an option of quantize"),
+        ("bench quantize --stream-k", 2, "--stream-k is not an option of quantize"),
+        ("bench quantize --layout rcr", 2, "'rcr' is not two letters"),
+        ("bench quantize --out-dtype f16", 1, "the output is f16"),
         ("bench --m 1099511627776 --k 1099511627776", 1, "too large"),
         ("bench --m 1000000 --k 1000000", 1, "hipErrorOutOfMemory"),
         ("bench --kernel fastest", 1, "fastest"),
