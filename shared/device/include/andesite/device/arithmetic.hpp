@@ -6,6 +6,8 @@
 #include <type_traits>
 
 #include "andesite/device/entry.hpp"
+#include "andesite/device/vector.hpp"
+#include "andesite/device/word_hints.hpp"
 
 namespace andesite::detail::device {
 
@@ -50,11 +52,19 @@ ANDESITE_DEVICE T multiply_add(T a, T b, T c) {
 ANDESITE_DEVICE float magnitude(float x) { return __builtin_fabsf(x); }
 ANDESITE_DEVICE double magnitude(double x) { return __builtin_fabs(x); }
 
+// No instruction can hold a constant of 64 bits. Those of a polynomial are made where they are
+// used, for ahead of a loop they would take more scalar registers than there are.
+ANDESITE_DEVICE float coefficient(float value) { return value; }
+ANDESITE_DEVICE double coefficient(double value) {
+  const auto bits = __builtin_bit_cast(std::uint64_t, value);
+  return join_double(hints::anew(bits & 0xffffffff), hints::anew(bits >> 32));
+}
+
 // The coefficients start with that of the highest power.
 template <class T, class... Rest>
 ANDESITE_DEVICE T polynomial(T x, T highest, Rest... rest) {
   T sum = highest;
-  ((sum = multiply_add(sum, x, rest)), ...);
+  ((sum = multiply_add(sum, x, coefficient(rest))), ...);
   return sum;
 }
 

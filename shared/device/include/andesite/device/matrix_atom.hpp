@@ -47,11 +47,16 @@ class MatrixAtom {
   ANDESITE_DEVICE static Fragment<operand> read(const std::byte* lds, LdsTile tile, unsigned row,
                                                 unsigned further, unsigned slice) {
     constexpr LaneMap lanes = map;
+    // Added to the address last, whole lines stay an immediate offset even where `lds` changes in a
+    // loop. As part of the offset, they would take a register for each block.
+    const unsigned near = further % tile.line_chunks;
+    const unsigned far_bytes = (further - near) * tile.row_bytes();
     Fragment<operand> fragment;
 #pragma unroll
     for (int piece = 0; piece < pieces<operand>; ++piece) {
       const ChunkPlace place = lanes.source(operand, lane_index(), piece, slice);
-      const Chunk chunk = read_chunk(lds + tile.offset(row + place.row, place.chunk, further));
+      const Chunk chunk =
+          read_chunk(lds + tile.offset(row + place.row, place.chunk, near) + far_bytes);
 #pragma unroll
       for (int word = 0; word < 4; ++word) fragment[4 * piece + word] = chunk[word];
     }

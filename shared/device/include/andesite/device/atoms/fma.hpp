@@ -4,12 +4,13 @@
 
 #include <cstdint>
 
+#include "andesite/device/arithmetic.hpp"
 #include "andesite/device/lane_map.hpp"
 #include "andesite/device/numbers.hpp"
 
 namespace andesite::detail::device::atoms {
 
-// In the type of the sums. Integers come out unsigned, so that their sums wrap.
+// In the type of the sums.
 template <DataType type, class Fragment>
 ANDESITE_DEVICE auto input_at(const Fragment& words, int index) {
   if constexpr (type == DataType::f64) {
@@ -17,22 +18,12 @@ ANDESITE_DEVICE auto input_at(const Fragment& words, int index) {
   } else if constexpr (type == DataType::f32) {
     return __builtin_bit_cast(float, std::uint32_t{words[index]});
   } else if constexpr (type == DataType::i32) {
-    return std::uint32_t{words[index]};
+    return static_cast<std::int32_t>(words[index]);
   } else if constexpr (type == DataType::i8) {
-    return static_cast<std::uint32_t>(static_cast<std::int8_t>(words[index / 4] >> index % 4 * 8));
+    return std::int32_t{static_cast<std::int8_t>(words[index / 4] >> index % 4 * 8)};
   } else {
     return widen<type>(words[index / 2], index % 2 == 1);
   }
-}
-
-ANDESITE_DEVICE float multiply_add(float a, float b, float sum) {
-  return __builtin_fmaf(a, b, sum);
-}
-ANDESITE_DEVICE double multiply_add(double a, double b, double sum) {
-  return __builtin_fma(a, b, sum);
-}
-ANDESITE_DEVICE std::int32_t multiply_add(std::uint32_t a, std::uint32_t b, std::int32_t sum) {
-  return static_cast<std::int32_t>(a * b + static_cast<std::uint32_t>(sum));
 }
 
 template <DataType type, int rows, class Sums>
@@ -40,10 +31,11 @@ ANDESITE_DEVICE Sums fma(Words<4 * rows> a, Chunk b, Sums sums) {
   constexpr int depth = chunk_inputs_of(type);
 #pragma unroll
   for (int k = 0; k < depth; ++k) {
-    const auto right = input_at<type>(b, k);
+    auto right = input_at<type>(b, k);
 #pragma unroll
     for (int row = 0; row < rows; ++row) {
-      sums[row] = multiply_add(input_at<type>(a, row * depth + k), right, sums[row]);
+      sums[row] =
+          multiply_add<decltype(right)>(input_at<type>(a, row * depth + k), right, sums[row]);
     }
   }
   return sums;
