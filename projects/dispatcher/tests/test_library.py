@@ -10,15 +10,15 @@ import pytest
 LIBRARY = os.environ["ANDESITE_TEST_LIBRARY"]
 SANITIZER = os.environ["ANDESITE_TEST_SANITIZER"]
 INCLUDE = Path(__file__).parents[1] / "include"
-C_HEADER = (INCLUDE / "andesite/andesite.h").read_text()
+C_HEADERS = "".join(header.read_text() for header in INCLUDE.glob("andesite/*.h"))
 
 
 def output_of(*command):
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
-def test_exactly_the_functions_of_the_header_are_exported():
-    declared = set(re.findall(r"^ANDESITE_API [^(]*?(\w+)\(", C_HEADER, re.MULTILINE))
+def test_exactly_the_functions_of_the_headers_are_exported():
+    declared = set(re.findall(r"^ANDESITE_API [^(]*?(\w+)\(", C_HEADERS, re.MULTILINE))
     exported = output_of("nm", "--dynamic", "--defined-only", "--format=posix", LIBRARY)
     names = {line.split()[0].split("@")[0] for line in exported.splitlines()}
     assert "andesite_gemm_launch" in declared
@@ -41,13 +41,14 @@ def test_it_has_a_soname_and_needs_no_gpu_runtime_or_other_package():
         # Padding would let a caller's garbage pass for a member that is added later.
         ("andesite.h", "-x c -std=c99 -Wpadded -Wstrict-prototypes"),
         ("andesite.h", "-x c++ -std=c++11"),
+        ("blas.h", "-x c -std=c99 -Wstrict-prototypes"),
         ("andesite.hpp", "-x c++ -std=c++17 -fno-exceptions -fno-rtti -Wshadow -Wconversion"),
     ],
 )
 def test_a_header_compiles_alone_and_without_warnings(header, flags):
     uses = [
         f"{name.lower()} {name.lower()}_value = {name}_INIT;"
-        for name in re.findall(r"#define (\w+)_INIT", C_HEADER)
+        for name in re.findall(r"#define (\w+)_INIT", C_HEADERS)
     ]
     assert len(uses) >= 5
     strict = ["-pedantic", "-Wall", "-Wextra", "-Werror", "-fsyntax-only", f"-I{INCLUDE}", "-"]
