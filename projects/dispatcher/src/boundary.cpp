@@ -12,10 +12,10 @@ namespace andesite::detail::dispatch {
 namespace {
 
 // A plain array, so that it can report a lack of memory, and outlasts a thread's destructors.
-thread_local std::array<char, 8192> last_message{};
+thread_local std::array<char, 8192> kept_message{};
 
 andesite_status report(andesite_status status, std::string_view message) {
-  last_message[message.copy(last_message.data(), last_message.size() - 1)] = '\0';
+  kept_message[message.copy(kept_message.data(), kept_message.size() - 1)] = '\0';
   return status;
 }
 
@@ -50,6 +50,8 @@ andesite_status report_current_exception() noexcept {
   }
 }
 
+const char* last_message() noexcept { return kept_message.data(); }
+
 void refuse_null(std::string_view name) {
   throw Error(ErrorKind::invalid_argument, "`" + std::string(name) + "` is null");
 }
@@ -74,28 +76,3 @@ void check_tail_is_zero(const void* given, std::size_t size, std::size_t known,
 }
 
 }  // namespace andesite::detail::dispatch
-
-const char* andesite_last_error() { return andesite::detail::dispatch::last_message.data(); }
-
-const char* andesite_version() { return ANDESITE_VERSION; }
-
-const char* andesite_status_name(andesite_status status) {
-#define ANDESITE_SPELL(name) \
-  case name: return #name
-  switch (status) {
-    ANDESITE_SPELL(ANDESITE_SUCCESS);
-    ANDESITE_SPELL(ANDESITE_ERROR_INVALID_ARGUMENT);
-    ANDESITE_SPELL(ANDESITE_ERROR_UNSUPPORTED);
-    ANDESITE_SPELL(ANDESITE_ERROR_NO_RUNTIME);
-    ANDESITE_SPELL(ANDESITE_ERROR_NO_DEVICE);
-    ANDESITE_SPELL(ANDESITE_ERROR_NO_PACK);
-    ANDESITE_SPELL(ANDESITE_ERROR_DAMAGED_PACK);
-    ANDESITE_SPELL(ANDESITE_ERROR_INCOMPATIBLE_PACK);
-    ANDESITE_SPELL(ANDESITE_ERROR_OUT_OF_MEMORY);
-    ANDESITE_SPELL(ANDESITE_ERROR_RUNTIME);
-    ANDESITE_SPELL(ANDESITE_ERROR_INTERNAL);
-    case ANDESITE_STATUS_FORCE_32_BITS: break;
-  }
-#undef ANDESITE_SPELL
-  return "an unknown status";
-}

@@ -12,6 +12,7 @@ namespace andesite::detail::dispatch {
 
 // Turns the exception being handled into a status, and keeps its message for this thread.
 andesite_status report_current_exception() noexcept;
+const char* last_message() noexcept;
 
 template <class Body>
 andesite_status guarded(Body body) noexcept {

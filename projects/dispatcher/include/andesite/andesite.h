@@ -290,9 +290,9 @@ ANDESITE_API andesite_status andesite_gemm_launch(const andesite_plan* plan,
                                                   void* workspace, size_t workspace_bytes,
                                                   andesite_stream stream);
 
-/* `count` unrelated products in one launch. They share the types of A and of B, the use of block
- * scales, and their flags; none has grouped rows. These two keep the contracts of the two above,
- * and both arrays are on the host. */
+/* `count` unrelated products in one launch. They share the types of A and of B, and their flags;
+ * none has grouped rows. These two keep the contracts of the two above, and both arrays are on the
+ * host. */
 ANDESITE_API andesite_status andesite_gemm_array_plan_create(const andesite_gemm_problem* problems,
                                                              size_t count,
                                                              const andesite_plan_options* options,

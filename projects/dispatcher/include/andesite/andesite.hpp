@@ -25,6 +25,7 @@ class [[nodiscard]] Status {
   /// Wraps what a C function has just returned on this thread.
   explicit Status(andesite_status code)
       : code_(code), message_(code == ANDESITE_SUCCESS ? "" : andesite_last_error()) {}
+  Status(andesite_status code, std::string message) : code_(code), message_(std::move(message)) {}
 
   [[nodiscard]] bool ok() const noexcept { return code_ == ANDESITE_SUCCESS; }
   explicit operator bool() const noexcept { return ok(); }

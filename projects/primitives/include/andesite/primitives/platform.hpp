@@ -32,13 +32,12 @@ namespace detail::platform {
 inline constexpr Tuning tuning = Tuning::hopper;
 inline constexpr gpu_error_t invalid_value = cudaErrorInvalidValue;
 
-inline gpu_error_t launch(const void* kernel, unsigned workgroups, unsigned threads, bool early,
+inline gpu_error_t launch(const void* kernel, dim3 grid, unsigned threads, bool early,
                           void** arguments, gpu_stream_t stream) {
   cudaLaunchAttribute overlap{};
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   overlap.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config{dim3(workgroups), dim3(threads), 0,
-                                  stream,           &overlap,      early ? 1U : 0U};
+  const cudaLaunchConfig_t config{grid, dim3(threads), 0, stream, &overlap, early ? 1U : 0U};
   return cudaLaunchKernelExC(&config, kernel, arguments);
 }
 inline gpu_error_t zero(void* memory, std::size_t bytes, gpu_stream_t stream) {
@@ -52,9 +51,9 @@ inline const char* name_of(gpu_error_t error) { return cudaGetErrorName(error); 
 inline constexpr Tuning tuning = Tuning::amd;
 inline constexpr gpu_error_t invalid_value = hipErrorInvalidValue;
 
-inline gpu_error_t launch(const void* kernel, unsigned workgroups, unsigned threads, bool /*early*/,
+inline gpu_error_t launch(const void* kernel, dim3 grid, unsigned threads, bool /*early*/,
                           void** arguments, gpu_stream_t stream) {
-  return hipLaunchKernel(kernel, dim3{workgroups, 1, 1}, dim3{threads, 1, 1}, arguments, 0, stream);
+  return hipLaunchKernel(kernel, grid, dim3{threads, 1, 1}, arguments, 0, stream);
 }
 inline gpu_error_t zero(void* memory, std::size_t bytes, gpu_stream_t stream) {
   return hipMemsetAsync(memory, 0, bytes, stream);
