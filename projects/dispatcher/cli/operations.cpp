@@ -79,19 +79,14 @@ void try_out_finish(VerifyReport::Kernel& kernel, const Processor& /*processor*/
                          : sums == DataType::i32 ? DataType::i8
                                                  : sums;
   constexpr std::int64_t k = 1296;
-  const GemmProblem problem = reference::to_public(
-      gemm::Problem{5, 21, k, 3, {input, k, 1, 5 * k}, {input, 1, k, 0}, {sums, 24, 1, 120}});
-  for (const PlanOptions& options : {PlanOptions{.split_k = 4}, PlanOptions{.stream_k = true}}) {
-    const GemmPlan plan = GemmPlan::create(problem, options).value();
-    const reference::Fault fault =
-        reference::GemmTrial(problem, {.values = reference::Values::integers}).run(plan);
-    ++kernel.launches;
-    if (fault) {
-      kernel.error = *fault + ", for " + reference::describe(problem) + "; the pieces were from " +
-                     plan.kernel_name();
-      return;
-    }
-  }
+  gemm::Problem even{5, 21, k, 3, {input, k, 1, 5 * k}, {input, 1, k, 0}, {sums, 24, 1, 120}};
+  gemm::Problem stream = even;
+  even.split = {gemm::Split::Kind::even, 4};
+  stream.split = {gemm::Split::Kind::stream};
+  const std::string writer = GemmPlan::create(reference::to_public(even)).value().kernel_name();
+  try_out_products(kernel, {even, stream}, writer,
+                   [](const GemmPlan& plan) { return plan.workspace_size() != 0; });
+  if (kernel.error) *kernel.error += "; the slots were written by " + writer;
 }
 
 // A table is seen only in the products of a kernel that reads it.

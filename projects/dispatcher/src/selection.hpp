@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "andesite/runtime/manifest.hpp"
@@ -55,7 +56,8 @@ class Catalog {
 
   [[nodiscard]] std::span<const Candidate<Operation>> candidates() const { return candidates_; }
 
-  // The cheapest by the operation's estimate; of equals, the first in the pack.
+  // The cheapest by the operation's estimate, of those that it prefers if there are any. Of equals,
+  // the first in the pack.
   [[nodiscard]] Choice select(const Problem& problem, const Machine& machine) const {
     const Choice choice = cheapest(problem, machine, [](const Spec& /*spec*/) { return true; });
     if (choice.best == nullptr) refuse(problem);
@@ -121,7 +123,12 @@ class Catalog {
     double cycles = 0;
 
     void consider(const Candidate<Operation>& other, double other_cycles) {
-      if (candidate == nullptr || other_cycles < cycles) *this = {&other, other_cycles};
+      const auto rank = [](const Spec& spec, double own_cycles) {
+        return std::pair(!Operation::is_preferred(spec), own_cycles);
+      };
+      if (candidate == nullptr || rank(other.spec, other_cycles) < rank(candidate->spec, cycles)) {
+        *this = {&other, other_cycles};
+      }
     }
   };
 

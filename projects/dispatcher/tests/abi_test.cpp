@@ -248,6 +248,30 @@ TEST(Structs, WithASizeThatWasNeverSetAreRefused) {
   expect_invalid(andesite_device_get_info(0, &info), "`info->size` is 0");
 }
 
+TEST(Options, ThatCannotSplitKAreRefused) {
+  const auto splitting = [](std::int32_t split_k, std::int32_t stream_k) {
+    return andesite_plan_options{sizeof(andesite_plan_options), nullptr, split_k, stream_k};
+  };
+  const auto status_of = [](const andesite_plan_options& options, std::uint64_t flags = 0) {
+    andesite_gemm_problem problem = valid_problem();
+    problem.flags = flags;
+    return plan(problem, &options);
+  };
+  expect_invalid(status_of(splitting(-1, 0)), "`split_k` must not be negative");
+  expect_invalid(status_of(splitting(0, 2)), "`stream_k` must be 0 or 1");
+  expect_invalid(status_of(splitting(2, 1)), "only one of them may be set");
+  expect_accepted(status_of(splitting(1, 0), ANDESITE_GEMM_BATCH_INVARIANT));
+
+  for (const andesite_plan_options& options : {splitting(2, 0), splitting(0, 1)}) {
+    expect_accepted(status_of(options));
+    expect_invalid(status_of(options, ANDESITE_GEMM_BATCH_INVARIANT), "cannot be batch-invariant");
+    andesite_plan* made = nullptr;
+    expect_invalid(andesite_gemm_array_plan_create(nullptr, 0, &options, &made), "a single GEMM");
+    const andesite_primitive_problem primitive = ANDESITE_PRIMITIVE_PROBLEM_INIT;
+    expect_invalid(andesite_primitive_plan_create(&primitive, &options, &made), "a single GEMM");
+  }
+}
+
 TEST(Problems, WithoutAMeaningAreRefused) {
   const auto changed = [](auto change) {
     andesite_gemm_problem problem = valid_problem();

@@ -80,6 +80,85 @@ TEST_P(Routing, ForAForcedKernelRepacksOnlyWhatNoFastKernelTakes) {
   EXPECT_THROW(static_cast<void>(router.force(fast, other_layout)), Error);
 }
 
+TEST_P(Routing, CopiesAnInputWhosePointerMayBeMisaligned) {
+  Problem problem = along_k(4096, 2048, 1024);
+  problem.flags.unaligned_a = true;
+  EXPECT_EQ(workspace_for(problem), 4096U * 1024 * 2);
+  std::swap(problem.flags.unaligned_a, problem.flags.unaligned_b);
+  EXPECT_EQ(workspace_for(problem), 2048U * 1024 * 2);
+  problem.c = {problem.c.type, 1, problem.m};
+  EXPECT_EQ(workspace_for(problem), 2048U * 1024 * 2);
+}
+
+TEST_P(Routing, CopiesNothingForACallWithoutAWorkspace) {
+  Problem problem = along_k(4095, 4097, 4099);
+  problem.flags.without_workspace = true;
+  EXPECT_EQ(workspace_for(problem), 0U);
+}
+
+TEST_P(Routing, CopiesGroupedRowsThatRunAlongM) {
+  Problem problem = along_k(4096, 4096, 1024, 8);
+  problem.a = {problem.a.type, 1, 4096};
+  problem.c.batch_stride = 0;
+  problem.flags.grouped_rows = true;
+  EXPECT_EQ(workspace_for(problem), 4096U * 1024 * 2);
+}
+
+// The leading dimensions of column-major matrices follow M.
+TEST_P(Routing, KeepsToOneOrderOfSumsForBatchInvariance) {
+  using enum DataType;
+  for (const DataType type : {bf16, f32, f8_e4m3, f8_e5m2_fnuz}) {
+    std::vector<gemm::Spec> specs;
+    for (const std::int64_t m : {1, 2, 16, 17, 64, 1000, 8191}) {
+      for (const int layouts : {0, 1, 2, 3, 4, 5, 6, 7}) {
+        constexpr std::int64_t n = 72;
+        constexpr std::int64_t k = 1040;
+        const auto matrix = [&](DataType of, int bit, std::int64_t rows, std::int64_t columns) {
+          return (layouts & bit) != 0 ? gemm::Matrix{of, 1, rows, rows * columns}
+                                      : gemm::Matrix{of, columns, 1, rows * columns};
+        };
+        Problem problem{
+            m, n, k, 1 + m % 3, matrix(type, 1, m, k), matrix(type, 2, k, n), matrix(f32, 4, m, n)};
+        problem.flags.batch_invariant = true;
+        const auto [best, fallback] = router.select(problem).kernels;
+        specs.push_back(best->spec);
+        if (fallback != nullptr) specs.push_back(fallback->spec);
+      }
+    }
+    const gemm::Algorithm first = specs.front().algorithm;
+    for (const gemm::Spec& spec : specs) {
+      const gemm::Algorithm own = spec.algorithm;
+      EXPECT_TRUE(own.loop == first.loop && spec.signature.a == specs.front().signature.a &&
+                  (own.loop == gemm::Loop::hopper ||
+                   (own.tile.k == first.tile.k && own.instruction == first.instruction)))
+          << name_of(spec) << " and " << name_of(specs.front());
+    }
+  }
+}
+
+TEST(Invariance, IsRefusedWhereItWouldTakeTooLargeACopy) {
+  const runtime::Manifest manifest = pack_for("sm_90a");
+  Problem problem = along_k(1 << 20, 64, 4095);
+  problem.flags.batch_invariant = true;
+  try {
+    static_cast<void>(
+        Router<Operation>(manifest, {manifest.target.processor, 132}).select(problem));
+    ADD_FAILURE() << "nothing was thrown";
+  } catch (const Error& error) {
+    EXPECT_TRUE(std::string(error.what()).starts_with("batch invariance needs")) << error.what();
+  }
+}
+
+TEST(Keys, TellAnEpiloguesShapeButNotItsNumbers) {
+  Problem problem = along_k(8, 8, 8);
+  const auto plain = Operation::key_of(problem);
+  problem.epilogue[0] = {.kind = gemm::EpilogueKind::scale, .factor = 2};
+  const auto scaled = Operation::key_of(problem);
+  problem.epilogue[0].factor = 3;
+  EXPECT_TRUE(Operation::key_of(problem) == scaled);
+  EXPECT_FALSE(plain == scaled);
+}
+
 TEST_P(Routing, DoesWithoutAKernelThatThePackLacks) {
   runtime::Manifest partial = manifest;
   partial.kernels.pop_back();

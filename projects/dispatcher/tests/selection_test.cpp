@@ -34,6 +34,7 @@ struct Copy {
     return "the count is no multiple of " + std::to_string(spec.width);
   }
   static bool accepts_any_operands(Spec spec) { return spec.width <= 2; }
+  static bool is_preferred(Spec spec) { return spec.width == 3; }
   static double estimate(Spec spec, int count, const Machine& machine) {
     return std::ceil(1.0 * count / spec.width / machine.compute_units);
   }
@@ -63,14 +64,27 @@ class Selection : public ::testing::Test {
 };
 
 TEST_F(Selection, TakesTheCheapestThatSupportsTheProblemAndAFallback) {
-  EXPECT_EQ(widths_for(24), std::pair(8, 2));
+  EXPECT_EQ(widths_for(16), std::pair(8, 2));
   EXPECT_EQ(widths_for(6), std::pair(3, 2));
   EXPECT_EQ(widths_for(4), std::pair(2, 2));
   EXPECT_EQ(widths_for(9), std::pair(3, 0));
 }
 
 TEST_F(Selection, DependsOnTheMachineAndPrefersTheFirstOfEquals) {
-  EXPECT_EQ(widths_for(24, 100), std::pair(2, 2));
+  EXPECT_EQ(widths_for(16, 100), std::pair(2, 2));
+}
+
+TEST_F(Selection, TakesAPreferredKernelWhateverItsEstimate) {
+  EXPECT_EQ(widths_for(24), std::pair(3, 2));
+}
+
+TEST_F(Selection, AmongSomeSpecsKeepsTheFallbackToThemToo) {
+  const Machine machine{manifest.target.processor, 1};
+  const auto is_odd = [](CopySpec spec) { return spec.width % 2 == 1; };
+  const auto [best, general] = catalog.cheapest(24, machine, is_odd);
+  EXPECT_EQ(best->spec.width, 3);
+  EXPECT_EQ(general, nullptr);
+  EXPECT_EQ(catalog.cheapest(8, machine, is_odd).best, nullptr);
 }
 
 TEST_F(Selection, OfNothingGivesEveryReason) {

@@ -284,6 +284,20 @@ def test_bench_quantizes(andesite, scale, factors):
     assert problem["scale"]["rows"] * problem["scale"]["columns"] == factors
 
 
+def test_describe_and_verify_know_the_finishing_and_table_kernels(andesite):
+    # Never edit these names: users may have stored them.
+    stored = {f"finish.v1.sums-{sums}": {"sums": sums} for sums in ("f32", "f64", "i32")}
+    stored["table.v1"] = {}
+    verified = {kernel["name"]: kernel for kernel in andesite.report("verify")["kernels"]}
+    for name, fields in stored.items():
+        report = andesite.report("describe", name, "--target", DEVICE, gpu=None)
+        assert (report["ok"], report["fields"], len(report["builds"])) == (True, fields, 1)
+        assert verified[name]["launches"] > 0
+        assert verified[name]["error"] is None
+    halves = andesite.report("describe", "finish.v1.sums-f16", "--target", DEVICE)
+    assert "must be f32, f64 or i32" in halves["error"]
+
+
 def test_describe_knows_the_primitives(andesite):
     name = next(name for name in andesite.names if name.startswith("primitive."))
     report = andesite.report("describe", name, "--target", DEVICE, gpu=None)

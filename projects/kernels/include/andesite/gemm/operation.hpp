@@ -59,6 +59,12 @@ struct Operation {
   [[nodiscard]] static bool accepts(const Spec& spec, const Operands& operands);
   [[nodiscard]] static bool accepts_any_operands(const Spec& spec);
 
+  // The Hopper loop is the faster wherever it applies. The two loops' estimates are not exact
+  // enough to be left to say so.
+  [[nodiscard]] static bool is_preferred(const Spec& spec) {
+    return spec.algorithm.loop == Loop::hopper;
+  }
+
   // Do the two give the same bits, if K is not split?
   [[nodiscard]] static bool sums_alike(const Spec& first, const Spec& second);
   // A large, dense problem with the same arithmetic. It owes nothing to this one's sizes or

@@ -47,12 +47,14 @@ struct Table {
 
 // At most one of the table, the groups and a division with shared tiles is in use.
 struct Arguments {
-  Job job{};  // unless there is a table; the kernel counts on its coming first
+  Job job{};  // unless there is a table
   Table table{};
   Groups groups{};
   Division division{};
   Partials partials{};
   std::uint32_t workgroups = 0;  // the grid's last row may have more
 };
+
+static_assert(offsetof(Arguments, job) == 0, "device::constant_or looks for it there");
 
 }  // namespace andesite::detail::gemm::portable

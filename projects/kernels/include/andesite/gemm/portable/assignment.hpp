@@ -4,9 +4,8 @@
 #include <cstdint>
 
 #include "andesite/device/constant_memory.hpp"
-#include "andesite/device/lanes.hpp"
-#include "andesite/device/workgroup.hpp"
 #include "andesite/gemm/portable/arguments.hpp"
+#include "andesite/gemm/portable/group_search.hpp"
 #include "andesite/gemm/spec.hpp"
 
 namespace andesite::detail::gemm::portable {
@@ -18,56 +17,6 @@ ANDESITE_DEVICE const Job* find_job(const Table& table, std::uint32_t workgroup)
     if (device::constant(first + count / 2).first_workgroup <= workgroup) first += count / 2;
   }
   return first;
-}
-
-// Each lane's word, combined with those of all the lanes below it.
-template <class Combine>
-ANDESITE_DEVICE std::uint32_t scan_wave(std::uint32_t word, Combine combine) {
-  const unsigned lane = device::lane_index();
-#pragma unroll 1
-  for (unsigned distance = 1; distance < device::wave_size; distance *= 2) {
-    const std::uint32_t lower = device::permute(word, lane - distance);
-    if (lane >= distance) word = combine(word, lower);
-  }
-  return word;
-}
-
-struct GroupTile {
-  std::uint32_t group = 0;  // the count of groups for the tail
-  std::uint32_t row = 0;
-  std::uint32_t rows = 0;  // from there to the group's end; 0 if there is no such tile
-};
-
-// Each group starts a tile of `height` rows, and the tiles are numbered through all the groups.
-// Every wave finds number `wanted` by itself, looking at one group with each lane.
-template <unsigned height>
-ANDESITE_DEVICE GroupTile find_group_tile(const Groups& groups, std::uint32_t wanted) {
-  constexpr unsigned last_lane = device::wave_size - 1;
-  const unsigned lane = device::lane_index();
-  const std::uint32_t count = groups.count;
-  std::uint32_t passed_rows = 0;
-#pragma unroll 1
-  for (std::uint32_t first = 0; first <= count; first += device::wave_size) {
-    const std::int32_t offset = first + lane < count ? groups.offsets[first + lane] : groups.rows;
-    const std::uint32_t end =
-        scan_wave(groups.end(static_cast<std::int32_t>(passed_rows), offset),
-                  [](std::uint32_t a, std::uint32_t b) { return a < b ? b : a; });
-    const std::uint32_t end_below = device::permute(end, lane - 1);
-    const std::uint32_t start = lane == 0 ? passed_rows : end_below;
-    const std::uint32_t tiles = (end - start + height - 1) / height;
-    const std::uint32_t tiles_so_far =
-        scan_wave(tiles, [](std::uint32_t a, std::uint32_t b) { return a + b; });
-
-    if (const device::LaneMask later = device::ballot(tiles_so_far > wanted); later != 0) {
-      const unsigned owner = device::lowest_lane(later);
-      const std::uint32_t row =
-          device::read_lane(start + (wanted - (tiles_so_far - tiles)) * height, owner);
-      return {first + owner, row, device::read_lane(end, owner) - row};
-    }
-    wanted -= device::read_lane(tiles_so_far, last_lane);
-    passed_rows = device::read_lane(end, last_lane);
-  }
-  return {};
 }
 
 struct Assignment {
