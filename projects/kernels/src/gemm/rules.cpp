@@ -43,13 +43,18 @@ Wording wording(Rule rule) {
     ANDESITE_RULE(portable_has_no_cluster, "the portable loop does not use clusters");
 
     ANDESITE_RULE(hopper_inputs_are_contiguous,
-                  "the Hopper loop needs A and B each to be k_major or mn_major");
+                  "the Hopper loop reads A and B as they are: k_major, or with 16 bits mn_major");
     ANDESITE_RULE(hopper_has_one_or_two_consumers,
                   "the Hopper loop has one or two consumer warp groups");
     ANDESITE_RULE(hopper_block_is_one_wgmma,
-                  "each consumer's part of the tile must have the M and N of the wgmma");
+                  "each consumer's part of the tile must have the M and N of the wgmma, or a "
+                  "multiple of that N where fp8 has full precision");
     ANDESITE_RULE(hopper_block_is_whole_lines,
-                  "the wgmma's N and the tile's K must be multiples of 64");
+                  "the tile's K must be a multiple of 128 bytes, and the wgmma's N a multiple of "
+                  "64, or 80 for a k_major B");
+    ANDESITE_RULE(hopper_promotes_each_scale_block,
+                  "for fp8 in full precision the tile's K must be 128, and block scales need that "
+                  "precision and a wgmma's N of 64 or 128");
     ANDESITE_RULE(hopper_has_two_stages_or_more, "the Hopper loop needs at least two stages");
     ANDESITE_RULE(hopper_cluster_fits_device, "a cluster must have at most 8 workgroups");
     ANDESITE_RULE(

@@ -35,6 +35,7 @@ enum class Rule : std::uint8_t {
   hopper_has_one_or_two_consumers,
   hopper_block_is_one_wgmma,
   hopper_block_is_whole_lines,
+  hopper_promotes_each_scale_block,
   hopper_has_two_stages_or_more,
   hopper_cluster_fits_device,
   hopper_loads_divide_among_cluster,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "../output.hpp"
 #include "andesite/gemm/hopper/arguments.hpp"
 #include "tensor.hpp"
 
@@ -16,7 +17,7 @@ constexpr std::int64_t max_patches = std::int64_t{1} << 31;
 Tensor input_tensor(const Input& input, const OperandTile& tile, const Oriented& problem) {
   const Axis mn{input.mn, input.mn_stride};
   const Axis k{problem.k, input.k_stride};
-  return {.element_bytes = input_bytes,
+  return {.element_bytes = tile.input_bytes,
           .along = tile.mn_major ? mn : k,
           .across = tile.mn_major ? k : mn,
           .batch = {input.batch_stride == 0 ? 1 : problem.batch, input.batch_stride}};
@@ -42,74 +43,107 @@ Inputs inputs_of(const Geometry& geometry, const Oriented& problem, const Operan
       .stage_bytes = (a_lines * geometry.a.panels() + b_lines * geometry.b.panels()) * line_bytes};
 }
 
-Output output_of(const Oriented& problem, void* c, const runtime::TensorMapEncoder& encoder) {
+Output output_of(const Oriented& problem, const Operands& operands, const Tiling& tiling,
+                 const runtime::TensorMapEncoder& encoder) {
   Output output{.map = {},
-                .type = problem.c.type,
-                .rows = static_cast<int>(problem.a.mn),
-                .columns = static_cast<int>(problem.b.mn),
-                .data = c,
-                .row_stride = problem.c.row_stride,
-                .column_stride = problem.c.column_stride,
-                .batch_stride = problem.c.batch_stride};
+                .finish = finish_of(problem),
+                .general = output_arguments(problem, operands),
+                .partials = tiling.partials(problem, operands.partials)};
 
   // A TMA store would overrun a row's odd end, so the map stops short of it.
-  const int element_bytes = size_of(output.type);
-  const std::int64_t piece = tma_alignment / element_bytes;
-  const Tensor tensor{.element_bytes = element_bytes,
-                      .along = {output.columns / piece * piece, output.column_stride},
-                      .across = {output.rows, output.row_stride},
-                      .batch = {problem.batch, output.batch_stride}};
-  if (tensor.along.extent > 0 && tensor.obstacle().empty() &&
-      reinterpret_cast<std::uintptr_t>(c) % tma_alignment == 0) {
-    output.map = encoder.encode(tensor.layout(c, warp_rows));
+  const Matrix& c = problem.c;
+  const std::int64_t piece = tma_alignment / size_of(c.type);
+  const Tensor tensor{.element_bytes = size_of(c.type),
+                      .along = {problem.b.mn / piece * piece, c.column_stride},
+                      .across = {problem.a.mn, c.row_stride},
+                      .batch = {c.batch_stride == 0 ? 1 : problem.batch, c.batch_stride}};
+  if (output.finish != Finish::general && tensor.along.extent > 0 && tensor.obstacle().empty() &&
+      reinterpret_cast<std::uintptr_t>(operands.c) % tma_alignment == 0) {
+    output.map = encoder.encode(tensor.layout(operands.c, warp_rows));
     output.mapped_columns = static_cast<int>(tensor.along.extent);
   }
   return output;
+}
+
+// Each group, and the tail, may end in a patch that is not full.
+Schedule schedule_of(const Geometry& geometry, const Oriented& problem) {
+  const auto narrow = [](std::int64_t count) { return static_cast<std::uint32_t>(count); };
+  const std::int64_t rows = ceil_div(problem.a.mn, geometry.patch().m);
+  const std::uint32_t columns = narrow(ceil_div(problem.b.mn, geometry.patch().n));
+  if (!problem.flags.grouped_rows) return {narrow(rows), columns, narrow(problem.batch)};
+  return {narrow(std::min(rows + problem.batch, problem.a.mn)), columns, 1};
 }
 
 }  // namespace
 
 Refusal supports(const Spec& spec, const Oriented& problem) {
   if (problem.k == 0) return "K is 0, and TMA cannot describe a matrix without elements";
+  if (problem.batch == 0)
+    return "there are no groups, and TMA cannot describe a B without elements";
   if (std::max({problem.a.mn, problem.b.mn, problem.k, problem.batch}) > max_extent) {
     return "a size is over " + std::to_string(max_extent) + ", too much for TMA's coordinates";
   }
   const Geometry geometry = geometry_of(spec);
   const Schedule schedule = schedule_of(geometry, problem);
-  if (std::int64_t{schedule.rows} * schedule.columns > max_patches / problem.batch) {
+  if (std::int64_t{schedule.rows} * schedule.columns > max_patches / schedule.batches) {
     return "C has more than 2^31 tiles";
+  }
+  if (problem.flags.grouped_rows && geometry.a.mn_major) {
+    return "a group may start at any row, and TMA reads A along M only from multiples of 16 bytes";
   }
   if (Refusal refusal = refusal_of(problem.a, geometry.a, problem)) return refusal;
   return refusal_of(problem.b, geometry.b, problem);
 }
 
-Schedule schedule_of(const Geometry& geometry, const Oriented& problem) {
-  const int patch_height = geometry.a.mn * geometry.b.sharers;
-  const int patch_width = geometry.b.mn * geometry.a.sharers;
-  return {.rows = static_cast<std::uint32_t>(ceil_div(problem.a.mn, patch_height)),
-          .columns = static_cast<std::uint32_t>(ceil_div(problem.b.mn, patch_width)),
-          .batches = static_cast<std::uint32_t>(problem.batch)};
+Finish finish_of(const Oriented& problem) {
+  const auto does_something = [](const EpilogueOp& op) { return !op.does_nothing(); };
+  const auto is_bias = [](const EpilogueOp& op) {
+    return op.kind == EpilogueKind::add && op.factor == 1 && op.tensor.row_stride == 0 &&
+           op.tensor.type != DataType::i32;
+  };
+  const auto ops = std::ranges::count_if(problem.epilogue, does_something);
+  if (is_fp8(problem.c.type) || ops > 1 ||
+      (ops == 1 && std::ranges::none_of(problem.epilogue, is_bias))) {
+    return Finish::general;
+  }
+  const bool has_scales = problem.a.scale.kind == InputScale::Kind::lines ||
+                          problem.b.scale.kind == InputScale::Kind::lines;
+  return has_scales || ops == 1 ? Finish::factors : Finish::nothing;
 }
 
-std::uint32_t grid_clusters(const Geometry& geometry, const Schedule& schedule,
-                            const Machine& machine) {
-  const int resident = std::max(machine.compute_units / geometry.cluster_size(), 1);
-  return std::min(schedule.size(), static_cast<std::uint32_t>(resident));
+std::uint32_t resident_clusters(const Geometry& geometry, const Machine& machine) {
+  return static_cast<std::uint32_t>(std::max(machine.compute_units / geometry.cluster_size(), 1));
+}
+
+Tiling tiling(const Spec& spec, const Oriented& problem, const Machine& machine) {
+  const Geometry geometry = geometry_of(spec);
+  const Schedule schedule = schedule_of(geometry, problem);
+  const auto steps = static_cast<std::uint32_t>(ceil_div(problem.k, geometry.a.k));
+  return {
+      schedule, geometry.patch(),
+      Division::of(problem.split, schedule.size(), steps, resident_clusters(geometry, machine))};
 }
 
 runtime::Launch launch(const Spec& spec, const Oriented& problem, const Operands& operands,
                        const Machine& machine, const runtime::TensorMapEncoder& encoder) {
   const Geometry geometry = geometry_of(spec);
-  const Arguments arguments{.inputs = inputs_of(geometry, problem, operands, encoder),
-                            .output = output_of(problem, operands.c, encoder),
-                            .schedule = schedule_of(geometry, problem),
-                            .steps = static_cast<int>(ceil_div(problem.k, geometry.a.k))};
-  const std::uint32_t clusters = grid_clusters(geometry, arguments.schedule, machine);
-  return runtime::Launch::of(
+  const Tiling cut = tiling(spec, problem, machine);
+  const Arguments arguments{
+      .inputs = inputs_of(geometry, problem, operands, encoder),
+      .output = output_of(problem, operands, cut, encoder),
+      .course = {cut.schedule, cut.division, groups_of(problem, operands),
+                 static_cast<int>(problem.a.mn)},
+      .block_scales = {block_scale_arguments(problem.a.scale, operands.a_scale),
+                       block_scale_arguments(problem.b.scale, operands.b_scale)}};
+  const std::uint32_t clusters = std::min(cut.division.whole_tiles + cut.division.workers,
+                                          resident_clusters(geometry, machine));
+  runtime::Launch launch = runtime::Launch::of(
       {.grid = {.x = clusters * static_cast<std::uint32_t>(geometry.cluster_size())},
        .block = static_cast<std::uint32_t>(geometry.threads()),
        .dynamic_lds_bytes = static_cast<std::uint32_t>(geometry.shared_bytes())},
       arguments);
+  launch.may_start_early = true;
+  return launch;
 }
 
 }  // namespace andesite::detail::gemm::hopper

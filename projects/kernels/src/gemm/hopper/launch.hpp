@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "../main_loop.hpp"
 #include "andesite/gemm/hopper/arguments.hpp"
 #include "andesite/gemm/hopper/geometry.hpp"
 #include "andesite/gemm/problem.hpp"
@@ -13,11 +14,12 @@ namespace andesite::detail::gemm::hopper {
 
 [[nodiscard]] Refusal supports(const Spec& spec, const Oriented& problem);
 
-[[nodiscard]] Schedule schedule_of(const Geometry& geometry, const Oriented& problem);
+[[nodiscard]] Finish finish_of(const Oriented& problem);
 
-// One workgroup for each multiprocessor, unless there are fewer tiles.
-[[nodiscard]] std::uint32_t grid_clusters(const Geometry& geometry, const Schedule& schedule,
-                                          const Machine& machine);
+// One workgroup for each multiprocessor.
+[[nodiscard]] std::uint32_t resident_clusters(const Geometry& geometry, const Machine& machine);
+
+[[nodiscard]] Tiling tiling(const Spec& spec, const Oriented& problem, const Machine& machine);
 
 [[nodiscard]] runtime::Launch launch(const Spec& spec, const Oriented& problem,
                                      const Operands& operands, const Machine& machine,

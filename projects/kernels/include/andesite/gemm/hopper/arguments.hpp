@@ -3,9 +3,11 @@
 
 #include <cstdint>
 
+#include "andesite/gemm/division.hpp"
+#include "andesite/gemm/epilogue/arguments.hpp"
+#include "andesite/gemm/groups.hpp"
 #include "andesite/gemm/schedule.hpp"
 #include "andesite/runtime/launch.hpp"
-#include "andesite/targets/data_type.hpp"
 
 namespace andesite::detail::gemm::hopper {
 
@@ -18,23 +20,39 @@ struct Inputs {
   int stage_bytes = 0;  // what the boxes of one stage add up to
 };
 
+// What the epilogue has to do besides rounding.
+enum class Finish : std::uint8_t {
+  nothing,
+  factors,  // scales of lines, a bias for each column, or both
+  general,  // anything else
+};
+
 struct Output {
   runtime::TensorMap map;
   int mapped_columns = 0;  // how many of C's the map covers; lanes store the rest, by the strides
-  DataType type = DataType::f32;
-  int rows = 0;
-  int columns = 0;
-  void* data = nullptr;
-  std::int64_t row_stride = 0;
-  std::int64_t column_stride = 0;
-  std::int64_t batch_stride = 0;
+  Finish finish = Finish::nothing;
+  OutputArguments general;
+  Partials partials;
+};
+
+// Its tiles are patches (see scheduler.hpp). With groups, its rows are an upper bound.
+struct Course {
+  Schedule schedule;
+  Division division;
+  Groups groups;
+  int rows = 0;  // M
+};
+
+struct BlockScales {
+  BlockScaleArguments a;
+  BlockScaleArguments b;
 };
 
 struct Arguments {
   Inputs inputs;
   Output output;
-  Schedule schedule;  // of patches (see scheduler.hpp)
-  int steps = 0;
+  Course course;
+  BlockScales block_scales;
 };
 
 }  // namespace andesite::detail::gemm::hopper

@@ -1,50 +1,66 @@
-// Takes a warp's 16 rows of accumulators to C, in the type that the arguments name.
+// Takes a warp's 16 rows of accumulators to C, in the way that the arguments name.
 //
 // All multiprocessors finish a tile at about the same moment, and if each then waited for its
-// stores, the tensor cores would stand idle. So 16-bit results are only rounded, which frees the
-// accumulators at the cost of half as many registers again, and leave a panel at a time while the
-// next tile is multiplied. There are no registers for that with f32 results, which leave at once.
+// stores, the tensor cores would stand idle. So 16-bit results are only scaled and rounded, which
+// frees the accumulators at the cost of half as many registers again, and leave a panel at a time
+// while the next tile is multiplied. Without the registers for that, results leave at once.
+//
+// Any epilogue but scales and a bias is left to the Finisher, for which a panel deals out runs.
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "andesite/device/entry.hpp"
 #include "andesite/device/hopper/shared_memory.hpp"
-#include "andesite/device/hopper/tma.hpp"
 #include "andesite/device/hopper/warp_group.hpp"
 #include "andesite/device/hopper/wgmma.hpp"
 #include "andesite/device/numbers.hpp"
+#include "andesite/gemm/epilogue/finisher.hpp"
 #include "andesite/gemm/hopper/arguments.hpp"
+#include "andesite/gemm/hopper/factors.hpp"
 #include "andesite/gemm/hopper/geometry.hpp"
 #include "andesite/gemm/hopper/panel_writer.hpp"
+#include "andesite/gemm/hopper/scheduler.hpp"
 
 namespace andesite::detail::gemm::hopper {
 
-template <int columns>
+// The `work` of these functions starts at the warp's own row and column.
+template <Geometry geometry, class Sum>
 class StoreEpilogue {
  public:
-  using Block = hw::wgmma::Accumulator<columns>;
+  using Block = hw::wgmma::Accumulator<geometry.block_columns, Sum>;
 
-  ANDESITE_DEVICE StoreEpilogue(const Output& output, hw::SharedAddress panels, int warp)
+  ANDESITE_DEVICE StoreEpilogue(const Output& output, hw::SharedAddress shared, int warp)
       : output_(output),
-        writer_(output, panels, warp),
-        first_row_(warp % group_warps * warp_rows) {}
+        writer_(output, shared + output_offset, warp),
+        factors_(output.general, shared) {}
 
-  // Takes over a block that starts at the given element of C.
-  ANDESITE_DEVICE void accept(const Block& block, int row, int column, int batch) {
+  // Takes over a block, whose corner in its tile is given, and leaves its values undefined.
+  ANDESITE_DEVICE void accept(Block& block, const Work& work, int tile_row, int tile_column) {
     flush();
-    corner_ = {.x = column, .y = row + first_row_, .z = batch};
-    if (corner_.y >= output_.rows) return;
-    switch (output_.type) {
-      case DataType::f16: hold<DataType::f16>(block); break;
-      case DataType::bf16: hold<DataType::bf16>(block); break;
-      default: write_f32(block); break;
+    region_ = region_of(work);
+    if (work.steps == 0) {
+      clear(work);
+      forget_held();
+    } else if (work.slot != Work::whole) {
+      leave_partials(block, work.slot);
+      forget_held();
+    } else if (output_.finish == Finish::general) {
+      finish_by_runs(block);
+      forget_held();
+    } else {
+      finish_in_place(block, tile_row, tile_column);
     }
   }
 
   // Sends one of the panels that are held, if there is one.
   ANDESITE_DEVICE void make_progress() {
-    if (is_holding()) write_held_panel();
+    if (can_hold && is_holding()) write_held_panel();
+  }
+
+  ANDESITE_DEVICE void flush() {
+    if constexpr (can_hold) write_all_held();
   }
 
   ANDESITE_DEVICE void finish() {
@@ -53,74 +69,191 @@ class StoreEpilogue {
   }
 
  private:
-  static constexpr int runs = columns / 8;
+  using Pair = device::Vector<Sum, 2>;
+
+  static constexpr int runs = geometry.block_columns / run_length;
+  static constexpr int narrow_panel_runs = PanelWriter::panel_columns<std::uint16_t> / run_length;
+  static constexpr int wide_panel_runs = PanelWriter::panel_columns<Sum> / run_length;
+  static constexpr int output_offset = geometry.output_offset();
+  static constexpr int patch_rows = geometry.patch().m;
+  static constexpr int patch_columns = geometry.patch().n;
+  static constexpr bool can_hold = geometry.accumulators() + 2 * runs <= max_result_registers;
+
+  // A block of integers keeps the bits of floats once it has been converted.
+  ANDESITE_DEVICE static float real(Sum bits) { return __builtin_bit_cast(float, bits); }
+
+  ANDESITE_DEVICE Region region_of(const Work& work) const {
+    return {work.row, work.column, work.batch, work.row_end,
+            min(work.column + geometry.block_columns, static_cast<int>(output_.general.columns))};
+  }
+
+  // Those that reach into C.
+  ANDESITE_DEVICE int live_runs() const {
+    return region_.row < region_.row_end
+               ? (region_.column_end - region_.column + run_length - 1) / run_length
+               : 0;
+  }
+
+  // For the rows after the last group.
+  ANDESITE_DEVICE void clear(const Work& work) const {
+    const Finisher<Sum> finisher(output_.general, 0);
+#pragma unroll 1
+    for (int first = 0; first < warp_rows * runs; first += warp_lanes) {
+      const int index = first + hw::lane_index();
+      finisher.clear(work.row + index / runs, work.column + index % runs * run_length);
+    }
+  }
+
+  ANDESITE_DEVICE void leave_partials(Block& block, int slot) const {
+    const int lane = hw::lane_index();
+#pragma unroll
+    for (int lower = 0; lower < 2; ++lower) {
+      const int row = region_.row + lane / 4 + 8 * lower;
+      // After a branch on the row, ptxas takes the lanes to have parted for good, and keeps the
+      // main loop out of uniform registers.
+      const int live = row < region_.row_end ? live_runs() : 0;
+      std::byte* first =
+          output_.partials.data +
+          sizeof(Sum) * output_.partials.element(slot, row % patch_rows,
+                                                 region_.column % patch_columns + lane % 4 * 2);
+#pragma unroll
+      for (int run = 0; run < runs; ++run) {
+        if (run < live)
+          device::store(first + run * run_length * sizeof(Sum),
+                        Pair{block.at(run, lower, 0), block.at(run, lower, 1)});
+      }
+    }
+  }
+
+  // Registers cannot be indexed at run time, so each panel gets a branch of its own.
+  ANDESITE_DEVICE static void fill_wide_panel(hw::SharedAddress panel, Block& block,
+                                              int first_run) {
+    const int lane = hw::lane_index();
+#pragma unroll
+    for (int first = 0; first < runs; first += wide_panel_runs) {
+      if (first != first_run) continue;
+#pragma unroll
+      for (int run = first; run < first + wide_panel_runs && run < runs; ++run) {
+#pragma unroll
+        for (int lower = 0; lower < 2; ++lower) {
+          hw::store_shared(
+              hw::swizzled(panel, lane / 4 + 8 * lower, (run - first) * 32 + lane % 4 * 8),
+              Pair{block.at(run, lower, 0), block.at(run, lower, 1)});
+        }
+      }
+    }
+  }
+
+  ANDESITE_DEVICE void finish_by_runs(Block& block) const {
+    using Half = device::Vector<Sum, run_length / 2>;
+    const Finisher<Sum> finisher(output_.general, region_.batch);
+    const hw::SharedAddress panel = writer_.borrow();
+    const int lane = hw::lane_index();
+#pragma unroll 1
+    for (int first = 0; first < live_runs(); first += wide_panel_runs) {
+      fill_wide_panel(panel, block, first);
+      hw::sync_warp();
+      const int column = region_.column + (first + lane % 4) * run_length;
+#pragma unroll 1
+      for (int upper = 0; upper < warp_rows; upper += 8) {
+        const int line = upper + lane / 4;
+        if (region_.row + line >= region_.row_end || column >= region_.column_end) continue;
+        const auto left = hw::load_shared<Half>(hw::swizzled(panel, line, lane % 4 * 32));
+        const auto right = hw::load_shared<Half>(hw::swizzled(panel, line, lane % 4 * 32 + 16));
+        finisher.finish(
+            {{left[0], left[1], left[2], left[3], right[0], right[1], right[2], right[3]}},
+            region_.row + line, column);
+      }
+      hw::sync_warp();
+    }
+  }
+
+  ANDESITE_DEVICE void finish_in_place(Block& block, int tile_row, int tile_column) {
+    const DataType type = output_.general.c.type;
+    if (std::is_integral_v<Sum> && type != DataType::i32) {
+#pragma unroll
+      for (Sum& sum : block.values) sum = __builtin_bit_cast(Sum, static_cast<float>(sum));
+    }
+    if (output_.finish == Finish::factors) {
+      factors_.apply(tile_row, tile_column, [&](int run, auto change) {
+#pragma unroll
+        for (int index = 0; index < 4; ++index) {
+          Sum& sum = block.at(run, index / 2, index % 2);
+          sum = __builtin_bit_cast(Sum, change(real(sum), index / 2, index % 2));
+        }
+      });
+    }
+    if (type == DataType::f16) {
+      hold<DataType::f16>(block);
+    } else if (type == DataType::bf16) {
+      hold<DataType::bf16>(block);
+    } else {
+      write_words(block);
+      forget_held();
+    }
+    if constexpr (!can_hold) write_all_held();
+  }
+
+  ANDESITE_DEVICE void write_words(Block& block) {
+#pragma unroll 1
+    for (int first = 0; first < live_runs(); first += wide_panel_runs) {
+      writer_.write<Sum>(region_, region_.column + first * run_length,
+                         [&](hw::SharedAddress panel) { fill_wide_panel(panel, block, first); });
+    }
+  }
+
+  template <DataType type>
+  ANDESITE_DEVICE void hold(Block& block) {
+    sent_runs_ = 0;
+    held_runs_ = live_runs();
+#pragma unroll
+    for (int run = 0; run < runs; ++run) {
+#pragma unroll
+      for (int lower = 0; lower < 2; ++lower) {
+        held_[run][lower] =
+            device::round_pair<type>(real(block.at(run, lower, 0)), real(block.at(run, lower, 1)));
+      }
+    }
+  }
 
   ANDESITE_DEVICE bool is_holding() const { return sent_runs_ < held_runs_; }
 
-  ANDESITE_DEVICE hw::tma::Corner corner_of(int run) const {
-    return {.x = corner_.x + run * 8, .y = corner_.y, .z = corner_.z};
+  // Shows the compiler that what came before could use these registers.
+  ANDESITE_DEVICE void forget_held() {
+    held_runs_ = 0;
+#pragma unroll
+    for (auto& pairs : held_) pairs[0] = pairs[1] = 0;
   }
 
-  ANDESITE_DEVICE void flush() {
+  ANDESITE_DEVICE void write_all_held() {
 #pragma unroll 1
     while (is_holding()) write_held_panel();
   }
 
-  template <DataType type>
-  ANDESITE_DEVICE void hold(const Block& block) {
-    sent_runs_ = 0;
-    held_runs_ = min(runs, (output_.columns - corner_.x + 7) / 8);
-#pragma unroll
-    for (int run = 0; run < runs; ++run) {
-      held_[run][0] = device::round_pair<type>(block.at(run, 0, 0), block.at(run, 0, 1));
-      held_[run][1] = device::round_pair<type>(block.at(run, 1, 0), block.at(run, 1, 1));
-    }
-  }
-
   ANDESITE_DEVICE void write_held_panel() {
-    constexpr int panel_runs = PanelWriter::panel_columns<std::uint16_t> / 8;
     const int lane = hw::lane_index();
-    writer_.write<std::uint16_t>(corner_of(sent_runs_), [&](hw::SharedAddress panel) {
-    // Registers cannot be indexed at run time, so each panel gets a branch of its own.
+    writer_.write<std::uint16_t>(
+        region_, region_.column + sent_runs_ * run_length, [&](hw::SharedAddress panel) {
 #pragma unroll
-      for (int first = 0; first < runs; first += panel_runs) {
-        if (first != sent_runs_) continue;
+          for (int first = 0; first < runs; first += narrow_panel_runs) {
+            if (first != sent_runs_) continue;
 #pragma unroll
-        for (int run = 0; run < panel_runs; run += 2) {
-          const auto& left = held_[first + run];
-          const auto& right = held_[first + run + 1];
-          hw::store_matrices(hw::swizzled(panel, lane % 16, (run + lane / 16) * 16), left[0],
-                             left[1], right[0], right[1]);
-        }
-      }
-    });
-    sent_runs_ += panel_runs;
-  }
-
-  ANDESITE_DEVICE void write_f32(const Block& block) {
-    constexpr int panel_runs = PanelWriter::panel_columns<std::uint32_t> / 8;
-    const int lane = hw::lane_index();
-#pragma unroll
-    for (int first = 0; first < runs; first += panel_runs) {
-      writer_.write<std::uint32_t>(corner_of(first), [&](hw::SharedAddress panel) {
-#pragma unroll
-        for (int run = 0; run < panel_runs; ++run) {
-          const int byte = run * 32 + lane % 4 * 8;
-          hw::store_shared(hw::swizzled(panel, lane / 4, byte), block.at(first + run, 0, 0),
-                           block.at(first + run, 0, 1));
-          hw::store_shared(hw::swizzled(panel, lane / 4 + 8, byte), block.at(first + run, 1, 0),
-                           block.at(first + run, 1, 1));
-        }
-      });
-    }
+            for (int run = first; run < first + narrow_panel_runs && run < runs; run += 2) {
+              hw::store_matrices(hw::swizzled(panel, lane % 16, (run - first + lane / 16) * 16),
+                                 held_[run][0], held_[run][1], held_[run + 1][0],
+                                 held_[run + 1][1]);
+            }
+          }
+        });
+    sent_runs_ += narrow_panel_runs;
   }
 
   const Output& output_;
   PanelWriter writer_;
-  int first_row_;
-  std::uint32_t held_[runs][2] = {};  // pairs from the upper and lower row of each run of 8 columns
-  hw::tma::Corner corner_ = {};       // of this warp's rows, in C
-  int held_runs_ = 0;                 // those that reach into C
+  Factors<geometry> factors_;
+  std::uint32_t held_[runs][2] = {};  // pairs from the upper and lower row of each run
+  Region region_;
+  int held_runs_ = 0;
   int sent_runs_ = 0;
 };
 

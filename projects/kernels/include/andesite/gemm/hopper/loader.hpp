@@ -28,7 +28,7 @@ class MatrixLoader {
   // Called by one lane.
   ANDESITE_DEVICE void load(const Stage& stage, const Work& work, int step) const {
     const PatchPlace<geometry> place;
-    const int k = step * geometry.a.k;
+    const int k = (work.first_step + step) * geometry.a.k;
     load_share<geometry.a>(stage.a, stage.full, inputs_.a,
                            {work.row, k, inputs_.a_is_batched ? work.batch : 0},
                            {place.column, place.ranks_in_row()});
@@ -53,6 +53,7 @@ class MatrixLoader {
                                          Share share) {
     constexpr int panels = tile.panels();
     constexpr int panel_bytes = tile.panel_bytes();
+    constexpr int line_inputs = tile.line_inputs();
     constexpr int share_lines = tile.share_lines();
     const int line = share.index * share_lines;
 #pragma unroll

@@ -1,7 +1,8 @@
-// One consumer warp group's block of a tile: its accumulators, and the wgmmas that fill them.
+// One consumer warp group's block of a tile, and the wgmmas that fill its accumulators.
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "andesite/device/entry.hpp"
 #include "andesite/device/hopper/wgmma.hpp"
@@ -10,10 +11,16 @@
 
 namespace andesite::detail::gemm::hopper {
 
-template <Geometry geometry, DataType type>
+// Both ways to multiply take the next `steps` stages, at least one, and replace the block's sums.
+// While the tensor cores work, the warp is free to call `meanwhile`.
+template <Geometry geometry, Signature signature>
 class Multiplier {
  public:
-  using Block = hw::wgmma::Accumulator<geometry.block_columns>;
+  using Sum = std::conditional_t<signature.a == DataType::i8, std::int32_t, float>;
+  using Block = hw::wgmma::Accumulator<geometry.block_columns, Sum>;
+
+  static constexpr int part_columns = geometry.wgmma_columns;
+  static constexpr int parts = geometry.block_columns / part_columns;
 
   ANDESITE_DEVICE explicit Multiplier(int group)
       : row_(group / groups_across * wgmma_rows),
@@ -23,16 +30,16 @@ class Multiplier {
   ANDESITE_DEVICE int row() const { return row_; }
   ANDESITE_DEVICE int column() const { return column_; }
 
-  // Multiplies the next `steps` stages, at least one. A stage's wgmmas are issued before those of
-  // the stage before are waited for, so the tensor cores always have work queued. While they do it,
-  // the warp is free to call `meanwhile`.
-  ANDESITE_DEVICE const Block& multiply(Pipeline<geometry>& pipeline, int steps, auto meanwhile) {
+  // A stage's wgmmas are issued before those of the stage before are waited for, so the tensor
+  // cores always have work queued.
+  ANDESITE_DEVICE void accumulate(Block& block, Pipeline<geometry>& pipeline, int steps,
+                                  auto meanwhile) const {
     Stage running = pipeline.acquire_full();
-    issue(running, /*accumulate=*/false);
+    issue(block, running, 0, /*accumulate=*/false);
 #pragma unroll 1
     for (int step = 1; step < steps; ++step) {
       const Stage next = pipeline.acquire_full();
-      issue(next, /*accumulate=*/true);
+      issue(block, next, 0, /*accumulate=*/true);
       hw::wgmma::wait<1>();
       pipeline.release(running);
       running = next;
@@ -40,14 +47,43 @@ class Multiplier {
     }
     hw::wgmma::wait<0>();
     pipeline.release(running);
-    hw::wgmma::pin(block_);
-    return block_;
+    hw::wgmma::pin(block);
+  }
+
+  // wgmma keeps only about 14 bits of a sum of fp8 products. So it sums one step of one part of the
+  // block at a time, and the lanes add that to their totals in f32. The tensor cores spend that
+  // time on the other consumer's wgmmas.
+  ANDESITE_DEVICE void promote(Block& block, Pipeline<geometry>& pipeline, int steps, auto factors,
+                               auto meanwhile) const {
+    block = {};
+    hw::wgmma::Accumulator<part_columns> sums = {};
+#pragma unroll 1
+    for (int left = steps; left > 0; --left) {
+      const Stage stage = pipeline.acquire_full();
+#pragma unroll
+      for (int part = 0; part < parts; ++part) {
+        issue(sums, stage, part, /*accumulate=*/false);
+        if (part == 0) {
+          factors.advance(left > 1);
+          meanwhile();
+        }
+        hw::wgmma::wait<0>();
+        hw::wgmma::pin(sums);
+        if (part == parts - 1) pipeline.release(stage);
+#pragma unroll
+        for (int index = 0; index < part_columns / 2; ++index) {
+          float& total = block.values[part * part_columns / 2 + index];
+          total = factors.add(total, sums.values[index], part, index / 2 % 2);
+        }
+        hw::wgmma::pin(block);
+      }
+    }
   }
 
  private:
   static constexpr int groups_across = geometry.b.mn / geometry.block_columns;
 
-  ANDESITE_DEVICE void issue(const Stage& stage, bool accumulate) {
+  ANDESITE_DEVICE void issue(auto& sums, const Stage& stage, int part, bool accumulate) const {
     constexpr OperandTile a = geometry.a;
     constexpr OperandTile b = geometry.b;
     const std::uint64_t a_start = hw::wgmma::describe(stage.a + a.offset(row_, 0), a.panel_bytes());
@@ -55,17 +91,16 @@ class Multiplier {
         hw::wgmma::describe(stage.b + b.offset(column_, 0), b.panel_bytes());
     hw::wgmma::begin_batch();
 #pragma unroll
-    for (int k = 0; k < a.k; k += wgmma_depth) {
-      hw::wgmma::multiply<type, a.mn_major, b.mn_major>(
-          block_, hw::wgmma::advance(a_start, a.offset(0, k)),
-          hw::wgmma::advance(b_start, b.offset(0, k)), accumulate || k > 0);
+    for (int k = 0; k < a.k; k += wgmma_depth_bytes / a.input_bytes) {
+      hw::wgmma::multiply<signature.a, signature.b, a.mn_major, b.mn_major>(
+          sums, hw::wgmma::advance(a_start, a.offset(0, k)),
+          hw::wgmma::advance(b_start, b.offset(part * part_columns, k)), accumulate || k > 0);
     }
     hw::wgmma::end_batch();
   }
 
   int row_;
   int column_;
-  Block block_ = {};
 };
 
 }  // namespace andesite::detail::gemm::hopper

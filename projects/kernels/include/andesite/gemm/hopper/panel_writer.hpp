@@ -3,16 +3,28 @@
 // it can address C, and the lanes do it otherwise. No warp waits for another.
 #pragma once
 
+#include <cstddef>
+
 #include "andesite/device/entry.hpp"
 #include "andesite/device/hopper/shared_memory.hpp"
 #include "andesite/device/hopper/tma.hpp"
 #include "andesite/device/hopper/warp_group.hpp"
+#include "andesite/device/vector.hpp"
 #include "andesite/gemm/hopper/arguments.hpp"
 #include "andesite/gemm/hopper/geometry.hpp"
 
 namespace andesite::detail::gemm::hopper {
 
 namespace hw = device::hopper;
+
+// The part of C that a warp has results for.
+struct Region {
+  int row = 0;
+  int column = 0;
+  int batch = 0;
+  int row_end = 0;
+  int column_end = 0;
+};
 
 class PanelWriter {
  public:
@@ -22,21 +34,36 @@ class PanelWriter {
     if (output.mapped_columns > 0 && is_sender()) hw::tma::prefetch_map(&output.map);
   }
 
-  // Has `fill` write elements as wide as `Bits` into a free panel, and sends it to C at `to`.
+  // Has `fill` write elements as wide as `Bits` into a free panel, and sends it to the region's
+  // columns from `column` on.
   template <class Bits>
-  ANDESITE_DEVICE void write(hw::tma::Corner to, auto fill) {
-    const int end = min(to.x + panel_columns<Bits>, output_.columns);
+  ANDESITE_DEVICE void write(const Region& to, int column, auto fill) {
+    const int end = min(column + panel_columns<Bits>, to.column_end);
     const hw::SharedAddress panel = acquire();
     fill(panel);
     hw::tma::publish_shared_writes();
     hw::sync_warp();
-    if (end <= output_.mapped_columns) [[likely]] {
-      if (is_sender()) hw::tma::store(&output_.map, to, panel);
-    } else {
-      send_by_lanes<Bits>(panel, to, end);
+    // TMA stops at the edges of C, but not at those of a group or of a tile.
+    const bool is_clipped =
+        (to.row + warp_rows <= to.row_end || to.row_end == output_.general.rows) &&
+        (end == column + panel_columns<Bits> || end == output_.general.columns);
+    if (end > output_.mapped_columns) [[unlikely]] {
+      send_by_lanes<Bits, Bits>(panel, to, column, end);
+    } else if (!is_clipped) [[unlikely]] {
+      send_by_lanes<Bits, device::Chunk>(panel, to, column, end);
+    } else if (is_sender()) {
+      hw::tma::store(&output_.map,
+                     {column, to.row, output_.general.c.batch_stride == 0 ? 0 : to.batch}, panel);
     }
     // Even an empty batch must be closed, because `acquire` counts one for each panel.
     if (is_sender()) hw::tma::end_store_batch();
+  }
+
+  // A panel for the warp's own use, until its next `write`.
+  ANDESITE_DEVICE hw::SharedAddress borrow() const {
+    finish();
+    hw::sync_warp();
+    return panels_;
   }
 
   // Shared memory must outlive the stores that read it.
@@ -58,17 +85,21 @@ class PanelWriter {
     return panels_ + turn_ * output_panel_bytes;
   }
 
-  template <class Bits>
-  ANDESITE_DEVICE void send_by_lanes(hw::SharedAddress panel, hw::tma::Corner to, int end) const {
-    const int lines = min(warp_rows, output_.rows - to.y);
+  // A lane moves a `Unit` at a time: an element, or a chunk where the map covers C.
+  template <class Bits, class Unit>
+  ANDESITE_DEVICE void send_by_lanes(hw::SharedAddress panel, const Region& to, int column,
+                                     int end) const {
+    constexpr int line_units = line_bytes / sizeof(Unit);
+    const TensorArguments& c = output_.general.c;
 #pragma unroll 1
-    for (int column = to.x + hw::lane_index(); column < end; column += warp_lanes) {
-      const int byte = (column - to.x) * static_cast<int>(sizeof(Bits));
-      Bits* element = static_cast<Bits*>(output_.data) + to.z * output_.batch_stride +
-                      to.y * output_.row_stride + column * output_.column_stride;
-#pragma unroll 1
-      for (int line = 0; line < lines; ++line, element += output_.row_stride) {
-        *element = hw::load_shared<Bits>(hw::swizzled(panel, line, byte));
+    for (int first = 0; first < warp_rows * line_units; first += warp_lanes) {
+      const int line = (first + hw::lane_index()) / line_units;
+      const int byte = (first + hw::lane_index()) % line_units * static_cast<int>(sizeof(Unit));
+      const int at = column + byte / static_cast<int>(sizeof(Bits));
+      if (to.row + line < to.row_end && at < end) {
+        device::store(c.data + to.batch * c.batch_stride + (to.row + line) * c.row_stride +
+                          at * c.column_stride,
+                      hw::load_shared<Unit>(hw::swizzled(panel, line, byte)));
       }
     }
     hw::sync_warp();

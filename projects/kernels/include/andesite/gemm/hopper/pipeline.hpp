@@ -28,7 +28,8 @@ struct Stage {
 template <Geometry geometry>
 class Pipeline {
  public:
-  // Every thread of the cluster must construct one.
+  // Every thread of the cluster must construct one. It also publishes any other mbarriers that the
+  // first warp has initialized.
   ANDESITE_DEVICE explicit Pipeline(hw::SharedAddress shared) : shared_(shared) {
     if (hw::warp_index() == 0 && hw::elect_one_lane()) {
       for (int index = 0; index < stages; ++index) {
@@ -39,7 +40,10 @@ class Pipeline {
     hw::Cluster<cluster_size>::publish_barriers();
   }
 
-  // Producer: waits for the next stage to be free. The caller must then have `bytes` sent to it.
+  // Producer: waits for the next stage to be free, and stays at it.
+  ANDESITE_DEVICE void await_empty() const { stage(index_).empty.wait(lap_ ^ 1); }
+
+  // Producer: takes that stage. The caller must then have `bytes` sent to it.
   ANDESITE_DEVICE Stage acquire_empty(int bytes) {
     const Stage next = stage(index_);
     next.empty.wait(lap_ ^ 1);
@@ -60,12 +64,21 @@ class Pipeline {
     }
   }
 
-  // Consumer: waits for the next stage to be filled.
+  // Consumer: waits for the next stage to be filled, and stays at it.
+  ANDESITE_DEVICE void await_full() const { stage(index_).full.wait(lap_); }
+
+  // Consumer: takes that stage.
   ANDESITE_DEVICE Stage acquire_full() {
     const Stage next = stage(index_);
     next.full.wait(lap_);
     advance();
     return next;
+  }
+
+  // Consumer: lets stages go by unread.
+  ANDESITE_DEVICE void skip(int count) {
+#pragma unroll 1
+    for (; count > 0; --count) release(acquire_full());
   }
 
   // Consumer: this warp has finished reading the stage.

@@ -3,66 +3,117 @@
 // TMA. The other groups are consumers: they multiply the stages by wgmma, and store the results.
 #pragma once
 
+#include <type_traits>
+
+#include "andesite/device/early_start.hpp"
 #include "andesite/device/entry.hpp"
 #include "andesite/device/hopper/shared_memory.hpp"
 #include "andesite/device/hopper/warp_group.hpp"
 #include "andesite/gemm/hopper/arguments.hpp"
+#include "andesite/gemm/hopper/block_factors.hpp"
 #include "andesite/gemm/hopper/epilogue.hpp"
+#include "andesite/gemm/hopper/factors.hpp"
 #include "andesite/gemm/hopper/geometry.hpp"
 #include "andesite/gemm/hopper/loader.hpp"
+#include "andesite/gemm/hopper/mailbox.hpp"
 #include "andesite/gemm/hopper/multiplier.hpp"
 #include "andesite/gemm/hopper/pipeline.hpp"
 #include "andesite/gemm/hopper/scheduler.hpp"
 
 namespace andesite::detail::gemm::hopper {
 
+// A Work without steps still takes a stage, an empty one, to deliver it.
 template <Geometry geometry, class Scheduler, class Loader>
-ANDESITE_DEVICE void produce(Pipeline<geometry>& pipeline, Scheduler scheduler,
-                             const Loader& loader) {
-  while (scheduler.has_work()) {
-    const Work work = scheduler.take();
+ANDESITE_DEVICE void produce(Pipeline<geometry>& pipeline, Mailbox<geometry> mailbox,
+                             Scheduler scheduler, const Loader& loader) {
+  for (Work work; !work.is_end;) {
+    if (!scheduler.take(work)) work = {.is_end = true};
+    if (hw::elect_one_lane()) {
+      pipeline.await_empty();
+      mailbox.post(work);
+      if (work.steps == 0) pipeline.acquire_empty(0);
 #pragma unroll 1
-    for (int step = 0; step < work.steps; ++step) {
-      loader.load(pipeline.acquire_empty(loader.stage_bytes()), work, step);
+      for (int step = 0; step < work.steps; ++step) {
+        loader.load(pipeline.acquire_empty(loader.stage_bytes()), work, step);
+      }
     }
+    hw::sync_warp();
   }
-  pipeline.drain();
+  if (hw::elect_one_lane()) pipeline.drain();
 }
 
-template <DataType type, Geometry geometry, class Scheduler, class Epilogue>
-ANDESITE_DEVICE void consume(Pipeline<geometry>& pipeline, Scheduler scheduler, Epilogue epilogue,
-                             int group) {
-  Multiplier<geometry, type> multiplier(group);
-  while (scheduler.has_work()) {
-    const Work work = scheduler.take();
-    const auto& block =
-        multiplier.multiply(pipeline, work.steps, [&] { epilogue.make_progress(); });
-    epilogue.accept(block, work.row + multiplier.row(), work.column + multiplier.column(),
-                    work.batch);
+template <Geometry geometry, class Scheduler>
+ANDESITE_DEVICE void fetch_factors(Factors<geometry> factors, Scheduler scheduler) {
+  for (Work work; scheduler.take(work);) {
+    if (work.finishes()) factors.fetch(work);
   }
+}
+
+// `warp` counts consumer warps.
+template <Signature signature, Geometry geometry>
+ANDESITE_DEVICE void consume(Pipeline<geometry>& pipeline, Mailbox<geometry> mailbox,
+                             const Arguments& arguments, hw::SharedAddress shared, int warp) {
+  using Product = Multiplier<geometry, signature>;
+  using Scales =
+      std::conditional_t<signature.scaling == Scaling::blocks,
+                         BlockFactors<Product::parts, Product::part_columns>, NoBlockFactors>;
+  const Product product(warp / group_warps);
+  const int tile_row = product.row() + warp % group_warps * warp_rows;
+  const int columns = static_cast<int>(arguments.output.general.columns);
+  StoreEpilogue<geometry, typename Product::Sum> epilogue(arguments.output, shared, warp);
+  const auto meanwhile = [&] { epilogue.make_progress(); };
+
+  const auto own_work = [&] {
+    Work work = mailbox.read();
+    work.row += tile_row;
+    work.column += product.column();
+    return work;
+  };
+
+  typename Product::Block block = {};
+  for (;; mailbox.advance()) {
+    pipeline.await_full();
+    const Work work = mailbox.read();
+    if (work.is_end) break;
+    // A block below C, or below its group, leaves the tensor cores to the other consumer.
+    if (work.steps == 0 || work.row + product.row() >= work.row_end) {
+      pipeline.skip(max(work.steps, 1));
+    } else if constexpr (geometry.promotes) {
+      product.promote(block, pipeline, work.steps,
+                      Scales(arguments.block_scales, own_work(), columns), meanwhile);
+    } else {
+      product.accumulate(block, pipeline, work.steps, meanwhile);
+    }
+    epilogue.accept(block, own_work(), tile_row, product.column());
+  }
+  pipeline.skip(1);
   epilogue.finish();
 }
 
 // `arguments` must be the kernel's __grid_constant__ parameter: TMA reads the tensor maps in place.
-template <Geometry geometry, DataType type>
+template <Geometry geometry, Signature signature>
 ANDESITE_DEVICE void play_role(const Arguments& arguments) {
   const hw::SharedAddress shared = hw::dynamic_shared_memory();
   const int warp = hw::warp_index();
 
-  const PersistentScheduler<geometry> scheduler(arguments.schedule, arguments.steps);
+  const PersistentScheduler<geometry> scheduler(arguments.course);
   const MatrixLoader<geometry> loader(arguments.inputs);
-  if (warp == 0 && hw::elect_one_lane()) loader.prefetch();
+  const Mailbox<geometry> mailbox(shared);
+  const Factors<geometry> factors(arguments.output.general, shared);
+  if (warp == 0 && hw::elect_one_lane()) {
+    loader.prefetch();
+    factors.initialize();
+  }
   Pipeline<geometry> pipeline(shared);
+  device::wait_for_earlier_kernel();
 
   if (warp < group_warps) {
     if constexpr (geometry.moves_registers()) hw::shrink_registers<producer_registers>();
-    if (warp == 0 && hw::elect_one_lane()) produce(pipeline, scheduler, loader);
+    if (warp == 0) produce(pipeline, mailbox, scheduler, loader);
+    if (warp != 0 && arguments.output.finish == Finish::factors) fetch_factors(factors, scheduler);
   } else {
     if constexpr (geometry.moves_registers()) hw::grow_registers<consumer_registers>();
-    const int consumer_warp = warp - group_warps;
-    const StoreEpilogue<geometry.block_columns> epilogue(
-        arguments.output, shared + geometry.output_offset(), consumer_warp);
-    consume<type>(pipeline, scheduler, epilogue, consumer_warp / group_warps);
+    consume<signature>(pipeline, mailbox, arguments, shared, warp - group_warps);
   }
 }
 

@@ -1,6 +1,5 @@
 // Hands a workgroup its tiles. A cluster takes one *patch* at a time, a tile for each of its
-// workgroups: cluster i of n takes patches i, i + n, i + 2n... The producer and the consumers each
-// walk that sequence by themselves, so they never need to tell one another which tile is next.
+// workgroups: cluster i of n takes patches i, i + n, i + 2n...
 #pragma once
 
 #include <cstdint>
@@ -9,15 +8,25 @@
 #include "andesite/device/hopper/cluster.hpp"
 #include "andesite/gemm/hopper/arguments.hpp"
 #include "andesite/gemm/hopper/geometry.hpp"
+#include "andesite/gemm/hopper/group_finder.hpp"
 
 namespace andesite::detail::gemm::hopper {
 
-// One workgroup's job: the tile of C whose first element this is.
-struct Work {
+// One workgroup's job: some steps of the tile of C whose first element this is.
+struct alignas(16) Work {
+  static constexpr int whole = -1;
+
   int row = 0;
   int column = 0;
   int batch = 0;
-  int steps = 0;  // stages that it takes to cover K
+  int row_end = 0;  // where C ends, or the group
+  int first_step = 0;
+  int steps = 0;        // 0 for the rows after the last group
+  int slot = whole;     // for the sums of a piece
+  bool is_end = false;  // there is no more work, and this is none
+
+  // Do its sums go through the epilogue?
+  ANDESITE_DEVICE bool finishes() const { return steps > 0 && slot == whole; }
 };
 
 // A workgroup's place in its cluster's patch. Ranks run down the columns.
@@ -41,35 +50,70 @@ struct PatchPlace {
   }
 };
 
+// All the lanes of a warp must use it together.
 template <Geometry geometry>
 class PersistentScheduler {
  public:
-  ANDESITE_DEVICE PersistentScheduler(const Schedule& schedule, int steps)
-      : schedule_(schedule), steps_(steps) {}
+  ANDESITE_DEVICE explicit PersistentScheduler(const Course& course) : course_(course) {}
 
-  ANDESITE_DEVICE bool has_work() const { return index_ < schedule_.size(); }
-
-  // At the edge of C a tile may lie wholly outside. It still runs, because its neighbours need its
-  // share of the loads; it reads zeros and stores nothing.
-  ANDESITE_DEVICE Work take() {
-    const auto patch = schedule_[index_];
-    const Place place;
-    index_ += Place::Cluster::count();
-    return {
-        .row = (static_cast<int>(patch.row) * Place::rows + place.row) * tile_rows,
-        .column = (static_cast<int>(patch.column) * Place::columns + place.column) * tile_columns,
-        .batch = static_cast<int>(patch.batch),
-        .steps = steps_};
+  // False once there is no more. At the edge of C a tile may lie wholly outside. It still runs,
+  // because its neighbours need its share of the loads; it stores nothing.
+  ANDESITE_DEVICE bool take(Work& work) {
+    return course_.groups.offsets != nullptr ? take_from_group(work) : take_from_batch(work);
   }
 
  private:
   using Place = PatchPlace<geometry>;
-  static constexpr int tile_rows = geometry.a.mn;
-  static constexpr int tile_columns = geometry.b.mn;
+  static constexpr int patch_rows = geometry.patch().m;
+  static constexpr int patch_columns = geometry.patch().n;
 
-  const Schedule& schedule_;
-  int steps_;
-  std::uint32_t index_ = Place::Cluster::index();
+  ANDESITE_DEVICE bool take_from_batch(Work& work) {
+    const Division& division = course_.division;
+    if (turn_ >= division.whole_tiles + division.workers) return false;
+    Piece piece{
+        .tile = turn_, .steps = division.steps, .slot = static_cast<std::uint32_t>(Work::whole)};
+    if (turn_ >= division.whole_tiles) {
+      const std::uint32_t worker = turn_ - division.whole_tiles;
+      piece = division.piece(worker, owes_piece_ ? 1 : 0);
+      owes_piece_ = !owes_piece_ && division.piece(worker, 1).steps > 0;
+    }
+    if (!owes_piece_) turn_ += Place::Cluster::count();
+
+    work = in_patch(course_.schedule[piece.tile]);
+    work.row_end = course_.rows;
+    work.first_step = static_cast<int>(piece.first_step);
+    work.steps = static_cast<int>(piece.steps);
+    work.slot = static_cast<int>(piece.slot);
+    return true;
+  }
+
+  ANDESITE_DEVICE bool take_from_group(Work& work) {
+    const std::uint32_t columns = course_.schedule.columns;
+    if (!group_.seek(course_.groups, columns, turn_)) return false;
+    const Schedule own{group_.rows_of_patches(group_.end - group_.start), columns, 1};
+    work = in_patch(own[turn_ - (group_.end_patch - own.size())]);
+    turn_ += Place::Cluster::count();
+
+    work.row += group_.start;
+    work.row_end = group_.end;
+    if (group_.number < course_.groups.count) {
+      work.batch = group_.number;
+      work.steps = static_cast<int>(course_.division.steps);
+    }
+    return true;
+  }
+
+  ANDESITE_DEVICE static Work in_patch(TilePlace patch) {
+    const Place place;
+    return {.row = static_cast<int>(patch.row) * patch_rows + place.row * geometry.a.mn,
+            .column = static_cast<int>(patch.column) * patch_columns + place.column * geometry.b.mn,
+            .batch = static_cast<int>(patch.batch)};
+  }
+
+  const Course& course_;
+  std::uint32_t turn_ = Place::Cluster::index();  // the whole patches, and then the workers
+  bool owes_piece_ = false;
+  GroupFinder<patch_rows> group_;
 };
 
 }  // namespace andesite::detail::gemm::hopper

@@ -28,9 +28,9 @@ ANDESITE_DEVICE T load_shared(SharedAddress address) {
   return *static_cast<const T*>(__cvta_shared_to_generic(address));
 }
 
-ANDESITE_DEVICE void store_shared(SharedAddress address, float first, float second) {
-  asm volatile("st.shared.v2.f32 [%0], {%1, %2};" ::"r"(address), "f"(first), "f"(second)
-               : "memory");
+template <class T>
+ANDESITE_DEVICE void store_shared(SharedAddress address, T value) {
+  *static_cast<T*>(__cvta_shared_to_generic(address)) = value;
 }
 
 // stmatrix: the warp stores four 8x8 blocks of 16-bit elements. Lane l holds elements 2(l % 4)

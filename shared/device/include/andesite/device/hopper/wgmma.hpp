@@ -1,9 +1,10 @@
-// wgmma: a warp group multiplies a 64 x 16 block of A by a 16 x n block of B, both read straight
-// from shared memory, into accumulators in its registers. It runs in the background: issue some
-// between `begin_batch` and `end_batch`, and `wait` before touching their operands or results.
+// wgmma: a warp group multiplies 64 rows of A by n columns of B, 32 bytes deep and both read
+// straight from shared memory, into accumulators in its registers. It runs in the background: issue
+// some between `begin_batch` and `end_batch`, and `wait` before touching their operands or results.
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "andesite/device/entry.hpp"
 #include "andesite/device/hopper/shared_memory.hpp"
@@ -13,12 +14,12 @@ namespace andesite::detail::device::hopper::wgmma {
 
 // One lane's part of a 64 x n result. Warp w of the group has rows 16w to 16w + 15. Of those, lane
 // l has rows l / 4 and l / 4 + 8, and in each run of 8 columns, columns 2(l % 4) and 2(l % 4) + 1.
-template <int n>
+template <int n, class Sum = float>
 struct Accumulator {
-  float values[n / 2];
+  Sum values[n / 2];
 
   // The value in run `run` of 8 columns, the upper (0) or lower (1) row, and column 0 or 1.
-  ANDESITE_DEVICE float at(int run, int row, int column) const {
+  ANDESITE_DEVICE Sum& at(int run, int row, int column) {
     return values[(4 * run) + (2 * row) + column];
   }
 };
@@ -49,11 +50,15 @@ ANDESITE_DEVICE void wait() {
 }
 
 // Keeps the compiler, which takes wgmma for synchronous, from moving uses of `d` across this point.
-template <int n>
-ANDESITE_DEVICE void pin(Accumulator<n>& d) {
+template <int n, class Sum>
+ANDESITE_DEVICE void pin(Accumulator<n, Sum>& d) {
 #pragma unroll
-  for (float& value : d.values) {
-    asm volatile("" : "+f"(value)::"memory");
+  for (Sum& value : d.values) {
+    if constexpr (std::is_same_v<Sum, float>) {
+      asm volatile("" : "+f"(value)::"memory");
+    } else {
+      asm volatile("" : "+r"(value)::"memory");
+    }
   }
 }
 
@@ -63,8 +68,9 @@ ANDESITE_DEVICE void pin(Accumulator<n>& d) {
 #define ANDESITE_NAMES_64 \
   "%3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, " \
   "%19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34"
-#define ANDESITE_NAMES_128 ANDESITE_NAMES_64 \
-  ", %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, " \
+#define ANDESITE_NAMES_80 ANDESITE_NAMES_64 ", %35, %36, %37, %38, %39, %40, %41, %42"
+#define ANDESITE_NAMES_128 ANDESITE_NAMES_80 \
+  ", %43, %44, %45, %46, %47, %48, %49, %50, " \
   "%51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66"
 #define ANDESITE_NAMES_192 ANDESITE_NAMES_128 \
   ", %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, " \
@@ -73,51 +79,62 @@ ANDESITE_DEVICE void pin(Accumulator<n>& d) {
   ", %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, " \
   "%115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128, %129, %130"
 
-#define ANDESITE_BIND_4(i) "+f"(d.values[i]), "+f"(d.values[(i) + 1]), "+f"(d.values[(i) + 2]), "+f"(d.values[(i) + 3])
-#define ANDESITE_BIND_16(i) ANDESITE_BIND_4(i), ANDESITE_BIND_4((i) + 4), ANDESITE_BIND_4((i) + 8), ANDESITE_BIND_4((i) + 12)
-#define ANDESITE_VALUES_64 ANDESITE_BIND_16(0), ANDESITE_BIND_16(16)
-#define ANDESITE_VALUES_128 ANDESITE_VALUES_64, ANDESITE_BIND_16(32), ANDESITE_BIND_16(48)
-#define ANDESITE_VALUES_192 ANDESITE_VALUES_128, ANDESITE_BIND_16(64), ANDESITE_BIND_16(80)
-#define ANDESITE_VALUES_256 ANDESITE_VALUES_192, ANDESITE_BIND_16(96), ANDESITE_BIND_16(112)
+#define ANDESITE_BIND_4(R, i) R(d.values[i]), R(d.values[(i) + 1]), R(d.values[(i) + 2]), R(d.values[(i) + 3])
+#define ANDESITE_BIND_16(R, i) ANDESITE_BIND_4(R, i), ANDESITE_BIND_4(R, (i) + 4), ANDESITE_BIND_4(R, (i) + 8), ANDESITE_BIND_4(R, (i) + 12)
+#define ANDESITE_VALUES_64(R) ANDESITE_BIND_16(R, 0), ANDESITE_BIND_16(R, 16)
+#define ANDESITE_VALUES_80(R) ANDESITE_VALUES_64(R), ANDESITE_BIND_4(R, 32), ANDESITE_BIND_4(R, 36)
+#define ANDESITE_VALUES_128(R) ANDESITE_VALUES_64(R), ANDESITE_BIND_16(R, 32), ANDESITE_BIND_16(R, 48)
+#define ANDESITE_VALUES_192(R) ANDESITE_VALUES_128(R), ANDESITE_BIND_16(R, 64), ANDESITE_BIND_16(R, 80)
+#define ANDESITE_VALUES_256(R) ANDESITE_VALUES_192(R), ANDESITE_BIND_16(R, 96), ANDESITE_BIND_16(R, 112)
 
-#define ANDESITE_WGMMA(TYPE, N, TRANSPOSES)                                          \
-  if constexpr (type == DataType::TYPE && n == (N)) {                                \
-    asm volatile("{ .reg .pred add; setp.ne.b32 add, %2, 0;\n"                       \
-                 "wgmma.mma_async.sync.aligned.m64n" #N "k16.f32." #TYPE "." #TYPE   \
-                 " {" ANDESITE_NAMES_##N "}, %0, %1, add, 1, 1, " TRANSPOSES "; }"   \
-                 : "+l"(a), "+l"(b), "+r"(add), ANDESITE_VALUES_##N                  \
-                 : "n"(int{a_mn_major}), "n"(int{b_mn_major}));                      \
+#define ANDESITE_WGMMA(A, B, N, R, TYPES, MODIFIERS)                           \
+  if constexpr (a_type == DataType::A && b_type == DataType::B) {              \
+    asm volatile("{ .reg .pred add; setp.ne.b32 add, %2, 0;\n"                 \
+                 "wgmma.mma_async.sync.aligned.m64n" #N TYPES                  \
+                 " {" ANDESITE_NAMES_##N "}, %0, %1, add" MODIFIERS "; }"      \
+                 : "+l"(a), "+l"(b), "+r"(add), ANDESITE_VALUES_##N(R)         \
+                 : "n"(int{a_mn_major}), "n"(int{b_mn_major}));                \
   }
-#define ANDESITE_WGMMA_EACH_N(TYPE)       \
-  ANDESITE_WGMMA(TYPE, 64, "%35, %36")    \
-  ANDESITE_WGMMA(TYPE, 128, "%67, %68")   \
-  ANDESITE_WGMMA(TYPE, 192, "%99, %100")  \
-  ANDESITE_WGMMA(TYPE, 256, "%131, %132")
+#define ANDESITE_WGMMA_EACH_TYPE(N, TRANSPOSES)                                      \
+  if constexpr (n == (N)) {                                                          \
+    ANDESITE_WGMMA(f16, f16, N, "+f", "k16.f32.f16.f16", ", 1, 1, " TRANSPOSES)      \
+    ANDESITE_WGMMA(bf16, bf16, N, "+f", "k16.f32.bf16.bf16", ", 1, 1, " TRANSPOSES)  \
+    ANDESITE_WGMMA(f8_e4m3, f8_e4m3, N, "+f", "k32.f32.e4m3.e4m3", ", 1, 1")         \
+    ANDESITE_WGMMA(f8_e4m3, f8_e5m2, N, "+f", "k32.f32.e4m3.e5m2", ", 1, 1")         \
+    ANDESITE_WGMMA(f8_e5m2, f8_e4m3, N, "+f", "k32.f32.e5m2.e4m3", ", 1, 1")         \
+    ANDESITE_WGMMA(f8_e5m2, f8_e5m2, N, "+f", "k32.f32.e5m2.e5m2", ", 1, 1")         \
+    ANDESITE_WGMMA(i8, i8, N, "+r", "k32.s32.s8.s8", "")                             \
+  }
 // clang-format on
 
 // Issues d = a b, or d += a b if `accumulate`. An operand is M- or N-major if that dimension, and
-// not K, runs along the lines of its panels.
-template <DataType type, bool a_mn_major, bool b_mn_major, int n>
-ANDESITE_DEVICE void multiply(Accumulator<n>& d, std::uint64_t a, std::uint64_t b,
+// not K, runs along the lines of its panels; only a 16-bit one may be.
+template <DataType a_type, DataType b_type, bool a_mn_major, bool b_mn_major, int n, class Sum>
+ANDESITE_DEVICE void multiply(Accumulator<n, Sum>& d, std::uint64_t a, std::uint64_t b,
                               bool accumulate) {
-  static_assert(type == DataType::f16 || type == DataType::bf16);
-  static_assert(n == 64 || n == 128 || n == 192 || n == 256);
+  static_assert(size_of(a_type) == 2 || (size_of(a_type) == 1 && !a_mn_major && !b_mn_major));
+  static_assert(n == 64 || n == 80 || n == 128 || n == 192 || n == 256);
   int add = accumulate ? 1 : 0;
-  ANDESITE_WGMMA_EACH_N(f16)
-  ANDESITE_WGMMA_EACH_N(bf16)
+  ANDESITE_WGMMA_EACH_TYPE(64, "%35, %36")
+  ANDESITE_WGMMA_EACH_TYPE(80, "%43, %44")
+  ANDESITE_WGMMA_EACH_TYPE(128, "%67, %68")
+  ANDESITE_WGMMA_EACH_TYPE(192, "%99, %100")
+  ANDESITE_WGMMA_EACH_TYPE(256, "%131, %132")
 }
 
 #undef ANDESITE_NAMES_64
+#undef ANDESITE_NAMES_80
 #undef ANDESITE_NAMES_128
 #undef ANDESITE_NAMES_192
 #undef ANDESITE_NAMES_256
 #undef ANDESITE_BIND_4
 #undef ANDESITE_BIND_16
 #undef ANDESITE_VALUES_64
+#undef ANDESITE_VALUES_80
 #undef ANDESITE_VALUES_128
 #undef ANDESITE_VALUES_192
 #undef ANDESITE_VALUES_256
 #undef ANDESITE_WGMMA
-#undef ANDESITE_WGMMA_EACH_N
+#undef ANDESITE_WGMMA_EACH_TYPE
 
 }  // namespace andesite::detail::device::hopper::wgmma

@@ -1,0 +1,142 @@
+// The scales of a tile's rows and columns, and the bias of its columns. While the tile is
+// multiplied, the spare warps of the producer's group bring them to shared memory as f32, whatever
+// their strides and type. So the consumers never wait for global memory between two tiles.
+#pragma once
+
+#include <cstdint>
+
+#include "andesite/device/arithmetic.hpp"
+#include "andesite/device/entry.hpp"
+#include "andesite/device/hopper/mbarrier.hpp"
+#include "andesite/device/hopper/warp_group.hpp"
+#include "andesite/device/numbers.hpp"
+#include "andesite/gemm/hopper/arguments.hpp"
+#include "andesite/gemm/hopper/geometry.hpp"
+#include "andesite/gemm/hopper/scheduler.hpp"
+
+namespace andesite::detail::gemm::hopper {
+
+namespace hw = device::hopper;
+
+// Each thread has its own copy.
+template <Geometry geometry>
+class Factors {
+ public:
+  ANDESITE_DEVICE Factors(const OutputArguments& output, hw::SharedAddress shared)
+      : output_(output), shared_(shared) {}
+
+  // Called by one lane.
+  ANDESITE_DEVICE void initialize() const {
+    full().initialize(fetchers);
+    empty().initialize(readers);
+  }
+
+  // The spare warps: wait until the last tile's factors have been used, and fetch this one's.
+  ANDESITE_DEVICE void fetch(const Work& work) {
+    empty().wait(lap_ ^ 1);
+    lap_ ^= 1;
+    const int columns = static_cast<int>(output_.columns);
+    if (has_scales()) {
+      fill<rows>(row_scales(), work.row, work.row_end,
+                 [&](int row) { return scale(output_.row_scale, work.batch, row); });
+      fill<geometry.b.mn>(column_scales(), work.column, columns, [&](int column) {
+        return scale(output_.column_scale, work.batch, column);
+      });
+    }
+    if (has_bias()) {
+      fill<geometry.b.mn>(biases(), work.column, columns,
+                          [&](int column) { return bias(work.batch, column); });
+    }
+    full().arrive();
+  }
+
+  // Every consumer warp, for every tile that is fetched: has `update(run, change)` pass the
+  // lane's four sums of each run through `change(sum, lower, right)`. `row` and `column` are the
+  // warp's corner in the tile.
+  ANDESITE_DEVICE void apply(int row, int column, auto update) {
+    using Pair = device::Vector<float, 2>;
+    const int lane = hw::lane_index();
+    const int first = (column + lane % 4 * 2) * 4;
+    full().wait(lap_);
+    lap_ ^= 1;
+    if (has_scales()) {
+      const hw::SharedAddress upper = row_scales() + (row + lane / 4) * 4;
+      const Pair by_row{hw::load_shared<float>(upper), hw::load_shared<float>(upper + 8 * 4)};
+#pragma unroll
+      for (int run = 0; run < runs; ++run) {
+        const auto by_column = hw::load_shared<Pair>(column_scales() + first + run * 32);
+        update(run, [&](float sum, int lower, int right) {
+          return device::multiply(device::multiply(sum, by_row[lower]), by_column[right]);
+        });
+      }
+    }
+    if (has_bias()) {
+#pragma unroll
+      for (int run = 0; run < runs; ++run) {
+        const auto added = hw::load_shared<Pair>(biases() + first + run * 32);
+        update(run, [&](float sum, int /*lower*/, int right) {
+          return device::multiply_add(1.0F, added[right], sum);
+        });
+      }
+    }
+    hw::sync_warp();
+    if (lane == 0) empty().arrive();
+  }
+
+ private:
+  static constexpr int rows = geometry.a.mn;
+  static constexpr int runs = geometry.block_columns / 8;
+  static constexpr int fetchers = group_threads - warp_lanes;
+  static constexpr int readers = geometry.consumer_warps();
+  static constexpr int offset = geometry.factor_offset();
+  static constexpr int barrier_offset =
+      geometry.barrier_offset() + 2 * geometry.stages * mbarrier_bytes;
+
+  ANDESITE_DEVICE hw::Mbarrier full() const { return {shared_ + barrier_offset}; }
+  ANDESITE_DEVICE hw::Mbarrier empty() const { return {shared_ + barrier_offset + mbarrier_bytes}; }
+  ANDESITE_DEVICE hw::SharedAddress row_scales() const { return shared_ + offset; }
+  ANDESITE_DEVICE hw::SharedAddress column_scales() const { return row_scales() + rows * 4; }
+  ANDESITE_DEVICE hw::SharedAddress biases() const { return column_scales() + geometry.b.mn * 4; }
+
+  ANDESITE_DEVICE bool has_scales() const {
+    return output_.row_scale.data != nullptr || output_.column_scale.data != nullptr;
+  }
+  ANDESITE_DEVICE bool has_bias() const { return output_.op_count > 0; }
+
+  // Places past the end get the last factor again, so that the loads need no branches.
+  template <int count>
+  ANDESITE_DEVICE static void fill(hw::SharedAddress to, int first, int end, auto read) {
+    constexpr int rounds = (count + fetchers - 1) / fetchers;
+    const int own = static_cast<int>(device::thread_index()) - warp_lanes;
+    float values[rounds];
+#pragma unroll
+    for (int round = 0; round < rounds; ++round)
+      values[round] = read(min(first + round * fetchers + own, end - 1));
+#pragma unroll
+    for (int round = 0; round < rounds; ++round) {
+      const int place = round * fetchers + own;
+      if (place < count) hw::store_shared(to + place * 4, values[round]);
+    }
+  }
+
+  ANDESITE_DEVICE static float scale(const LineScaleArguments& scale, int batch, int line) {
+    if (scale.data == nullptr) return 1;
+    return device::load<float>(scale.data + batch * scale.batch_stride + line * scale.stride);
+  }
+
+  ANDESITE_DEVICE float bias(int batch, int column) const {
+    const TensorArguments& tensor = output_.ops[0].tensor;
+    const std::byte* element =
+        tensor.data + batch * tensor.batch_stride + column * tensor.column_stride;
+    if (tensor.type == DataType::f32) return device::load<float>(element);
+    const auto bits = device::load<std::uint16_t>(element);
+    return tensor.type == DataType::f16 ? device::widen<DataType::f16>(bits, false)
+                                        : device::widen<DataType::bf16>(bits, false);
+  }
+
+  const OutputArguments& output_;
+  hw::SharedAddress shared_;
+  std::uint32_t lap_ = 0;
+};
+
+}  // namespace andesite::detail::gemm::hopper
