@@ -65,13 +65,12 @@ Output output_of(const Oriented& problem, const Operands& operands, const Tiling
   return output;
 }
 
-// Each group, and the tail, may end in a patch that is not full.
 Schedule schedule_of(const Geometry& geometry, const Oriented& problem) {
   const auto narrow = [](std::int64_t count) { return static_cast<std::uint32_t>(count); };
-  const std::int64_t rows = ceil_div(problem.a.mn, geometry.patch().m);
+  const int height = geometry.patch().m;
   const std::uint32_t columns = narrow(ceil_div(problem.b.mn, geometry.patch().n));
-  if (!problem.flags.grouped_rows) return {narrow(rows), columns, narrow(problem.batch)};
-  return {narrow(std::min(rows + problem.batch, problem.a.mn)), columns, 1};
+  if (!problem.flags.grouped_rows) return {narrow(ceil_div(problem.a.mn, height)), columns, narrow(problem.batch)};
+  return {narrow(groups_of(problem, {}).most_tiles(height)), columns, 1};
 }
 
 }  // namespace
