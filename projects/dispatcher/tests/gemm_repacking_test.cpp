@@ -11,8 +11,8 @@ namespace {
 
 // Selection would not repack anything small, so most of these tests name a fast kernel.
 GemmPlan repacking_plan(const GemmProblem& problem) {
-  const GemmProblem aligned = make_problem({64, 64, 64}, problem.a.type);
-  const std::string fast = GemmPlan::create(aligned)->kernel_name();
+  const GemmProblem aligned = make_problem({64, 64, 1024}, problem.a.type);
+  const std::string fast = GemmPlan::create(aligned, {.split_k = 1})->kernel_name();
   GemmPlan plan = GemmPlan::create(problem, {.kernel = fast, .split_k = 1}).value();
   EXPECT_GT(plan.workspace_size(), 0U) << detail::reference::describe(problem);
   return plan;
