@@ -13,6 +13,8 @@ namespace own = andesite::detail::gemm_functor;
 using andesite::GemmForm;
 using andesite::GemmProblem;
 using andesite::Order;
+using andesite::detail::find_processor;
+using andesite::detail::Processor;
 using enum andesite::DataType;
 
 constexpr std::array orders{Order::row_major, Order::column_major};
@@ -30,33 +32,57 @@ GemmProblem problem_of(const GemmForm& form) {
           .c = laid_out(form.c_order, form.a == f64 ? f64 : f32)};
 }
 
-auto prepare(const GemmForm& form, const GemmProblem& problem, std::uintptr_t a = 1 << 20) {
+auto prepare(const GemmForm& form, const GemmProblem& problem, std::uintptr_t a = 1 << 20,
+             const Processor* processor = find_processor("gfx942")) {
   const auto at = [](std::uintptr_t address) { return reinterpret_cast<void*>(address); };
-  return own::prepare(own::kernels_for(form), problem, {at(a), at(2 << 20), at(3 << 20)});
+  return own::prepare(own::kernels_for(form), processor, problem,
+                      {at(a), at(2 << 20), at(3 << 20)});
 }
 
-TEST(GemmForms, HaveKernelsThatEveryProcessorRuns) {
+template <class Visit>
+void for_each_form_and_processor(Visit visit) {
   for (const auto type : {f16, bf16, f32, f64, i8, i32, f8_e4m3, f8_e5m2_fnuz}) {
     for (int index = 0; index < 8; ++index) {
-      const GemmForm form{type, type, orders[index % 2], orders[index / 2 % 2], orders[index / 4]};
-      SCOPED_TRACE(testing::Message() << "type " << static_cast<int>(type) << ", orders " << index);
-      const own::Kernels kernels = own::kernels_for(form);
-      EXPECT_TRUE(own::runs_everywhere(kernels.general));
-      const bool is_of_bytes = type == i8 || type == f8_e4m3 || type == f8_e5m2_fnuz;
-      const bool runs_along_k =
-          form.a_order == Order::row_major && form.b_order == Order::column_major;
-      if (is_of_bytes && !runs_along_k) continue;
-      EXPECT_NE(kernels.fast, kernels.general);
-      EXPECT_TRUE(prepare(form, problem_of(form))->is_fast);
+      for (const Processor& processor : andesite::detail::processors) {
+        SCOPED_TRACE(testing::Message() << "type " << static_cast<int>(type) << ", orders " << index
+                                        << ", " << processor.name);
+        visit(GemmForm{type, type, orders[index % 2], orders[index / 2 % 2], orders[index / 4]},
+              processor);
+      }
     }
   }
 }
 
-TEST(GemmForms, LeaveOtherLayoutsAndAlignmentsToTheGeneralKernel) {
+TEST(GemmForms, HaveTheTilesThatTheHostPresumes) {
+  for_each_form_and_processor([](const GemmForm& form, const Processor& processor) {
+    const own::Kernels kernels = own::kernels_for(form);
+    EXPECT_TRUE(own::runs_on(kernels.general, processor));
+    EXPECT_EQ(own::spec_for(kernels.general, processor).algorithm.tile,
+              own::spec_for(kernels.general, andesite::detail::processors.front()).algorithm.tile);
+    if (const Processor* generic = find_processor(processor.generic)) {
+      EXPECT_EQ(own::runs_on(kernels.fast, processor), own::runs_on(kernels.fast, *generic));
+      EXPECT_EQ(own::spec_for(kernels.fast, processor).algorithm.tile,
+                own::spec_for(kernels.fast, *generic).algorithm.tile);
+    }
+  });
+}
+
+TEST(GemmForms, GiveTheirOwnOrdersTheFastKernel) {
+  for_each_form_and_processor([](const GemmForm& form, const Processor& processor) {
+    const bool runs_along_k =
+        form.a_order == Order::row_major && form.b_order == Order::column_major;
+    const bool is_of_bytes = form.a == i8 || form.a == f8_e4m3 || form.a == f8_e5m2_fnuz;
+    if (is_of_bytes && !runs_along_k) return;
+    EXPECT_TRUE(prepare(form, problem_of(form), 1 << 20, &processor)->is_fast);
+  });
+}
+
+TEST(GemmForms, LeaveOtherLayoutsAlignmentsAndProcessorsToTheGeneralKernel) {
   constexpr GemmForm form{f16, f16, Order::row_major, Order::column_major};
   const GemmProblem problem = problem_of(form);
   EXPECT_FALSE(prepare(form, problem, (1 << 20) + 2)->is_fast);
   EXPECT_FALSE(prepare(form, problem_of({f16, f16, Order::row_major, Order::row_major}))->is_fast);
+  EXPECT_FALSE(prepare(form, problem, 1 << 20, nullptr)->is_fast);
   EXPECT_FALSE(prepare(form, problem)->is_empty);
   EXPECT_TRUE(prepare(form, {.a = problem.a, .b = problem.b, .c = problem.c})->is_empty);
 }

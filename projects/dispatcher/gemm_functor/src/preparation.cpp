@@ -14,9 +14,6 @@ namespace {
 
 using gemm::Operation;
 
-// Any processor gives the same answers: see specs.hpp.
-constexpr Machine machine{.processor = &processors.front()};
-
 struct NoTensorMaps : runtime::TensorMapEncoder {
   [[nodiscard]] runtime::TensorMap encode(
       const runtime::TensorMapLayout& /*layout*/) const override {
@@ -28,7 +25,8 @@ std::string pair_of(DataType a, DataType b) {
   return std::string(name_of(a)) + " by " + std::string(name_of(b));
 }
 
-Preparation prepare(const Kernels& kernels, gemm::Problem problem, const gemm::Operands& operands) {
+Preparation prepare(const Kernels& kernels, const Processor* processor, gemm::Problem problem,
+                    const gemm::Operands& operands) {
   problem.split = {gemm::Split::Kind::none};
   Operation::validate(problem);
   if (problem.a.type != kernels.a || problem.b.type != kernels.b) {
@@ -39,8 +37,10 @@ Preparation prepare(const Kernels& kernels, gemm::Problem problem, const gemm::O
   Operation::validate(problem, operands);
   if (Operation::is_empty(problem)) return {};
 
+  const Machine machine{.processor = processor != nullptr ? processor : &processors.front()};
   const gemm::Spec fast = spec_for(kernels.fast, *machine.processor);
-  const bool is_fast = Operation::accepts(fast, operands) && !Operation::supports(fast, problem);
+  const bool is_fast = processor != nullptr && runs_on(kernels.fast, *processor) &&
+                       Operation::accepts(fast, operands) && !Operation::supports(fast, problem);
   const gemm::Spec spec = is_fast ? fast : spec_for(kernels.general, *machine.processor);
   if (const Refusal refusal = Operation::supports(spec, problem)) {
     throw Error(ErrorKind::unsupported, "the kernel refuses the problem: " + *refusal);
@@ -59,14 +59,26 @@ Preparation prepare(const Kernels& kernels, gemm::Problem problem, const gemm::O
 
 }  // namespace
 
-Result<Preparation> prepare(const Kernels& kernels, const GemmProblem& problem,
-                            const GemmOperands& operands) {
+const Processor* current_processor(Vendor vendor) {
+  int device = 0;
+  andesite_device_info info = ANDESITE_DEVICE_INFO_INIT;
+  if (andesite_device_get_current(&device) != ANDESITE_SUCCESS ||
+      andesite_device_get_info(device, &info) != ANDESITE_SUCCESS) {
+    return nullptr;
+  }
+  const std::string_view target = info.target;
+  const Processor* processor = find_processor(target.substr(0, target.find(':')));
+  return processor != nullptr && processor->vendor == vendor ? processor : nullptr;
+}
+
+Result<Preparation> prepare(const Kernels& kernels, const Processor* processor,
+                            const GemmProblem& problem, const GemmOperands& operands) {
   const andesite_gemm_problem c_problem = to_c(problem);
   const andesite_gemm_operands c_operands = to_c(operands);
   Preparation prepared;
   const andesite_status code = dispatch::guarded([&] {
-    prepared =
-        prepare(kernels, dispatch::read_problem(&c_problem), dispatch::read_operands(&c_operands));
+    prepared = prepare(kernels, processor, dispatch::read_problem(&c_problem),
+                       dispatch::read_operands(&c_operands));
   });
   return {code == ANDESITE_SUCCESS ? Status() : Status(code, dispatch::last_message()), prepared};
 }

@@ -25,7 +25,8 @@ Status launch_gemm(const GemmProblem& problem, const GemmOperands& operands, con
   static_assert(std::is_trivially_copyable_v<Functor>, "a functor reaches the device as its bytes");
 
   constexpr own::Kernels kernels = own::kernels_for(form);
-  const Result<own::Preparation> prepared = own::prepare(kernels, problem, operands);
+  const Result<own::Preparation> prepared =
+      own::prepare(kernels, own::current_processor(own::vendor), problem, operands);
   if (!prepared || prepared->is_empty) return prepared.status();
   return prepared->is_fast ? own::start<kernels.fast>(*prepared, functor, stream)
                            : own::start<kernels.general>(*prepared, functor, stream);

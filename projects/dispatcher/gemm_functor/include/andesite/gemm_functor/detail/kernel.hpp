@@ -16,6 +16,10 @@
 
 namespace andesite::detail::gemm_functor {
 
+inline constexpr Vendor vendor =
+    primitives::detail::platform::tuning == primitives::detail::Tuning::amd ? Vendor::amd
+                                                                            : Vendor::nvidia;
+
 // Gives the functor the caller's row and column, whichever way the product is computed.
 template <class Functor>
 struct Reoriented {
@@ -46,11 +50,15 @@ struct Kernel {
 
   ANDESITE_DEVICE static void run([[maybe_unused]] const Arguments& arguments) {
 #ifdef ANDESITE_DEVICE_PASS
-    constexpr gemm::Spec spec = spec_for(signature, device::this_processor);
-    using Portable = gemm::portable::Kernel<spec, Reoriented<Functor>>;
-    static_assert(Portable::refused || Portable::threads == threads,
-                  "GEMM needs the target's default wave size");
-    Portable::run(arguments.product, arguments.functor);
+    // The host never starts a fast kernel that does not run here. The general one must compile.
+    if constexpr (signature.a_layout == gemm::Layout::strided ||
+                  runs_on(signature, device::this_processor)) {
+      constexpr gemm::Spec spec = spec_for(signature, device::this_processor);
+      using Portable = gemm::portable::Kernel<spec, Reoriented<Functor>>;
+      static_assert(Portable::refused || Portable::threads == threads,
+                    "GEMM needs the target's default wave size");
+      Portable::run(arguments.product, arguments.functor);
+    }
 #endif
   }
 };

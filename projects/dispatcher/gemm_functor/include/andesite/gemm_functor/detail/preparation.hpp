@@ -18,7 +18,12 @@ struct Preparation {
   gemm::portable::Arguments arguments{};
 };
 
-Result<Preparation> prepare(const Kernels& kernels, const GemmProblem& problem,
-                            const GemmOperands& operands);
+// That of the current device. Null if it is unknown, or if libandesite drives another vendor's
+// GPUs.
+const Processor* current_processor(Vendor vendor);
+
+// Without a processor, only the general kernel is chosen.
+Result<Preparation> prepare(const Kernels& kernels, const Processor* processor,
+                            const GemmProblem& problem, const GemmOperands& operands);
 
 }  // namespace andesite::detail::gemm_functor

@@ -1,10 +1,12 @@
 // The kernels that a form compiles to.
 //
-// Only the instruction and the waves differ from target to target. The tile, the number of threads
-// and so the arguments do not, and the host need not know which of a program's targets will run.
+// The host builds a kernel's arguments from its tile, without seeing which of a program's targets
+// will run. So the general kernel has one tile everywhere, and the fast kernel has the same on a
+// processor as on its generic target.
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 #include "andesite/detail/type_numbers.hpp"
 #include "andesite/gemm/portable/rules.hpp"
@@ -15,32 +17,33 @@ namespace andesite::detail::gemm_functor {
 inline constexpr int threads = 256;
 
 constexpr gemm::Spec spec_for(const gemm::Signature& signature, const Processor& processor) {
-  const bool is_small = signature.a_layout == gemm::Layout::strided || size_of(signature.a) == 8;
-  const int side = is_small ? 64 : 128;
+  const MatrixInstruction instruction =
+      gemm::portable::best_instruction(signature.a, gemm::Precision::full, processor)
+          .value_or(TypedInstruction{})
+          .instruction;
+  // The others have no registers for a large tile.
+  const bool is_large = signature.a_layout != gemm::Layout::strided &&
+                        instruction.kind != MatrixKind::fma && size_of(signature.a) < 8;
+  const int side = is_large ? 128 : 64;
   return {signature,
           {.loop = gemm::Loop::portable,
            .tile = {side, side, std::min(64, 128 / size_of(signature.a))},
            .waves = {threads / processor.wave_size / 2, 2},
-           .instruction =
-               gemm::portable::best_instruction(signature.a, gemm::Precision::full, processor)
-                   .value_or(TypedInstruction{})
-                   .instruction}};
+           .instruction = instruction}};
 }
 
-// LDS must be static too, or its size would be the host's concern.
-constexpr bool runs_everywhere(const gemm::Signature& signature) {
-  return std::ranges::all_of(processors, [&](const Processor& processor) {
-    const gemm::Spec spec = spec_for(signature, processor);
-    return gemm::portable::check(spec, processor).passes() &&
-           gemm::portable::geometry_of(spec, processor).lds_bytes() <= processor.static_lds_bytes;
-  });
+// LDS must be static too, as the launch asks for none.
+constexpr bool runs_on(const gemm::Signature& signature, const Processor& processor) {
+  const gemm::Spec spec = spec_for(signature, processor);
+  return gemm::portable::check(spec, processor).passes() &&
+         gemm::portable::geometry_of(spec, processor).lds_bytes() <= processor.static_lds_bytes;
 }
 
 struct Kernels {
   DataType a = DataType::f16;
   DataType b = DataType::f16;
   gemm::Signature general;  // takes every problem of those types
-  gemm::Signature fast;     // the same, where the form has no fast kernel
+  gemm::Signature fast;     // the same, for a form without orders; some targets cannot run it
 };
 
 constexpr Kernels kernels_for(const GemmForm& form) {
@@ -61,7 +64,7 @@ constexpr Kernels kernels_for(const GemmForm& form) {
   fast.b_layout = form.b_order == Order::column_major ? Layout::k_major : Layout::mn_major;
   // Such a product is computed as its transpose: see gemm::Oriented.
   if (form.c_order == Order::column_major) std::swap(fast.a_layout, fast.b_layout);
-  return {a, b, general, runs_everywhere(fast) ? fast : general};
+  return {a, b, general, fast};
 }
 
 }  // namespace andesite::detail::gemm_functor
