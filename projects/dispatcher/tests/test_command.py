@@ -196,6 +196,15 @@ def test_bench_runs_what_was_asked_and_claims_no_gpu_speed(andesite):
         "a": {"type": "f16", "row_stride": 1, "column_stride": 24, "batch_stride": 384},
         "b": {"type": "f16", "row_stride": 40, "column_stride": 1, "batch_stride": 640},
         "c": {"type": "f32", "row_stride": 1, "column_stride": 24, "batch_stride": 960},
+        "a_scale": None,
+        "b_scale": None,
+        "epilogue": [],
+        "grouped_rows": False,
+        "batch_invariant": False,
+        "fast_accumulation": False,
+        "allow_tf32": False,
+        "unaligned_a": False,
+        "unaligned_b": False,
     }
     assert report["kernel"] in andesite.names
     assert report["median_seconds"] == report["seconds"][1]
@@ -236,7 +245,8 @@ def test_describe_knows_the_quantizing_kernels(andesite):
 
 def bench(andesite, arguments):
     report = andesite.report("bench", *arguments.split())
-    assert (report["error"], len(report["seconds"])) == (None, 1)
+    assert report["error"] is None
+    assert len(report["seconds"]) == 1
     return report
 
 

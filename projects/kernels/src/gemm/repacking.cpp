@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "andesite/device/lane_map.hpp"
 #include "andesite/gemm/repack/operation.hpp"
 
 namespace andesite::detail::gemm {
@@ -39,7 +40,7 @@ repack::Job with_pointers(repack::Job job, const void* input, std::byte* copy) {
 std::optional<repack::Job> Repacking::add_copy(const Input& input) {
   const std::int64_t batches = input.batch_stride == 0 ? 1 : problem_.batch;
   const int element_bytes = size_of(input.type);
-  const std::int64_t line_chunks = ceil_div(problem_.k, chunk_bytes / element_bytes);
+  const std::int64_t line_chunks = ceil_div(problem_.k, device::chunk_inputs_of(input.type));
   // Short lines would grow too much if each started a cache line.
   const std::int64_t unit = line_chunks < 4 * cache_line_chunks ? sector_chunks : cache_line_chunks;
   const std::int64_t pitch_chunks = ceil_div(line_chunks, unit) * unit;
@@ -82,7 +83,7 @@ std::optional<Repacking> Repacking::of(const Problem& problem, bool copies_a, bo
   }
   // The portable loop needs K in whole chunks. Zeros times zeros add nothing to a sum, and a
   // scale block is whole chunks, so no new one begins.
-  const int chunk_inputs = chunk_bytes / size_of(problem.a.type);
+  const int chunk_inputs = device::chunk_inputs_of(problem.a.type);
   if (copies_a && copies_b) repacking.problem_.k = ceil_div(problem.k, chunk_inputs) * chunk_inputs;
   return repacking;
 }
