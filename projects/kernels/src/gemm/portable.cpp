@@ -84,13 +84,14 @@ Refusal supports(const Spec& spec, const Oriented& problem) {
   return std::nullopt;
 }
 
-InputArguments input_arguments(const Input& input, const void* data) {
+InputArguments input_arguments(const Input& input, const void* data, const void* scale) {
   return {.data = static_cast<const std::byte*>(data),
           .mn = input.mn,
           .mn_stride = input.mn_stride * size_of(input.type),
           .k_stride = input.k_stride * size_of(input.type),
           .batch_stride = input.batch_stride * size_of(input.type),
-          .type = input.type};
+          .type = input.type,
+          .scale = block_scale_arguments(input.scale, scale)};
 }
 
 runtime::Launch launch(const Spec& spec, const Oriented& problem, const Operands& operands,
@@ -130,8 +131,8 @@ Tiling tiling(const Spec& spec, const Oriented& problem, const Machine& machine)
 Job job_of(const Spec& spec, const Oriented& problem, const Operands& operands) {
   const Tile tile = spec.algorithm.tile;
   const std::int64_t steps = ceil_div(problem.k, tile.k);
-  return {.a = input_arguments(problem.a, operands.a),
-          .b = input_arguments(problem.b, operands.b),
+  return {.a = input_arguments(problem.a, operands.a, operands.a_scale),
+          .b = input_arguments(problem.b, operands.b, operands.b_scale),
           .steps = {.count = narrow(steps), .last_depth = narrow(problem.k - (steps - 1) * tile.k)},
           .schedule = schedule_of(spec, problem),
           .output = output_arguments(problem, operands)};

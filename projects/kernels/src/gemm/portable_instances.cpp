@@ -50,6 +50,8 @@ Shapes mfma_shapes(MatrixInstruction instruction, const Processor& processor) {
                 .large = large,
                 .roomy = medium};
   if (instruction.m == 16) {
+    // Four waves would need more than half of the registers each.
+    shapes.roomy = {{128, 128}, {4, 2}, 2};
     // This fills CDNA's registers and LDS, and leaves none to transpose with.
     shapes.k_major = {{{224, 256}, {2, 2}, stages}};
   } else {
@@ -89,7 +91,7 @@ Shapes mma_shapes() {
           .decode = {{16, 64}, {1, 4}, 4},
           .narrow = {{128, 80}, {4, 1}, 3},
           .large = direct,
-          .roomy = large};
+          .roomy = {{128, 64}, {4, 2}, 2}};
 }
 
 // For inputs of 32 and 64 bits, whose products are so slow that a modest tile hides its copies.
@@ -164,15 +166,24 @@ void add_native_fp8(const Family& family, DataType e4m3, DataType e5m2) {
     for (const DataType b : {e4m3, e5m2}) family.add({a, b}, shapes.large);
   }
   for (const Shape& shape : {small, shapes.decode, shapes.narrow}) family.add({e4m3, e4m3}, shape);
+  for (const Shape& shape : {shapes.roomy, shapes.decode}) {
+    family.add({.a = e4m3, .b = e4m3, .scaling = Scaling::blocks}, shape);
+  }
 }
 
-// These take whatever fp8 problem the native kernels leave.
+// These take whatever fp8 problem the native kernels leave. One for block scales takes problems
+// without them too.
 void add_widening(const Family& family, bool has_native) {
-  const Signature signature{.a = DataType::bf16, .b = DataType::bf16, .source = Source::any_fp8};
+  Signature signature{.a = DataType::bf16, .b = DataType::bf16, .source = Source::any_fp8};
+  if (!has_native) {
+    family.add(signature, family.shapes.roomy);
+    // Inputs pass through registers, which take the place of further stages.
+    const Shape& decode = family.shapes.decode;
+    family.add(signature, {decode.tile, decode.waves, 2});
+    family.add_strided(signature);
+  }
+  signature.scaling = Scaling::blocks;
   family.add(signature, family.shapes.roomy);
-  // Inputs pass through registers, which take the place of further stages.
-  const Shape& decode = family.shapes.decode;
-  if (!has_native) family.add(signature, {decode.tile, decode.waves, 2});
   family.add_strided(signature);
 }
 

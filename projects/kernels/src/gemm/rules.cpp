@@ -41,6 +41,9 @@ Wording wording(Rule rule) {
                   "the portable loop has one or two stages, or more where it copies directly to "
                   "LDS: on Hopper, with A and B both k_major");
     ANDESITE_RULE(portable_has_no_cluster, "the portable loop does not use clusters");
+    ANDESITE_RULE(
+        portable_tile_lies_in_one_scale_block,
+        "with block scales, the N and the K of the portable loop's tile must each divide 128");
 
     ANDESITE_RULE(hopper_inputs_are_contiguous,
                   "the Hopper loop reads A and B as they are: k_major, or with 16 bits mn_major");

@@ -23,9 +23,6 @@ struct Matrix {
   friend constexpr auto operator<=>(const Matrix&, const Matrix&) = default;
 };
 
-// A block scale covers this many values of K, and one of B as many columns.
-inline constexpr int scale_block = 128;
-
 struct Scale {
   std::int64_t rows = 0;
   std::int64_t columns = 0;

@@ -30,6 +30,7 @@ enum class Rule : std::uint8_t {
   portable_copies_divide_among_threads,
   portable_extra_stages_copy_directly,
   portable_has_no_cluster,
+  portable_tile_lies_in_one_scale_block,
 
   hopper_inputs_are_contiguous,
   hopper_has_one_or_two_consumers,

@@ -43,9 +43,12 @@ struct LineScaleArguments {
   bool takes_runs = false;
 };
 
+// A block scale covers this many values of K, and one of B as many columns.
+inline constexpr int scale_block = 128;
+
 // The factors of A's blocks, which are one line wide, or of B's. The main loops apply these.
 struct BlockScaleArguments {
-  const std::byte* data = nullptr;  // null if this operand has none, and then they are 1
+  const std::byte* data = nullptr;  // null if this operand has none; its strides are then 0
   std::int64_t mn_stride = 0;
   std::int64_t k_stride = 0;
   std::int64_t batch_stride = 0;

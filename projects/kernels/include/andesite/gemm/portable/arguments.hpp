@@ -19,6 +19,7 @@ struct InputArguments {
   std::int64_t k_stride = 0;
   std::int64_t batch_stride = 0;
   DataType type = DataType::f16;  // in memory
+  BlockScaleArguments scale{};
 };
 
 // `count` steps along K, from number `first` on. All are whole but the last, which has `last_depth`

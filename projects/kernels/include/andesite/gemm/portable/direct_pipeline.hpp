@@ -44,6 +44,7 @@ class DirectPipeline {
 #pragma unroll 1
     for (; left > 0; --left) next_step</*refills=*/false>(slice);
     multiplier_.multiply(slice);
+    multiplier_.end_step();
   }
 
  private:
@@ -64,6 +65,7 @@ class DirectPipeline {
     stage_ = spent == (stages - 1) * stage_bytes ? 0 : spent + stage_bytes;
 
     multiply_and_read(slice, 0);
+    multiplier_.end_step();
     if constexpr (refills) fill(spent);
     multiply_up_to_last(slice);
     device::direct::close_group();

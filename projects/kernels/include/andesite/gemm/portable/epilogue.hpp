@@ -224,7 +224,7 @@ concept FetchesAhead = requires(const Epilogue& epilogue) { epilogue.column_inpu
 template <Geometry geometry, class Multiplier, class Epilogue>
 ANDESITE_DEVICE void store_tile(std::byte* lds, const Multiplier& multiplier,
                                 const Epilogue& epilogue) {
-  using Sum = std::remove_cvref_t<decltype(multiplier.sums(0, 0)[0])>;
+  using Sum = typename Multiplier::Sum;
   using Passage = Strips<geometry, Sum>;
   const Passage strips(lds);
   if constexpr (FetchesAhead<Epilogue> && Passage::keeps_column && !std::is_same_v<Sum, double>) {

@@ -106,7 +106,8 @@ struct Geometry {
   device::LaneMap lanes;
   Grid2 waves;
   int stages = 0;
-  bool is_direct = false;  // inputs reach LDS without passing through registers
+  bool is_direct = false;      // inputs reach LDS without passing through registers
+  bool scales_blocks = false;  // which takes a second set of accumulators
 
   [[nodiscard]] constexpr int threads() const { return a.threads; }
 
@@ -142,8 +143,8 @@ struct Geometry {
   [[nodiscard]] constexpr int least_registers() const {
     const int fragment_chunks = blocks().m * lanes.pieces(device::Operand::a) +
                                 blocks().n * lanes.pieces(device::Operand::b);
-    return blocks().size() * lanes.results() * lanes.sum_bytes() / 4 + 8 * fragment_chunks +
-           (is_direct ? 1 : 5) * (a.chunks() + b.chunks());
+    return (scales_blocks ? 2 : 1) * blocks().size() * lanes.results() * lanes.sum_bytes() / 4 +
+           8 * fragment_chunks + (is_direct ? 1 : 5) * (a.chunks() + b.chunks());
   }
 };
 
@@ -172,7 +173,8 @@ constexpr Geometry geometry_of(const Spec& spec, const Processor& processor) {
           .lanes = device::LaneMap::of(algorithm.instruction, signature.a, processor),
           .waves = algorithm.waves,
           .stages = algorithm.stages,
-          .is_direct = copies_directly(spec, processor)};
+          .is_direct = copies_directly(spec, processor),
+          .scales_blocks = signature.scaling == Scaling::blocks};
 }
 
 }  // namespace andesite::detail::gemm::portable

@@ -14,6 +14,7 @@
 #include "andesite/gemm/finish/slots.hpp"
 #include "andesite/gemm/portable/arguments.hpp"
 #include "andesite/gemm/portable/assignment.hpp"
+#include "andesite/gemm/portable/block_scaled.hpp"
 #include "andesite/gemm/portable/direct_pipeline.hpp"
 #include "andesite/gemm/portable/epilogue.hpp"
 #include "andesite/gemm/portable/loader.hpp"
@@ -61,7 +62,8 @@ ANDESITE_DEVICE void clear_tile(const OutputArguments& output, const Assignment&
 
 template <Geometry geometry, DataType a_type, DataType b_type, class Functor>
 ANDESITE_DEVICE void compute_tile(const Arguments& arguments, const Functor& functor) {
-  using Product = Multiplier<geometry, a_type, b_type>;
+  using Plain = Multiplier<geometry, a_type, b_type>;
+  using Product = std::conditional_t<geometry.scales_blocks, BlockScaled<geometry, Plain>, Plain>;
   using Sum = typename Product::Sum;
   constexpr Tile tile{geometry.a.tile.rows, geometry.b.tile.rows, geometry.a.depth()};
   const std::uint32_t index = device::workgroup_y() * Schedule::grid_width + device::workgroup_x();
@@ -91,6 +93,9 @@ ANDESITE_DEVICE void compute_tile(const Arguments& arguments, const Functor& fun
     LoaderB b(job.b, own.column, own.batch);
     a.advance(own.steps.first);
     b.advance(own.steps.first);
+    if constexpr (geometry.scales_blocks) {
+      product.start(job.a, job.b, own.row, own.column, own.batch, own.steps);
+    }
     MainLoop(lds, product, a, b).run(own.steps);
   }
   store_tile<geometry>(lds, product,

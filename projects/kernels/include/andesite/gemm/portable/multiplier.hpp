@@ -59,6 +59,9 @@ class Multiplier {
     }
   }
 
+  // A pipeline calls this when it has multiplied all the slices of a step.
+  ANDESITE_DEVICE void end_step() {}
+
   ANDESITE_DEVICE typename Atom::Sums sums(int down, int across) const {
     return sums_[down][across];
   }

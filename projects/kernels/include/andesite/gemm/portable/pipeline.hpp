@@ -42,8 +42,10 @@ class Pipeline {
       slice = read(0);
       device::hints::fence();
       multiplier_.template multiply<early_rows>(last);
+      multiplier_.end_step();
     }
     multiplier_.multiply(multiply_up_to_last(slice));
+    multiplier_.end_step();
   }
 
  private:

@@ -34,6 +34,9 @@ constexpr Verdict<Rule> check(const Spec& spec, const Processor& processor) {
   const Geometry geometry = geometry_of(spec, processor);
   verdict.require(Rule::portable_extra_stages_copy_directly, stages <= 2 || geometry.is_direct);
   verdict.require(Rule::portable_has_no_cluster, cluster == Grid2{});
+  verdict.require(
+      Rule::portable_tile_lies_in_one_scale_block,
+      !geometry.scales_blocks || (scale_block % tile.n == 0 && scale_block % tile.k == 0));
   verdict.require(Rule::threads_fit_workgroup, geometry.threads() <= max_workgroup_size);
   verdict.require(Rule::tile_divides_among_waves, tile.m % (waves.m * instruction.m) == 0 &&
                                                       tile.n % (waves.n * instruction.n) == 0);
