@@ -153,9 +153,9 @@ def test_nothing_holds_a_build_path(packages, top, tmp_path):
         assert [name for name, data in contents.items() if path.search(os.fsencode(data))] == []
 
 
-def test_library_exports_the_c_header_and_nothing_else(prefix):
-    header = (prefix / "include/andesite/andesite.h").read_text()
-    declared = re.findall(r"^ANDESITE_API [^(]*\b(andesite_\w+)\(", header, re.MULTILINE)
+def test_library_exports_the_c_headers_and_nothing_else(prefix):
+    headers = "".join(header.read_text() for header in prefix.glob("include/andesite/*.h"))
+    declared = re.findall(r"^ANDESITE_API [^(]*\b(andesite_\w+)\(", headers, re.MULTILINE)
     library = prefix / LIBDIR / "libandesite.so"
     assert exported(library) == set(declared)
     assert "soname: [libandesite.so.1]" in run("readelf", "--dynamic", library)
