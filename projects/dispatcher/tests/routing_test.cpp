@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "andesite/gemm/operation.hpp"
+#include "andesite/gemm/repack/operation.hpp"
 
 namespace andesite::detail::dispatch {
 namespace {
@@ -21,7 +22,9 @@ runtime::Manifest pack_for(const char* target) {
   for (const gemm::Spec& spec : Operation::instances(*manifest.target.processor)) {
     manifest.kernels.push_back({name_of(spec)});
   }
-  manifest.kernels.push_back({"repack.v1.bits-16"});
+  for (const auto& spec : gemm::repack::Operation::instances(*manifest.target.processor)) {
+    manifest.kernels.push_back({name_of(spec)});
+  }
   return manifest;
 }
 
@@ -88,6 +91,29 @@ TEST_P(Routing, CopiesAnInputWhosePointerMayBeMisaligned) {
   EXPECT_EQ(workspace_for(problem), 2048U * 1024 * 2);
   problem.c = {problem.c.type, 1, problem.m};
   EXPECT_EQ(workspace_for(problem), 2048U * 1024 * 2);
+}
+
+// No fp8 kernel reads B along N.
+TEST_P(Routing, CopiesAnFp8InputToReachAMatrixInstructionOfItsType) {
+  const bool is_fnuz = machine.processor->fp8 == Fp8Encoding::fnuz;
+  Problem problem = along_k(4096, 4096, 4096);
+  problem.a.type = is_fnuz ? DataType::f8_e4m3_fnuz : DataType::f8_e4m3;
+  problem.b = {problem.a.type, 4096, 1};
+  EXPECT_EQ(workspace_for(problem), 4096U * 4096);
+  EXPECT_EQ(router.select(problem).kernels.best->spec.signature.a, problem.a.type);
+}
+
+// Only the kernel that widens to bf16 takes these strides.
+TEST_P(Routing, CopiesPastAFastKernelForAMuchFasterOne) {
+  const bool is_fnuz = machine.processor->fp8 == Fp8Encoding::fnuz;
+  Problem problem = along_k(8192, 8192, 8192);
+  problem.a.type = problem.b.type = is_fnuz ? DataType::f8_e4m3_fnuz : DataType::f8_e4m3;
+  problem.a.row_stride += 8;
+  EXPECT_FALSE(
+      Operation::accepts_any_operands(router.catalog().select(problem, machine).best->spec));
+  EXPECT_EQ(workspace_for(problem), 8192U * 8192);
+  const std::string name = router.select(problem).kernels.best->record->name;
+  EXPECT_TRUE(router.force(name, problem).repacking.has_value());
 }
 
 TEST_P(Routing, CopiesNothingForACallWithoutAWorkspace) {
@@ -161,7 +187,8 @@ TEST(Keys, TellAnEpiloguesShapeButNotItsNumbers) {
 
 TEST_P(Routing, DoesWithoutAKernelThatThePackLacks) {
   runtime::Manifest partial = manifest;
-  partial.kernels.pop_back();
+  std::erase_if(partial.kernels,
+                [](const auto& kernel) { return kernel.name == "repack.v1.bits-16"; });
   EXPECT_FALSE(
       Router<Operation>(partial, machine).select(along_k(4095, 4097, 4099)).repacking.has_value());
 }

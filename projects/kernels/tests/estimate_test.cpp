@@ -68,7 +68,7 @@ TEST(Estimate, PresumesEvenlyFilledGroups) {
 // On an H200 the best portable kernel has 0.6 of the speed. Routes compare the two loops' cycles.
 TEST(Estimate, IsOnTheScaleOfTheHopperLoops) {
   const Machine machine{find_processor("sm_90a"), 132};
-  const Problem problem = dense(4096, 4096, 4096);
+  const Problem problem = test::dense_problem({DataType::bf16, DataType::bf16}, 4096, 4096, 4096);
   std::map<Loop, double> least;
   for (const Spec& spec : Operation::instances(*machine.processor)) {
     if (Operation::supports(spec, problem)) continue;

@@ -51,8 +51,9 @@ Step step_of(const Spec& spec, const Oriented& problem, const Processor& process
   const double products = 2.0 * tile.m * tile.n * tile.k /
                           processor.flops_per_cycle(algorithm.instruction, signature.a);
   const double arithmetic = products + lane_cycles(spec, problem);
-  const double copies = copy_cycles(problem.a, signature.a_layout, tile.m * tile.k) +
-                        copy_cycles(problem.b, signature.b_layout, tile.n * tile.k);
+  const auto depth = static_cast<int>(std::min<std::int64_t>(tile.k, problem.k));
+  const double copies = copy_cycles(problem.a, signature.a_layout, tile.m * depth) +
+                        copy_cycles(problem.b, signature.b_layout, tile.n * depth);
   // Each line is written to LDS once, and read by a whole row or column of waves.
   const double lds = (tile.m * (waves.n + 1.0) + tile.n * (waves.m + 1.0)) * tile.k *
                      size_of(signature.a) / (4.0 * processor.lds_banks);
@@ -102,7 +103,7 @@ int occupancy(const Spec& spec, const Processor& processor) {
 // The busiest compute unit works through its workgroups in rounds, of which the last may be partly
 // filled. A tile over an edge costs as much as any other. Memory is busy at the same time.
 double estimate(const Spec& spec, const Oriented& problem, const Machine& machine) {
-  constexpr double start_cycles = 2000;
+  constexpr double start_cycles = 800;
   constexpr double exposed_share = 0.25;  // of the shorter of the two
   // A second piece that has to wait for a free place may get it late.
   constexpr double queued_pieces_factor = 1.5;

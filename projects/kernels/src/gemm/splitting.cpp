@@ -14,8 +14,7 @@ constexpr Split unsplit{Split::Kind::none};
 DataType sums_of(const Oriented& problem) { return sum_type_of(problem.a.type); }
 
 Tiling tiling_of(const Spec& spec, const Oriented& problem, const Machine& machine) {
-  const MainLoop& loop = loop_of(spec);
-  return loop.tiling != nullptr ? loop.tiling(spec, problem, machine) : Tiling{};
+  return loop_of(spec).tiling(spec, problem, machine);
 }
 
 std::size_t slot_bytes(const Tiling& tiling, const Oriented& problem) {
