@@ -37,10 +37,9 @@ struct Strip {
   // group of lanes, and so of one key: a constant `further` then becomes an immediate offset.
   [[nodiscard]] constexpr unsigned offset(unsigned row, unsigned run, unsigned element,
                                           unsigned further = 0) const {
-    // Rows that are written together are this many runs apart. Where that is less than the span,
-    // it already sets some of them apart, and the XOR stays within a shorter block.
-    const int distance = lanes.row_run() * row_runs;
-    const unsigned block = lesser(distance & -distance, span());
+    // The distance between rows may already set some of them apart. The XOR then stays within a
+    // shorter block.
+    const unsigned block = lesser(row_alignment(), skew());
     const unsigned key = row / lanes.row_run() / (span() / block) * written_runs() % block;
     const unsigned near = further * row_runs % block;
     const unsigned cell = (row * row_runs + position(run) + near) ^ key;
@@ -87,9 +86,24 @@ struct Strip {
   // The cells of a plane that the lanes write in one cycle: a power of two.
   [[nodiscard]] constexpr int span() const { return written_runs() * cycle_lanes() / row_lanes(); }
 
+  // The cells that fill the banks once.
+  [[nodiscard]] constexpr int line() const { return banks * 4 / (cell_sums() * sum_bytes); }
+
+  // The largest power of two in the distance, in cells, between rows that are written together.
+  [[nodiscard]] constexpr int row_alignment() const {
+    const int distance = lanes.row_run() * row_runs;
+    return distance & -distance;
+  }
+
+  // From plane to plane, in the banks. Where rows alternate between the two halves of a line, half
+  // a span is enough. The XOR is then too short to upset gfx950's reads, which span several rows.
+  [[nodiscard]] constexpr int skew() const {
+    const bool alternate = row_alignment() == span() && 2 * span() == line();
+    return alternate && span() > written_runs() ? span() / 2 : span();
+  }
+
   [[nodiscard]] constexpr int plane_cells() const {
-    const int line = banks * 4 / (cell_sums() * sum_bytes);
-    return (runs() + line - 1) / line * line + span() % line;
+    return (runs() + line() - 1) / line() * line() + skew() % line();
   }
 };
 
