@@ -169,7 +169,7 @@ std::string short_name(const Entry& entry) {
   const std::size_t cluster = kernel.find(".cluster");
   return fmt::format("{}{}/{}", kernel.substr(start, kernel.find('.', start) - start),
                      cluster == std::string::npos ? "" : kernel.substr(cluster),
-                     split_name(*entry.ways[entry.ways.size() > 1 && !entry.ways[0]->kernel]));
+                     entry.plan.workspace_size() == 0 ? "1" : split_name(*entry.ways.back()));
 }
 
 Json row_of(const Shape& shape, const std::vector<Entry>& entries) {
