@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 
+#include "andesite/gemm/operation.hpp"
 #include "andesite/gemm/repack/operation.hpp"
 #include "gemm_checks.hpp"
 #include "launch_checks.hpp"
@@ -82,14 +83,19 @@ TEST(Repacking, IsRightForEverySizeOfElement) {
 
 // K is one short of a scale block, or one past it, and the copies' padding must change neither.
 TEST(Repacking, KeepsBlockScalesAndTheEpilogue) {
-  const auto scaled = [](const GemmProblem& problem) {
-    return with_scales(problem, Scaled::by_block, Scaled::by_block);
-  };
-  const std::string fast =
-      GemmPlan::create(scaled(make_problem({64, 256, 256}, f8_e4m3)))->kernel_name();
+  using detail::gemm::Layout;
+  using detail::gemm::Operation;
+  using detail::gemm::Scaling;
+  using detail::gemm::Spec;
+  const std::vector<Spec> specs = Operation::instances(*manifest().target.processor);
+  const auto fast = std::ranges::find_if(specs, [](const Spec& spec) {
+    return spec.signature.scaling == Scaling::blocks && spec.signature.a_layout == Layout::k_major;
+  });
+  ASSERT_NE(fast, specs.end());
   for (const int k : {255, 257}) {
-    const GemmProblem problem = scaled(make_problem({21, 130, k, 2}, {"rrr", f8_e4m3}));
-    const PlanOptions options{.kernel = fast, .split_k = 1};
+    const GemmProblem problem = with_scales(make_problem({21, 130, k, 2}, {"rrr", input_of(*fast)}),
+                                            Scaled::by_block, Scaled::by_block);
+    const PlanOptions options{.kernel = detail::name_of(*fast), .split_k = 1};
     EXPECT_GT(GemmPlan::create(problem, options)->workspace_size(), 0U);
     expect_right(options, with_epilogue(problem, {epilogue::add(column_bias(problem))}),
                  {.values = Values::integers});
