@@ -18,7 +18,13 @@ TEST(Names, StoredOnesKeepTheirMeaning) {
       {{f16, f16, strided, strided},
        {Loop::portable, {64, 32, 16}, {1, 2}, {MatrixKind::fma, 8, 8, 8}, 2}},
       {{bf16, bf16}, {Loop::portable, {64, 64, 32}, {2, 2}, {MatrixKind::wmma, 16, 16, 32}, 2}},
-      {{bf16, bf16}, {Loop::portable, {64, 64, 32}, {2, 2}, {MatrixKind::mma, 16, 16, 16}, 2}}};
+      {{bf16, bf16}, {Loop::portable, {64, 64, 32}, {2, 2}, {MatrixKind::mma, 16, 16, 16}, 2}},
+      {{f8_e5m2_fnuz, f8_e4m3_fnuz},
+       {Loop::portable, {16, 64, 128}, {1, 4}, {MatrixKind::mfma, 16, 16, 32}, 2}},
+      {{bf16, bf16, strided, strided, Source::any_fp8, Scaling::blocks},
+       {Loop::portable, {64, 64, 64}, {4, 2}, {MatrixKind::fma, 8, 8, 8}, 1}},
+      {{.a = f32, .b = f32, .precision = Precision::reduced},
+       {Loop::portable, {128, 128, 32}, {2, 2}, {MatrixKind::mma, 16, 16, 8}, 3}}};
   const auto names = test::data_lines("names_v1.txt");
   ASSERT_EQ(names.size(), meanings.size());
   for (std::size_t index = 0; index < names.size(); ++index) {

@@ -1,11 +1,11 @@
 // Specs of the portable loop that pass their checks and are unlike any that is shipped.
 #pragma once
 
-#include "andesite/gemm/spec.hpp"
+#include "andesite/gemm/portable/rules.hpp"
 
 namespace andesite::detail::gemm::test {
 
-inline constexpr int unusual_spec_count = 4;
+inline constexpr int unusual_spec_count = 6;
 
 constexpr Spec unusual_spec(int index, const Processor& processor) {
   using enum Layout;
@@ -18,6 +18,9 @@ constexpr Spec unusual_spec(int index, const Processor& processor) {
   const MatrixInstruction other = has_third ? third.instruction : best;
   const DataType other_type = has_third ? third.input : best_type;
   const int band = 2 * processor.lds_banks;
+  const auto best_for = [&](DataType type) {
+    return portable::best_instruction(type, Precision::full, processor)->instruction;
+  };
 
   switch (index) {
     case 0:  // one wave, one block, and rows longer than the banks
@@ -28,6 +31,20 @@ constexpr Spec unusual_spec(int index, const Processor& processor) {
     case 2:  // one input transposed and the other strided
       return {{other_type, other_type, strided, mn_major},
               {Loop::portable, {32, band, 64}, {1, band / 32}, other, 2}};
+    case 3:  // bytes that are transposed, and more threads than A has chunks
+      return {{DataType::i8, DataType::i8, k_major, mn_major},
+              {Loop::portable,
+               {best_for(DataType::i8).m, 2 * band, 64},
+               {1, 2 * band / processor.wave_size},
+               best_for(DataType::i8),
+               1}};
+    case 4:  // fp8 that is both widened and transposed
+      return {{DataType::bf16, DataType::bf16, mn_major, k_major, Source::any_fp8},
+              {Loop::portable,
+               {band, best_for(DataType::bf16).n, 64},
+               {band / 32, 1},
+               best_for(DataType::bf16),
+               2}};
     default:  // plain FMAs, also where there are matrix instructions
       return {{DataType::bf16, DataType::bf16, mn_major, k_major},
               {Loop::portable,

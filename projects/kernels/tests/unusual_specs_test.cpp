@@ -4,6 +4,7 @@
 
 #include <gtest/gtest.h>
 
+#include <cstring>
 #include <random>
 
 #include "andesite/gemm/operation.hpp"
@@ -12,20 +13,35 @@
 namespace andesite::detail::gemm::test {
 namespace {
 
-// Whole numbers from -2 to 2, whose sums are exact, with NaNs in the gaps between them.
+// The bits of the whole numbers from -2 to 2.
+std::array<std::uint16_t, 5> encodings(DataType type) {
+  switch (type) {
+    case DataType::f16: return {0xc000, 0xbc00, 0, 0x3c00, 0x4000};
+    case DataType::bf16: return {0xc000, 0xbf80, 0, 0x3f80, 0x4000};
+    case DataType::i8: return {0xfe, 0xff, 0, 1, 2};
+    case DataType::f8_e4m3: return {0xc0, 0xb8, 0, 0x38, 0x40};
+    case DataType::f8_e5m2_fnuz: return {0xc4, 0xc0, 0, 0x40, 0x44};
+    default: throw std::runtime_error("the test cannot encode this type");
+  }
+}
+
+// Such numbers, whose sums are exact. All bits are set in the gaps between them, which in most
+// types is a NaN.
 struct Numbers {
-  Numbers(const Matrix& layout, std::int64_t rows, std::int64_t columns, std::mt19937& random)
-      : bits((rows - 1) * layout.row_stride + (columns - 1) * layout.column_stride + 1, 0xffff) {
-    const int one = layout.type == DataType::f16 ? 0x3c00 : 0x3f80;
-    const std::array encodings{0xc000, one | 0x8000, 0, one, 0x4000};
+  Numbers(const Matrix& layout, std::int64_t rows, std::int64_t columns, std::mt19937& random) {
+    const auto offset = [&](std::int64_t index) {
+      return (index / columns * layout.row_stride + index % columns * layout.column_stride) *
+             size_of(layout.type);
+    };
+    bits.assign(offset(rows * columns - 1) + size_of(layout.type), 0xff);
+    const auto codes = encodings(layout.type);
     for (std::int64_t index = 0; index < rows * columns; ++index) {
       values.push_back(static_cast<int>(random() % 5) - 2);
-      bits[index / columns * layout.row_stride + index % columns * layout.column_stride] =
-          encodings[values.back() + 2];
+      std::memcpy(&bits[offset(index)], &codes[values.back() + 2], size_of(layout.type));
     }
   }
 
-  std::vector<std::uint16_t> bits;
+  std::vector<std::uint8_t> bits;
   std::vector<int> values;
 };
 

@@ -35,11 +35,12 @@ Wording wording(Rule rule) {
 
     ANDESITE_RULE(portable_depth_is_whole_fragments,
                   "the tile's K must be a power of two, and no less than one fragment's");
-    ANDESITE_RULE(portable_copies_divide_among_threads,
-                  "every thread must get the same number of 16-byte pieces of A, and of B");
+    ANDESITE_RULE(
+        portable_copies_divide_among_threads,
+        "the threads must share out whole rows of A and of B, and an mn_major input evenly");
     ANDESITE_RULE(portable_extra_stages_copy_directly,
                   "the portable loop has one or two stages, or more where it copies directly to "
-                  "LDS: on Hopper, with A and B both k_major");
+                  "LDS: on Hopper, with A and B both k_major and not widened");
     ANDESITE_RULE(portable_has_no_cluster, "the portable loop does not use clusters");
     ANDESITE_RULE(
         portable_tile_lies_in_one_scale_block,
