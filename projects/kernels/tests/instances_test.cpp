@@ -167,9 +167,12 @@ TEST(Instances, OnGfx942TheLeanestLoopTakesLargeProblems) {
     const Machine machine{find_processor("gfx942"), compute_units};
     const Spec spec = cheapest(test::dense_problem(signature, 4096, 4096, 4096), machine);
     EXPECT_PRED2(test::contains, name_of(spec), "tile-224x256x64.waves-2x2.op-mfma_16x16x16");
-    const Tile tile =
-        cheapest(test::dense_problem(signature, 256, 256, 4096), machine).algorithm.tile;
-    EXPECT_LE(tile.m * tile.n, 128 * 80);
+
+    // Without a split, only small tiles give a small problem to many compute units.
+    Problem small = test::dense_problem(signature, 256, 256, 4096);
+    small.split = {Split::Kind::none};
+    const Tile tile = cheapest(small, machine).algorithm.tile;
+    EXPECT_LE(tile.m * tile.n, 64 * 64);
   }
 }
 

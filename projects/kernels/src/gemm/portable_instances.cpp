@@ -61,15 +61,16 @@ Shapes mfma_shapes(MatrixInstruction instruction, const Processor& processor) {
   return shapes;
 }
 
-Shapes wmma_shapes(const Processor& processor) {
+Shapes wmma_shapes(MatrixInstruction instruction, const Processor& processor) {
   const Shape large{{128, 128}, {4, 2}, 2};
   if (processor.lds_banks == 64) {
     // A wave has registers for only four fragments of the widest fp8 instruction, twice over.
+    const bool is_widest = instruction.k == 128;
     const Shape many_waves{{128, 128}, {4, 4}, 2};
     return {.k_major = {{{256, 128}, {8, 2}, 2}, small},
             .any_layout = {large},
-            .narrow = {{64, 80}, {2, 5}, 2},
-            .large = many_waves,
+            .narrow = is_widest ? Shape{{64, 80}, {2, 5}, 2} : Shape{{128, 80}, {8, 1}, 2},
+            .large = is_widest ? many_waves : large,
             .roomy = many_waves};
   }
   // RDNA3's fragments are twice the size of RDNA4's, so it has no registers for a second stage's
@@ -109,7 +110,7 @@ Shapes shapes_for(const TypedInstruction& entry, const Processor& processor) {
   }
   switch (entry.instruction.kind) {
     case MatrixKind::mfma: return mfma_shapes(entry.instruction, processor);
-    case MatrixKind::wmma: return wmma_shapes(processor);
+    case MatrixKind::wmma: return wmma_shapes(entry.instruction, processor);
     case MatrixKind::mma: return mma_shapes();
     default: break;
   }

@@ -15,7 +15,8 @@ struct Wording {
 Wording wording(Rule rule) {
   switch (rule) {
     ANDESITE_RULE(sizes_in_range,
-                  "each side of the tile must be 1 to 1024, and waves, stages and cluster 1 to 64");
+                  "each side of the tile and the instruction must be 1 to 1024, and waves, stages "
+                  "and cluster 1 to 64");
     ANDESITE_RULE(inputs_match, "A and B must have the same type, or both be fp8");
     ANDESITE_RULE(any_fp8_widens_to_bf16, "a kernel that reads any fp8 type must multiply bf16");
     ANDESITE_RULE(block_scales_are_for_fp8, "only a kernel that reads fp8 takes block scales");

@@ -56,9 +56,10 @@ constexpr Verdict<Rule> check_basics(const Spec& spec, const Processor& processo
   Verdict<Rule> verdict;
   verdict.require(Rule::sizes_in_range,
                   up_to(1024, algorithm.tile.m) && up_to(1024, algorithm.tile.n) &&
-                      up_to(1024, algorithm.tile.k) && up_to(64, algorithm.waves.m) &&
-                      up_to(64, algorithm.waves.n) && up_to(64, algorithm.stages) &&
-                      up_to(64, algorithm.cluster.m) && up_to(64, algorithm.cluster.n));
+                      up_to(1024, algorithm.tile.k) && up_to(1024, algorithm.instruction.n) &&
+                      up_to(64, algorithm.waves.m) && up_to(64, algorithm.waves.n) &&
+                      up_to(64, algorithm.stages) && up_to(64, algorithm.cluster.m) &&
+                      up_to(64, algorithm.cluster.n));
   const bool widens = signature.source == Source::any_fp8;
   const bool are_fp8 = is_fp8(signature.a) && is_fp8(signature.b);
   verdict.require(Rule::any_fp8_widens_to_bf16, !widens || signature.a == DataType::bf16);

@@ -15,8 +15,6 @@
 
 namespace andesite::detail::device {
 
-inline constexpr int chunk_inputs = 8;
-
 constexpr int chunk_inputs_of(DataType type) { return chunk_bytes / size_of(type); }
 
 enum class Operand : std::uint8_t { a, b };
