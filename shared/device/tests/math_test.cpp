@@ -122,9 +122,9 @@ bool is_close(T result, T x, Exact exact, long double floor) {
 template <class T>
 void check_activations(const char* kernel, long double floor) {
   static_assert(std::numeric_limits<long double>::digits > std::numeric_limits<T>::digits + 8);
-  std::vector<T> values;
   // Closely where the gates change or underflow, and then over every size.
-  for (int step = 0; step < 3000; ++step) values.push_back(std::exp2(step / T{211} - 4));
+  std::vector<T> values(3000);
+  for (int step = 0; step < std::ssize(values); ++step) values[step] = std::exp2(step / T{211} - 4);
   using Limits = std::numeric_limits<T>;
   for (int power = Limits::min_exponent; power < Limits::max_exponent; power += 7) {
     values.push_back(std::ldexp(std::numbers::sqrt2_v<T>, power));

@@ -13,6 +13,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "andesite/device/word_hints.hpp"
 #include "andesite/device/workgroup.hpp"
 #include "andesite/gemm/epilogue/finisher.hpp"
 #include "andesite/gemm/portable/geometry.hpp"
@@ -81,6 +82,7 @@ class StoreEpilogue {
 // Makes the compiler wait for a run's loads here, and not at each use in a loop.
 ANDESITE_DEVICE void await(Run<float>& run) {
 #pragma unroll
+  // NOLINTNEXTLINE(modernize-loop-convert): nvcc may not unroll a range-based loop
   for (int index = 0; index < run_length; ++index) {
     const auto bits = __builtin_bit_cast(std::uint32_t, run.values[index]);
     run.values[index] = __builtin_bit_cast(float, device::hints::anew(bits));
