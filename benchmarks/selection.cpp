@@ -59,7 +59,8 @@ Options parse(const std::vector<std::string_view>& arguments) {
 // Sizes are log-uniform, so three in ten have an M of at most 16. N and K are whole 16 bytes.
 Shape draw_shape(std::mt19937& random, std::int64_t unit) {
   const auto draw = [&](double least, std::int64_t multiple) {
-    const double size = least * std::pow(largest_size / least, random() * 0x1p-32);
+    const double size =
+        least * std::pow(largest_size / least, static_cast<double>(random()) * 0x1p-32);
     return std::llround(size / static_cast<double>(multiple)) * multiple;
   };
   return {draw(1, 1), draw(64, unit), draw(64, unit)};

@@ -74,11 +74,12 @@ void deal_threads(Arguments& arguments) {
 
 }  // namespace
 
-runtime::Launch Operation::launch(const Problem& given, const Operands& operands) {
+runtime::Launch Operation::launch(const Problem& problem, const Operands& operands) {
   // Square blocks are the same either way round, so their runs can follow the output.
-  const bool square = given.scale.rows != given.rows;
-  const Problem problem = square && lies_across(given.output, given) ? transposed(given) : given;
-  const auto& [rows, columns, batch, input, output, scale] = problem;
+  const bool square = problem.scale.rows != problem.rows;
+  const Problem oriented =
+      square && lies_across(problem.output, problem) ? transposed(problem) : problem;
+  const auto& [rows, columns, batch, input, output, scale] = oriented;
   const gemm::Matrix factors{DataType::f32, scale.row_stride, scale.column_stride,
                              scale.batch_stride};
   Arguments arguments{
@@ -94,7 +95,7 @@ runtime::Launch Operation::launch(const Problem& given, const Operands& operands
       .scale_rows = static_cast<std::uint32_t>(scale.rows),
       .scale_columns = static_cast<std::uint32_t>(scale.columns),
       .blocks = static_cast<std::uint32_t>(batch * scale.rows * scale.columns),
-      .across = lies_across(input, problem)};
+      .across = lies_across(input, oriented)};
   deal_threads(arguments);
 
   const auto workgroups =
