@@ -75,11 +75,11 @@ void try_out_repack(VerifyReport::Kernel& kernel, const Processor& processor) {
 // workers.
 void try_out_finish(VerifyReport::Kernel& kernel, const Processor& /*processor*/) {
   const DataType sums = parse_name<gemm::finish::Spec>(kernel.name).sums;
-  const DataType input = sums == DataType::f32   ? DataType::bf16
+  const DataType input = sums == DataType::f32   ? DataType::f16
                          : sums == DataType::i32 ? DataType::i8
                                                  : sums;
-  constexpr std::int64_t k = 1296;
-  gemm::Problem even{5, 21, k, 3, {input, k, 1, 5 * k}, {input, 1, k, 0}, {sums, 24, 1, 120}};
+  constexpr std::int64_t k = 656;
+  gemm::Problem even{5, 19, k, 2, {input, k, 1, 5 * k}, {input, 1, k, 0}, {sums, 24, 1, 120}};
   gemm::Problem stream = even;
   even.split = {gemm::Split::Kind::even, 4};
   stream.split = {gemm::Split::Kind::stream};

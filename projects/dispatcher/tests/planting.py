@@ -1,4 +1,4 @@
-"""Builds one shipped GEMM kernel with a planted bug, and runs `andesite verify` on it alone."""
+"""Builds one shipped GEMM kernel with a planted bug, and runs `andesite verify` on it."""
 
 import json
 import os
@@ -10,10 +10,13 @@ COMMAND = Path(os.environ["ANDESITE_TEST_COMMAND"])
 LIBRARY = Path(os.environ["ANDESITE_TEST_LIBRARY"])
 TARGET = os.environ["ANDESITE_TEST_PLANTED_TARGET"]
 SHIPPED = json.loads(Path(os.environ["ANDESITE_TEST_MANIFEST"]).read_text())
+PLAIN_F16 = "gemm.v1.a-f16.b-f16.la-k_major.lb-k_major.loop-portable."
 KERNEL = min(
-    (kernel for kernel in SHIPPED["kernels"] if "la-k_major.lb-k_major" in kernel["name"]),
+    (kernel for kernel in SHIPPED["kernels"] if kernel["name"].startswith(PLAIN_F16)),
     key=lambda kernel: kernel["vector_registers"],
 )
+# One of the probes splits K.
+FINISH = next(kernel for kernel in SHIPPED["kernels"] if kernel["name"] == "finish.v1.sums-f32")
 
 
 def compile_command(kind):
@@ -34,7 +37,7 @@ def compile_kernel(folder, kind, headers, flags=("-c", "-o", "gemm.co")):
     for name, text in headers.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
-    generate = [os.environ["ANDESITE_TEST_GENERATE"], "source", KERNEL["name"]]
+    generate = [os.environ["ANDESITE_TEST_GENERATE"], "source", KERNEL["name"], FINISH["name"]]
     (folder / "gemm.hip").write_bytes(subprocess.check_output(generate))
     compiler, *usual = compile_command(kind)
     subprocess.run([compiler, "-I.", *usual, *flags, "gemm.hip"], cwd=folder, check=True)
@@ -44,7 +47,7 @@ def install_kernel(folder):
     """Makes an installation whose one pack holds gemm.co, and returns its command."""
     (folder / "bin").mkdir()
     libdir = folder / "bin" / os.path.relpath(LIBRARY.parent, COMMAND.parent)
-    (folder / "index").write_text(json.dumps([KERNEL]))
+    (folder / "index").write_text(json.dumps([KERNEL, FINISH]))
     (folder / "id").write_text(SHIPPED["build_id"])
     pack = [os.environ["ANDESITE_TEST_PACK_TOOL"], "--target", TARGET]
     pack += ["--out", libdir / "andesite" / os.environ["ANDESITE_TEST_PLANTED_SLUG"]]

@@ -14,7 +14,7 @@ LOADER = "andesite/gemm/portable/loader.hpp"
 # One row too many. The epilogue drops that row's results, so the product is still right.
 CLAMP = "last_row = rows - (transposes ? chunk_inputs : 1);"
 PLANTED = "last_row = rows;"
-LOAD = "device::load<device::Chunk>(step + offset)"
+LOAD = "device::load<Loaded>(step + offset)"
 
 
 @pytest.fixture
