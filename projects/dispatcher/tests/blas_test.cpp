@@ -88,7 +88,7 @@ class Blas : public testing::Test {
     HostMatrix<T> c(plain, call.m, call.n, call.batch, call.padding);
     // Too many bits for tf32 in a float, and for a float in a double.
     constexpr int largest = std::is_same_v<T, float> ? 1 << 13 : 1 << 28;
-    std::mt19937 random(1);
+    std::mt19937 random(call.m * call.n + call.k);
     const auto fill = [&](HostMatrix<T>& matrix, int most) {
       return [&, most](auto... place) {
         matrix.at(place...) = std::uniform_int_distribution(-most, most)(random);

@@ -26,7 +26,8 @@ void validate_types(const Problem& problem) {
   const DataType b = problem.b.type;
   const DataType c = problem.c.type;
   const bool is_input = is_16_or_32_bit_float(a) || a == f64 || a == i8 || a == i32;
-  if (!(is_fp8(a) && is_fp8(b)) && !(is_input && a == b)) {
+  const bool is_pair = is_fp8(a) ? is_fp8(b) : is_input && a == b;
+  if (!is_pair) {
     fail(unsupported,
          "A is {} and B is {}, but they must both be f16, bf16, f32, f64, i8 or i32, or each be "
          "an fp8 type",
