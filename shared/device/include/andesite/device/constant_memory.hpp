@@ -15,6 +15,7 @@ ANDESITE_DEVICE const T& constant(const T* address) {
 // `*address`, or if that is null `first_argument`, with which the kernel's arguments must begin.
 template <class T>
 ANDESITE_DEVICE const T& constant_or(const T* address, const T& first_argument) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): arguments last as long as the kernel
   return address != nullptr ? *address : first_argument;
 }
 
