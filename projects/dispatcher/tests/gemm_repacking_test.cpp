@@ -123,6 +123,18 @@ TEST(Repacking, ReadsPastFourGigabytes) {
   }
 }
 
+// Plans that differ only in a factor share what selection remembers, the repacked problem included.
+TEST(Repacking, KeepsEachPlansOwnFactors) {
+  for (const double factor : {2.0, -0.5}) {
+    GemmProblem problem = long_and_odd;
+    problem.epilogue = {epilogue::scale(factor)};
+    const GemmPlan plan = GemmPlan::create(problem, {.split_k = 1}).value();
+    EXPECT_GT(plan.workspace_size(), 0U);
+    GemmTrial trial(problem);
+    expect_right(plan, trial);
+  }
+}
+
 TEST(Repacking, IsSelectedForALongKAndItsKernelCanBeForced) {
   const GemmPlan selected = GemmPlan::create(long_and_odd, {.split_k = 1}).value();
   const GemmPlan forced = GemmPlan::create(long_and_odd, {selected.kernel_name(), 1}).value();
