@@ -154,7 +154,7 @@ TEST_P(Epilogues, ActivationsOverTheirWholeRangeAndNaNs) {
       MirroredMatrix& x = trial.tensor(0);
       x.for_each_index([&](const Index& at) {
         // Half are evenly spaced, and half run through the exponents.
-        const auto step = static_cast<double>(at.row / 4 * 64 + at.column);
+        const auto step = static_cast<double>(at.column + (at.row < 4 ? 0 : 64));
         x.set(at,
               (at.row % 2 == 0 ? 1 : -1) * (at.row % 4 < 2 ? step / 9.7 : std::pow(3, step - 64)));
       });

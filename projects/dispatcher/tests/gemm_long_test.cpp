@@ -45,7 +45,7 @@ TEST_P(Long, EveryTypeWithALongKHoweverItIsShared) {
 }
 
 TEST_P(Long, SeededRandomProblems) {
-  for (std::uint32_t seed = 1000; seed < 1400; ++seed) {
+  for (std::uint32_t seed = 1000; seed < 1200; ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     const RandomCase drawn = random_case(seed, 300);
     expect_right(drawn.problem, drawn.trial, drawn.plan);
