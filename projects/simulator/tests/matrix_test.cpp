@@ -175,13 +175,17 @@ TEST(Matrix, OnlyCdna2FlushesSubnormalInputs) {
 TEST(Matrix, OnlyXf32CutsTheFractionOfItsInputs) {
   const Registers ones(16 * 64, std::bit_cast<u32>(1.0F));
   const Registers longer(16 * 64, std::bit_cast<u32>(1 + 0x1p-10F + 0x3p-12F));
+  int cutting = 0;
   for (const std::string& name : instruction_names()) {
     const Instruction instruction(name);
     if (bits_of(instruction.types[0]) != 32) continue;
-    const float kept = 1 + 0x1p-10F + (instruction.types[0] == "xf32" ? 0 : 0x3p-12F);
+    const bool cuts = instruction.types[0] == "xf32";
+    const float kept = 1 + 0x1p-10F + (cuts ? 0 : 0x3p-12F);
     const u32 sum = execute(name, longer, ones, Registers(16 * 64)).front();
     EXPECT_EQ(std::bit_cast<float>(sum), kept * static_cast<float>(instruction.k)) << name;
+    cutting += cuts ? 1 : 0;
   }
+  EXPECT_EQ(cutting, processor().architecture == Architecture::cdna3 ? 2 : 0);
 }
 
 TEST(Wmma, NeedsEveryLane) {

@@ -16,7 +16,8 @@ int take_number(std::string_view& text) {
   return value;
 }
 
-/// Of a compute unit. The table of targets has the rates of 16-bit inputs, and the others follow.
+/// Of a compute unit. The table of targets lists few shapes, so 8-bit rates follow from 16-bit
+/// ones.
 int operations_per_cycle(MatrixInstruction shape, std::string_view input,
                          const Processor& processor) {
   using enum Architecture;
