@@ -17,8 +17,8 @@ struct Shape {
 
 // Chosen from the compiler's register and instruction counts. Only Hopper's have been timed.
 //
-// All kernels of one type take steps of one length, so they sum in one order, which lets a
-// batch-invariant plan choose among them.
+// All kernels of one instruction take steps of one length, so those of one scaling sum in one
+// order, which lets a batch-invariant plan choose among them.
 struct Shapes {
   int step_bytes = 128;
   std::vector<Shape> k_major{};     // only for A and B that both run along K
@@ -160,13 +160,14 @@ class Family {
   int wave_size_;
 };
 
-// E4M3 by E4M3 is what inference uses, so it alone gets more than one tile.
+// E4M3 by E4M3 is what inference uses, so it gets the most tiles.
 void add_native_fp8(const Family& family, DataType e4m3, DataType e5m2) {
   const Shapes& shapes = family.shapes;
   for (const DataType a : {e4m3, e5m2}) {
     for (const DataType b : {e4m3, e5m2}) family.add({a, b}, shapes.large);
   }
   for (const Shape& shape : {small, shapes.decode, shapes.narrow}) family.add({e4m3, e4m3}, shape);
+  family.add({e5m2, e5m2}, shapes.decode);
   for (const Shape& shape : {shapes.roomy, shapes.decode}) {
     family.add({.a = e4m3, .b = e4m3, .scaling = Scaling::blocks}, shape);
   }
@@ -176,15 +177,16 @@ void add_native_fp8(const Family& family, DataType e4m3, DataType e5m2) {
 // without them too.
 void add_widening(const Family& family, bool has_native) {
   Signature signature{.a = DataType::bf16, .b = DataType::bf16, .source = Source::any_fp8};
+  // Inputs pass through registers, which take the place of further stages.
+  const Shape decode{family.shapes.decode.tile, family.shapes.decode.waves, 2};
   if (!has_native) {
     family.add(signature, family.shapes.roomy);
-    // Inputs pass through registers, which take the place of further stages.
-    const Shape& decode = family.shapes.decode;
-    family.add(signature, {decode.tile, decode.waves, 2});
+    family.add(signature, decode);
     family.add_strided(signature);
   }
   signature.scaling = Scaling::blocks;
   family.add(signature, family.shapes.roomy);
+  if (has_native) family.add(signature, decode);
   family.add_strided(signature);
 }
 
@@ -213,6 +215,7 @@ std::vector<Spec> instances(const Processor& processor) {
 
   const Family bytes = family_of(i8).value();
   bytes.add({i8, i8}, bytes.shapes.large);
+  bytes.add({i8, i8}, bytes.shapes.decode);
   bytes.add_strided({i8, i8});
 
   // BLAS calls have no workspace in which to repack, so these types have every layout.

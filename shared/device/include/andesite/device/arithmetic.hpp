@@ -29,6 +29,17 @@ ANDESITE_DEVICE T multiply(T a, T b) {
   }
 }
 
+// It reads a subnormal as it is, even under nvcc's --use_fast_math, which flushes `__fmul_rn`'s.
+ANDESITE_DEVICE float multiply_subnormal(float a, float b) {
+#ifdef __NVCC__
+  float result = 0;
+  asm("mul.rn.f32 %0, %1, %2;" : "=f"(result) : "f"(a), "f"(b));
+  return result;
+#else
+  return a * b;
+#endif
+}
+
 // a * b + c, rounded once.
 template <class T>
 ANDESITE_DEVICE T multiply_add(T a, T b, T c) {

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "andesite/device/arithmetic.hpp"
 #include "andesite/device/vector.hpp"
 #include "andesite/targets/data_type.hpp"
 
@@ -50,7 +51,7 @@ class Fp8Widening {
   // The bits of an f32. A subnormal fp8 first becomes a subnormal f32, so one product serves all.
   ANDESITE_DEVICE std::uint32_t magnitude(std::uint32_t sizes, int index) const {
     const float unbiased = __builtin_bit_cast(float, (sizes >> 8 * index & 0xff) << shift_);
-    return __builtin_bit_cast(std::uint32_t, unbiased* rebias_);
+    return __builtin_bit_cast(std::uint32_t, multiply_subnormal(unbiased, rebias_));
   }
 
   // 1 in each byte that is not finite. In OCP those are the highest magnitudes, which the sum
