@@ -10,10 +10,23 @@
 namespace andesite::conformance {
 namespace {
 
+// Of the kernels with wide loads along K, the one with the smallest tile.
+std::string fast_kernel_for(DataType input) {
+  using detail::gemm::Operation;
+  using detail::gemm::Spec;
+  const auto aligned = detail::reference::to_internal(make_problem({64, 64, 64}, input));
+  std::vector<Spec> specs = Operation::instances(*manifest().target.processor);
+  std::erase_if(specs, [&](const Spec& spec) {
+    return Operation::accepts_any_operands(spec) || Operation::supports(spec, aligned).has_value();
+  });
+  std::ranges::stable_sort(
+      specs, {}, [](const Spec& spec) { return spec.algorithm.tile.m * spec.algorithm.tile.n; });
+  return detail::name_of(specs.at(0));
+}
+
 // Selection would not repack anything small, so most of these tests name a fast kernel.
 GemmPlan repacking_plan(const GemmProblem& problem) {
-  const GemmProblem aligned = make_problem({64, 64, 1024}, problem.a.type);
-  const std::string fast = GemmPlan::create(aligned, {.split_k = 1})->kernel_name();
+  const std::string fast = fast_kernel_for(problem.a.type);
   GemmPlan plan = GemmPlan::create(problem, {.kernel = fast, .split_k = 1}).value();
   EXPECT_GT(plan.workspace_size(), 0U) << detail::reference::describe(problem);
   return plan;
