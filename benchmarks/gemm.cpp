@@ -11,6 +11,7 @@
 #include "andesite/gemm/operation.hpp"
 #include "cublas_gemm.hpp"
 #include "gemm_data.hpp"
+#include "main.hpp"
 #include "stopwatch.hpp"
 
 namespace andesite::detail::benchmarks {
@@ -191,11 +192,5 @@ void run(Options options) {
 
 int main(int argc, char** argv) {
   namespace benchmarks = andesite::detail::benchmarks;
-  try {
-    benchmarks::run(benchmarks::parse({argv + 1, argv + argc}));
-    return 0;
-  } catch (const std::exception& error) {
-    fmt::print(stderr, "gemm_benchmark: {}\n", error.what());
-    return 1;
-  }
+  return benchmarks::run_main("gemm_benchmark", argc, argv, benchmarks::parse, benchmarks::run);
 }

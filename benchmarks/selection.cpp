@@ -10,6 +10,7 @@
 #include <random>
 
 #include "andesite/gemm/operation.hpp"
+#include "main.hpp"
 #include "operand_pool.hpp"
 
 namespace andesite::detail::benchmarks {
@@ -231,11 +232,6 @@ void run(const Options& options) {
 
 int main(int argc, char** argv) {
   namespace benchmarks = andesite::detail::benchmarks;
-  try {
-    benchmarks::run(benchmarks::parse({argv + 1, argv + argc}));
-    return 0;
-  } catch (const std::exception& error) {
-    fmt::print(stderr, "selection_benchmark: {}\n", error.what());
-    return 1;
-  }
+  return benchmarks::run_main("selection_benchmark", argc, argv, benchmarks::parse,
+                              benchmarks::run);
 }

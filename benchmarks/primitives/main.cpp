@@ -2,6 +2,8 @@
 // packs have one, the same through libandesite.
 //
 //   primitives_benchmark [ALGORITHM...] [ITEMS...] > primitives.json
+#include "../main.hpp"
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -116,11 +118,6 @@ Contender precompiled(PrimitiveProblem problem, std::size_t items,
 
 int main(int argc, char** argv) {
   namespace benchmarks = andesite::detail::benchmarks;
-  try {
-    benchmarks::run(benchmarks::parse({argv + 1, argv + argc}));
-    return 0;
-  } catch (const std::exception& error) {
-    fmt::print(stderr, "primitives_benchmark: {}\n", error.what());
-    return 1;
-  }
+  return benchmarks::run_main("primitives_benchmark", argc, argv, benchmarks::parse,
+                              benchmarks::run);
 }
