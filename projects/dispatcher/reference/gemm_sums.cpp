@@ -59,7 +59,9 @@ Interval wrapping_dot(Terms a, Terms b) {
 // Hopper's fp8 instruction adds 32 products to a running sum. It aligns these 33 to the greatest,
 // and cuts each of them, and the result, to 13 bits of fraction. A split may start the running sum
 // at any instruction, so it is bounded by the spread of the exact one.
-double narrow_sum_error(Terms a, Terms b, double quantum) {
+double narrow_sum_error(const GemmProblem& problem, Terms a, Terms b, double quantum) {
+  const double a_normal = FloatFormat::of(problem.a.type).least_normal();
+  const double b_normal = FloatFormat::of(problem.b.type).least_normal();
   constexpr std::size_t depth = 32;
   constexpr double unit = 0x1p-13;
   double sum = 0;
@@ -70,7 +72,10 @@ double narrow_sum_error(Terms a, Terms b, double quantum) {
     double greatest = 0;
     for (std::size_t at = first; at < std::min(first + depth, a.size()); ++at) {
       sum += a[at] * b[at];
-      greatest = std::max(greatest, std::abs(a[at] * b[at]));
+      if (a[at] == 0 || b[at] == 0) continue;
+      // It aligns by exponents, and a subnormal has that of the least normal number.
+      greatest = std::max(
+          greatest, std::max(std::abs(a[at]), a_normal) * std::max(std::abs(b[at]), b_normal));
     }
     least = std::min(least, sum);
     most = std::max(most, sum);
@@ -104,7 +109,12 @@ GemmBounds::GemmBounds(const GemmProblem& problem, Architecture architecture)
 double GemmBounds::input_loss(double value) const {
   const double magnitude = std::abs(value);
   if (magnitude < flushes_below_) return magnitude;
-  return cuts_to_tf32_ && magnitude >= 0x1p11 * quantum_of(value) ? 0x1p-10 * magnitude : 0;
+  if (!cuts_to_tf32_) return 0;
+  if (magnitude < std::numeric_limits<float>::min()) {
+    constexpr double least_tf32 = 0x1p-136;
+    return quantum_of(value) < least_tf32 ? std::min(magnitude, least_tf32) : 0;
+  }
+  return magnitude >= 0x1p11 * quantum_of(value) ? 0x1p-10 * magnitude : 0;
 }
 
 void GemmBounds::prepare(Line& line) const {
@@ -133,7 +143,8 @@ Interval GemmBounds::sum(const Line& row, const Line& column) const {
     const Dot part = sum_bits_ > 24 ? dot<Real>(a, b) : dot<double>(a, b);
     total.sum += factor * part.sum;
     total.magnitude += std::abs(factor) * part.magnitude;
-    if (narrow_run_ != 0) lost += std::abs(factor) * narrow_sum_error(a, b, product_quantum);
+    if (narrow_run_ != 0)
+      lost += std::abs(factor) * narrow_sum_error(problem_, a, b, product_quantum);
   }
   if (!std::isfinite(total.sum) || total.magnitude == 0) return {total.sum, total.sum};
 

@@ -51,6 +51,19 @@ TEST(Bounds, RefuseTf32UnlessItIsAllowed) {
   EXPECT_FALSE(product.admits(2 - 0x1p-8));
 }
 
+TEST(Bounds, LetTf32CutASubnormalAtItsOwnLastPlace) {
+  Product product{f32, {0x1p-135 + 0x1p-137}, {0x1p100}};
+  EXPECT_FALSE(product.admits(0x1p-35));
+  product.problem.allow_tf32 = true;
+  EXPECT_TRUE(product.admits(0x1p-35));
+  EXPECT_FALSE(product.admits(0x1p-36));
+  product.a = {0x1p-140};
+  EXPECT_TRUE(product.admits(0));
+  EXPECT_FALSE(product.admits(0x1p-38));
+  product.a = {0x1p-136};
+  EXPECT_FALSE(product.admits(0));
+}
+
 TEST(Bounds, RefuseF32ArithmeticOnF64) {
   const Product product{f64, {0.1, 0.7}, {0.3, -0.9}};
   EXPECT_TRUE(product.admits(0.1 * 0.3 - 0.7 * 0.9));
@@ -98,6 +111,16 @@ TEST(Bounds, LetOnlyHopperSumFp8NarrowlyAndOnlyForABlockUnlessItIsFast) {
   product.problem.fast_accumulation = true;
   EXPECT_TRUE(product.admits(narrow, Architecture::hopper));
   EXPECT_FALSE(product.admits(narrow, Architecture::cdna3));
+}
+
+// The first product is 2^-1, but is aligned as 2^-6 times 2^8 is, which cuts the others away.
+TEST(Bounds, LetHopperAlignASubnormalFp8AsTheLeastNormal) {
+  Product product{f8_e4m3, Numbers(32, 0x1p-6), Numbers(32, 15 * 0x1p-9)};
+  product.a[0] = 0x1p-9;
+  product.b[0] = 256;
+  EXPECT_TRUE(product.admits(0.5, Architecture::hopper));
+  EXPECT_FALSE(product.admits(0.49, Architecture::hopper));
+  EXPECT_FALSE(product.admits(0.5, Architecture::cdna3));
 }
 
 TEST(Bounds, AdmitANarrowSumOfRandomFp8) {
