@@ -70,6 +70,13 @@ class Installation:
             check=True,
         )
 
+    def keep_only(self, *starts):
+        """Cuts the pack down to the code objects whose names start so."""
+        for path in self.pack.glob("*.co"):
+            if not path.name.startswith(starts):
+                path.unlink()
+        self.repack(kernels=[k for k in self.manifest["kernels"] if k["object"].startswith(starts)])
+
 
 @pytest.fixture
 def andesite(tmp_path):
@@ -177,7 +184,11 @@ def test_a_wrong_kernel_fails_verify_and_is_not_timed(andesite):
     report = andesite.report("verify")
     assert report["error"] == f"2 of {len(kernels)} kernels failed"
     assert {kernel["name"] for kernel in report["kernels"] if kernel["error"]} == set(twins)
-    assert all(kernel["launches"] > 0 for kernel in report["kernels"])
+    # Verifying a whole pack is slow, so this also stands for the kernels that assist a GEMM.
+    launches = {kernel["name"]: kernel["launches"] for kernel in report["kernels"]}
+    assert launches.keys() == set(andesite.names)
+    assert min(launches.values()) > 0
+    assert launches["repack.v1.bits-16"] == 3
 
     report = andesite.report("bench", *SMALL, "--dtype", "f16", "--kernel", half)
     assert "the result is wrong" in report["error"]
@@ -218,22 +229,19 @@ def test_a_wrong_primitive_fails_verify_and_is_not_timed(andesite):
     twins = [f"primitive.v1.step-scan.values-{type_}.op-sum" for type_ in ("f32", "b32")]
     kernels = [kernel for kernel in andesite.manifest["kernels"] if kernel["name"] in twins]
     kernels[0]["name"], kernels[1]["name"] = kernels[1]["name"], kernels[0]["name"]
-    andesite.repack()
+    andesite.keep_only("primitive-")
 
     report = andesite.report("verify")
     assert {kernel["name"] for kernel in report["kernels"] if kernel["error"]} == set(twins)
     assert "values_out[" in andesite.report("bench", "inclusive_scan")["error"]
 
 
-def test_describe_and_verify_know_the_repacking_kernel(andesite):
+def test_describe_knows_the_repacking_kernel(andesite):
     name = "repack.v1.bits-16"
     report = andesite.report("describe", name, "--target", DEVICE, gpu=None)
     assert (report["ok"], report["fields"], len(report["builds"])) == (True, {"bits": "16"}, 1)
     unbuilt = andesite.report("describe", "repack.v1.bits-24", "--target", DEVICE)
     assert "must have 8, 16, 32 or 64 bits" in unbuilt["error"]
-
-    verified = {kernel["name"]: kernel for kernel in andesite.report("verify")["kernels"]}
-    assert (verified[name]["launches"], verified[name]["error"]) == (3, None)
 
 
 def test_describe_knows_the_quantizing_kernels(andesite):
@@ -294,16 +302,13 @@ def test_bench_quantizes(andesite, scale, factors):
     assert problem["scale"]["rows"] * problem["scale"]["columns"] == factors
 
 
-def test_describe_and_verify_know_the_finishing_and_table_kernels(andesite):
+def test_describe_knows_the_finishing_and_table_kernels(andesite):
     # Never edit these names: users may have stored them.
     stored = {f"finish.v1.sums-{sums}": {"sums": sums} for sums in ("f32", "f64", "i32")}
     stored["table.v1"] = {}
-    verified = {kernel["name"]: kernel for kernel in andesite.report("verify")["kernels"]}
     for name, fields in stored.items():
         report = andesite.report("describe", name, "--target", DEVICE, gpu=None)
         assert (report["ok"], report["fields"], len(report["builds"])) == (True, fields, 1)
-        assert verified[name]["launches"] > 0
-        assert verified[name]["error"] is None
     halves = andesite.report("describe", "finish.v1.sums-f16", "--target", DEVICE)
     assert "must be f32, f64 or i32" in halves["error"]
 
