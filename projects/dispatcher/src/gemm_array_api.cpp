@@ -77,9 +77,7 @@ class ArrayPlan final : public andesite_plan {
                            gemm::Array::launch(spec, workspace, progress, device_.machine()),
                            handle_of(stream));
     }
-    throw Error(ErrorKind::unsupported, "the operands are not as aligned as " +
-                                            std::string(kernel_name) +
-                                            " needs, and the plan has no other kernel");
+    refuse_alignment(*this);
   }
 
  private:
@@ -92,11 +90,9 @@ class ArrayPlan final : public andesite_plan {
   [[nodiscard]] Catalog<ArrayOperation>::Choice select(
       const Catalog<ArrayOperation>& catalog) const {
     const Machine& machine = device_.machine();
-    const gemm::Problem& problem = array_.most_demanding();
-    if (!problem.flags.batch_invariant) return catalog.select(array_, machine);
+    if (!array_.problems().front().flags.batch_invariant) return catalog.select(array_, machine);
 
-    const gemm::Array typical({gemm::Operation::typical_of(problem)});
-    const auto* model = catalog.select(typical, machine).for_any_operands;
+    const auto* model = catalog.select(array_.typical(), machine).for_any_operands;
     const auto choice = catalog.cheapest(array_, machine, [&](const gemm::Spec& spec) {
       return model != nullptr && gemm::Operation::sums_alike(spec, model->spec);
     });

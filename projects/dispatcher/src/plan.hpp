@@ -27,6 +27,14 @@ namespace andesite::detail::dispatch {
 
 void check_workspace(const andesite_plan& plan, const void* workspace, std::size_t bytes);
 
+// For operands that none of the plan's kernels accepts. `ending` continues the message.
+[[noreturn]] inline void refuse_alignment(const andesite_plan& plan,
+                                          const std::string& ending = "") {
+  throw Error(ErrorKind::unsupported, "the operands are not as aligned as " +
+                                          std::string(plan.kernel_name) +
+                                          " needs, and the plan has no other kernel" + ending);
+}
+
 // Throws Error(invalid_argument) for a plan of another operation.
 template <class Typed>
 const Typed& plan_as(const andesite_plan* plan, std::string_view operation) {
@@ -76,11 +84,9 @@ class Plan final : public andesite_plan {
       }
       return enqueue(kernel, operands, static_cast<std::byte*>(workspace), handle_of(stream));
     }
-    throw Error(ErrorKind::unsupported,
-                "the operands are not as aligned as " + std::string(kernel_name) +
-                    " needs, and the plan has no other kernel" +
-                    (problem_.flags.batch_invariant ? " that sums in the same order" : "") +
-                    "; ANDESITE_GEMM_UNALIGNED_A and ANDESITE_GEMM_UNALIGNED_B provide for copies");
+    refuse_alignment(
+        *this, std::string(problem_.flags.batch_invariant ? " that sums in the same order" : "") +
+                   "; ANDESITE_GEMM_UNALIGNED_A and ANDESITE_GEMM_UNALIGNED_B provide for copies");
   }
 
  private:

@@ -71,9 +71,10 @@ class Router {
   }
 
  private:
-  // The kernel whose order of sums a batch-invariant problem keeps to. Null if any order will do.
+  // The kernel whose order of sums a batch-invariant problem keeps to. Null if any order will do,
+  // as where nothing is summed.
   [[nodiscard]] const Candidate<Operation>* model_for(const Problem& problem) const {
-    if (!problem.flags.batch_invariant || problem.k == 0) return nullptr;
+    if (!problem.flags.batch_invariant || problem.k == 0 || problem.batch == 0) return nullptr;
     return catalog_.select(Operation::typical_of(problem), machine_).best;
   }
 

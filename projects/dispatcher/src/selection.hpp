@@ -102,13 +102,19 @@ class Catalog {
     return {&candidate, nullptr};
   }
 
-  // For a problem that no kernel supports.
+  // For a problem that no kernel supports. Kernels of other types give their reasons only if there
+  // are no others.
   [[noreturn]] void refuse(const Problem& problem) const {
     std::string message = "none of the " + std::to_string(candidates_.size()) + " " +
                           std::string(Operation::name) + " kernels in the pack for " +
                           to_string(target_) + " supports the problem";
+    const auto takes_types = [&](const Candidate<Operation>& candidate) {
+      return Operation::takes_types(candidate.spec, problem);
+    };
+    const bool has_types = std::ranges::any_of(candidates_, takes_types);
     std::vector<std::string> reasons;
     for (const Candidate<Operation>& candidate : candidates_) {
+      if (has_types && !takes_types(candidate)) continue;
       const Refusal why = Operation::supports(candidate.spec, problem);
       if (!why || std::ranges::count(reasons, *why) != 0) continue;
       message += "\n  " + *why;

@@ -87,6 +87,16 @@ TEST(GemmForms, LeaveOtherLayoutsAlignmentsAndProcessorsToTheGeneralKernel) {
   EXPECT_TRUE(prepare(form, {.a = problem.a, .b = problem.b, .c = problem.c})->is_empty);
 }
 
+// Only the general kernel for fp8 takes block scales, and so sums a block at a time.
+TEST(GemmForms, KeepToTheGeneralKernelsOrderForBatchInvariance) {
+  for (const auto type : {f16, f32, f8_e4m3}) {
+    const GemmForm form{type, type, Order::row_major, Order::column_major};
+    GemmProblem problem = problem_of(form);
+    problem.batch_invariant = true;
+    EXPECT_EQ(prepare(form, problem)->is_fast, type != f8_e4m3);
+  }
+}
+
 TEST(GemmForms, RefuseOtherTypesAndWhatAPlanRefuses) {
   const auto refusal = [](const auto& result) {
     return andesite_status_name(result.status().code()) + (": " + result.status().message());

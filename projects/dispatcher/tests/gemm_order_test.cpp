@@ -1,5 +1,6 @@
 // The order of a sum: split-K, stream-K and batch invariance. Then all features at once.
 #include <algorithm>
+#include <deque>
 
 #include "gemm_checks.hpp"
 #include "gemm_random_cases.hpp"
@@ -160,6 +161,42 @@ TEST_P(Invariance, AnotherOrderOfSumsGivesOtherBits) {
   const std::vector<std::uint64_t> whole = bits_of(trial.c());
   conformance::expect_right(plan_for(trial.problem(), {}, {.split_k = 4}), trial);
   EXPECT_FALSE(bits_of(trial.c()) == whole);
+}
+
+// Launches a batch-invariant array and judges all of it. Gives the bits of the first product.
+std::vector<std::uint64_t> first_of_invariant(std::vector<GemmProblem> problems) {
+  std::deque<GemmTrial> trials;
+  std::vector<GemmOperands> operands;
+  for (GemmProblem& problem : problems) {
+    problem.batch_invariant = true;
+    trials.emplace_back(problem).upload();
+    operands.push_back(trials.back().operands());
+  }
+  const GemmArrayPlan plan = GemmArrayPlan::create(problems).value();
+  const Buffer workspace = Buffer::allocate(plan.workspace_size()).value();
+  plan.launch(operands, workspace.as_workspace()).throw_if_failed();
+  for (GemmTrial& trial : trials) EXPECT_EQ(trial.judge(), std::nullopt) << plan.kernel_name();
+  return bits_of(trials.front().c());
+}
+
+TEST(InvariantArrays, GiveAProblemTheSameBitsInAnyCompany) {
+  for (const DataType input : {bf16, f8_e5m2, f8_e5m2_fnuz}) {
+    const GemmProblem problem = make_problem({9, 16, 528}, input);
+    const std::vector<std::uint64_t> alone = first_of_invariant({problem});
+    EXPECT_TRUE(first_of_invariant({problem, make_problem({3, 5, 7}, input)}) == alone);
+    if (!is_fp8(input)) continue;
+    const GemmProblem scaled =
+        with_scales(make_problem({4, 16, 144}, input), Scaled::by_block, Scaled::by_block);
+    EXPECT_TRUE(first_of_invariant({problem, scaled}) == alone);
+  }
+}
+
+TEST(InvariantGroups, LeaveZerosIfThereAreNone) {
+  for (const DataType input : {bf16, f8_e4m3, f8_e4m3_fnuz}) {
+    GemmProblem problem = with_grouped_rows(make_problem({9, 16, 32, 0}, input));
+    problem.batch_invariant = true;
+    expect_right({}, problem, {});
+  }
 }
 
 ANDESITE_ROUTED_SUITE(Mixtures);

@@ -151,15 +151,57 @@ TEST_P(Routing, KeepsToOneOrderOfSumsForBatchInvariance) {
         if (fallback != nullptr) specs.push_back(fallback->spec);
       }
     }
-    const gemm::Algorithm first = specs.front().algorithm;
     for (const gemm::Spec& spec : specs) {
-      const gemm::Algorithm own = spec.algorithm;
-      EXPECT_TRUE(own.loop == first.loop && spec.signature.a == specs.front().signature.a &&
-                  (own.loop == gemm::Loop::hopper ||
-                   (own.tile.k == first.tile.k && own.instruction == first.instruction)))
+      EXPECT_TRUE(Operation::sums_alike(spec, specs.front()))
           << name_of(spec) << " and " << name_of(specs.front());
     }
   }
+}
+
+TEST_P(Routing, TakesInvariantRowsWithoutAnyGroup) {
+  for (const DataType type : {DataType::bf16, DataType::f8_e4m3, DataType::f8_e4m3_fnuz}) {
+    Problem problem{64, 64, 64, 0, {type, 64, 1}, {type, 1, 64}, {DataType::f32, 64, 1}};
+    problem.flags.grouped_rows = problem.flags.batch_invariant = true;
+    EXPECT_EQ(workspace_for(problem), 0U);
+  }
+}
+
+TEST_P(Routing, HasADecodeTileForEveryNarrowType) {
+  using enum DataType;
+  for (const DataType type : {f16, i8, f8_e4m3, f8_e5m2, f8_e4m3_fnuz, f8_e5m2_fnuz}) {
+    Problem problem = along_k(8, 4096, 4096);
+    problem.a.type = problem.b.type = type;
+    EXPECT_TRUE(std::ranges::any_of(router.catalog().candidates(), [&](const auto& candidate) {
+      return candidate.spec.algorithm.tile.m == 16 && !Operation::supports(candidate.spec, problem);
+    })) << name_of(type);
+  }
+}
+
+TEST_P(Routing, ExplainsARefusalByTheKernelsOfTheProblemsTypes) {
+  try {
+    static_cast<void>(router.select(along_k(1LL << 40, 1LL << 20, 8)));
+    ADD_FAILURE() << "nothing was thrown";
+  } catch (const Error& error) {
+    const std::string message = error.what();
+    EXPECT_NE(message.find("it would take more than"), std::string::npos) << message;
+    EXPECT_EQ(message.find("it multiplies"), std::string::npos) << message;
+  }
+}
+
+TEST(Invariance, TellsKernelsApartByTheirArithmeticAndNotTheirTile) {
+  const gemm::Spec spec = Operation::instances(*find_processor("gfx942")).front();
+  const auto is_alike_after = [&](auto change) {
+    gemm::Spec other = spec;
+    change(other);
+    return Operation::sums_alike(spec, other);
+  };
+  EXPECT_TRUE(is_alike_after([](auto& s) { s.algorithm.tile.m *= 2; }));
+  EXPECT_FALSE(is_alike_after([](auto& s) { s.algorithm.tile.k *= 2; }));
+  EXPECT_FALSE(is_alike_after([](auto& s) { s.algorithm.instruction.k *= 2; }));
+  EXPECT_FALSE(is_alike_after([](auto& s) { s.algorithm.loop = gemm::Loop::hopper; }));
+  EXPECT_FALSE(is_alike_after([](auto& s) { s.signature.a = DataType::i8; }));
+  EXPECT_FALSE(is_alike_after([](auto& s) { s.signature.scaling = gemm::Scaling::blocks; }));
+  EXPECT_FALSE(is_alike_after([](auto& s) { s.signature.precision = gemm::Precision::reduced; }));
 }
 
 TEST(Invariance, IsRefusedWhereItWouldTakeTooLargeACopy) {

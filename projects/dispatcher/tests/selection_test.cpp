@@ -29,6 +29,8 @@ struct Copy {
   static CopyRule check(Spec spec, const Processor& processor) {
     return spec.width > processor.wave_size ? CopyRule::too_wide : CopyRule::none;
   }
+  // Negative counts stand for a type that only the widest kernel is for.
+  static bool takes_types(Spec spec, int count) { return count < 0 && spec.width == 8; }
   static Refusal supports(Spec spec, int count) {
     if (count % spec.width == 0) return std::nullopt;
     return "the count is no multiple of " + std::to_string(spec.width);
@@ -92,6 +94,12 @@ TEST_F(Selection, OfNothingGivesEveryReason) {
             "none of the 3 copy kernels in the pack for gfx942 supports the problem\n"
             "  the count is no multiple of 2\n  the count is no multiple of 8\n"
             "  the count is no multiple of 3");
+}
+
+TEST_F(Selection, OfNothingGivesOnlyTheReasonsOfKernelsForItsTypesIfThereAreAny) {
+  EXPECT_EQ(failure_of([&] { return widths_for(-7); }),
+            "none of the 3 copy kernels in the pack for gfx942 supports the problem\n"
+            "  the count is no multiple of 8");
 }
 
 TEST_F(Selection, ByNameGivesThatKernelAloneOrTheReason) {

@@ -135,5 +135,15 @@ TEST(Arrays, RefuseAnOutputThatOverlapsAnyOtherOperand) {
                "of problem 3");
 }
 
+TEST(TypicalArray, HasBlockScalesForAnyFp8AndForNothingElse) {
+  const auto has_blocks = [](const Problem& problem) {
+    return orient(Array({problem}).typical().problems().front()).has_block_scales();
+  };
+  Problem problem = dense(3);
+  EXPECT_FALSE(has_blocks(problem));
+  problem.a.type = problem.b.type = DataType::f8_e5m2;
+  EXPECT_TRUE(has_blocks(problem));
+}
+
 }  // namespace
 }  // namespace andesite::detail::gemm

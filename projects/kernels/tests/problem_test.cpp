@@ -123,6 +123,13 @@ TEST(Problem, ScalesHaveOneOfThreeShapes) {
   for (const Scale b : {Scale{200, 1}, {2, 3}, {3, 200}, {3, 1}}) {
     EXPECT_PRED2(contains, invalid(scaled({}, b)), "1 x 200 for its columns, or 3 x 2 for blocks");
   }
+  for (const Scale shapeless : {Scale{0, 0, 1}, {0, 0, 0, 1}, {0, 0, 0, 0, 1}}) {
+    EXPECT_PRED2(contains, invalid(scaled(shapeless, {})), "the scale of A is 0 x 0, which means");
+    EXPECT_PRED2(contains, invalid(scaled({}, shapeless)), "the scale of B is 0 x 0, which means");
+    Problem empty = scaled(shapeless, shapeless);
+    empty.m = empty.n = empty.k = 0;
+    EXPECT_EQ(invalid(empty), accepted);
+  }
   EXPECT_EQ(invalid(scaled({100, 1}, {1, 200}, i8)), accepted);
   EXPECT_PRED2(contains, unsupported(scaled({}, {3, 2}, i8)), "for fp8 inputs and not i8");
   EXPECT_PRED2(contains, unsupported(scaled({1, 1}, {}, i8, i32)), "A has a scale");
@@ -140,6 +147,12 @@ TEST(Problem, OperationsNeedNumbersOfTheEpiloguesType) {
   EXPECT_EQ(invalid(with_op(f16, f16, {clamp, 0, 1, nan})), "`high` of epilogue[7] is NaN");
   EXPECT_PRED2(contains, invalid(with_op(f16, f16, {clamp, 0, 2, 1})), "low = 2 and high = 1");
   EXPECT_PRED2(contains, invalid(with_op(f16, f16, {scale, 1e300})), "out of the range of f32");
+  for (const EpilogueKind kind : {scale, add}) {
+    EXPECT_PRED2(contains, invalid(with_op(f16, f16, {kind, -0x1p-150})), "rounds to zero in f32");
+    EXPECT_EQ(invalid(with_op(f16, f16, {kind, 0x1.01p-150})), accepted);
+    EXPECT_EQ(invalid(with_op(f16, f16, {kind, 0})), accepted);
+  }
+  EXPECT_EQ(invalid(with_op(f64, f64, {scale, 1e-300})), accepted);
 
   EXPECT_EQ(invalid(with_op(i8, f32, {scale, 0.5})), accepted);
   EXPECT_EQ(invalid(with_op(i8, i32, {scale, INT32_MIN})), accepted);

@@ -39,9 +39,11 @@ Preparation prepare(const Kernels& kernels, const Processor* processor, gemm::Pr
 
   const Machine machine{.processor = processor != nullptr ? processor : &processors.front()};
   const gemm::Spec fast = spec_for(kernels.fast, *machine.processor);
-  const bool is_fast = processor != nullptr && runs_on(kernels.fast, *processor) &&
+  const gemm::Spec general = spec_for(kernels.general, *machine.processor);
+  const bool keeps_order = !problem.flags.batch_invariant || Operation::sums_alike(fast, general);
+  const bool is_fast = processor != nullptr && keeps_order && runs_on(kernels.fast, *processor) &&
                        Operation::accepts(fast, operands) && !Operation::supports(fast, problem);
-  const gemm::Spec spec = is_fast ? fast : spec_for(kernels.general, *machine.processor);
+  const gemm::Spec spec = is_fast ? fast : general;
   if (const Refusal refusal = Operation::supports(spec, problem)) {
     throw Error(ErrorKind::unsupported, "the kernel refuses the problem: " + *refusal);
   }

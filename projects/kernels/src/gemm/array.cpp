@@ -83,10 +83,14 @@ Array::Array(std::vector<Problem> problems) : problems_(std::move(problems)) {
                            [&](std::size_t index) { return problems_[index].k; });
 }
 
-const Problem& Array::most_demanding() const {
-  const auto scaled = std::ranges::find_if(
-      members_, [&](std::size_t index) { return orient(problems_[index]).has_block_scales(); });
-  return problems_[scaled != members_.end() ? *scaled : members_.front()];
+// Any fp8 problem may have company with block scales, which must not change its kernel.
+Array Array::typical() const {
+  Problem problem = Operation::typical_of(problems_.front());
+  if (is_fp8(problem.a.type)) {
+    problem.a_scale = {problem.m, ceil_div(problem.k, scale_block), 1, problem.m};
+    problem.b_scale = {};
+  }
+  return Array({problem});
 }
 
 Refusal Array::supports(const Spec& spec) const {

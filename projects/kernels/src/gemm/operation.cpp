@@ -9,7 +9,7 @@
 namespace andesite::detail::gemm {
 namespace {
 
-Refusal signature_refusal(const Signature& signature, const Oriented& problem) {
+Refusal types_refusal(const Signature& signature, const Oriented& problem) {
   const DataType a = problem.a.type;
   const DataType b = problem.b.type;
   if (signature.source == Source::any_fp8) {
@@ -19,9 +19,15 @@ Refusal signature_refusal(const Signature& signature, const Oriented& problem) {
     return fmt::format("it multiplies {} by {}, not {} by {}", name_of(signature.a),
                        name_of(signature.b), name_of(a), name_of(b));
   }
+  return std::nullopt;
+}
+
+Refusal signature_refusal(const Signature& signature, const Oriented& problem) {
+  if (Refusal refusal = types_refusal(signature, problem)) return refusal;
   if (problem.has_block_scales() && signature.scaling != Scaling::blocks)
     return "it does not take block scales";
-  const bool may_reduce = is_fp8(a) ? problem.flags.fast_accumulation : problem.flags.allow_tf32;
+  const bool may_reduce =
+      is_fp8(problem.a.type) ? problem.flags.fast_accumulation : problem.flags.allow_tf32;
   if (signature.precision == Precision::reduced && !may_reduce)
     return "it has reduced precision, which the problem does not allow";
   return std::nullopt;
@@ -60,6 +66,10 @@ Verdict<Rule> Operation::verdict(const Spec& spec, const Processor& processor) {
 
 Rule Operation::check(const Spec& spec, const Processor& processor) {
   return verdict(spec, processor).first();
+}
+
+bool Operation::takes_types(const Spec& spec, const Problem& problem) {
+  return !types_refusal(spec.signature, orient(problem));
 }
 
 Refusal Operation::supports(const Spec& spec, const Problem& problem) {

@@ -30,10 +30,10 @@ LineScaleArguments line_scale_arguments(const InputScale& scale, const void* dat
   return {tensor.data, tensor.column_stride, tensor.batch_stride, tensor.takes_runs};
 }
 
-// The epilogue computes in the type of C if that is f64 or i32, and otherwise in f32.
 Number number_for(DataType c, double value) {
-  if (c == DataType::f64) return {.f64 = value};
-  if (c != DataType::i32) return {.f32 = static_cast<float>(value)};
+  const DataType type = epilogue_type(c);
+  if (type == DataType::f64) return {.f64 = value};
+  if (type == DataType::f32) return {.f32 = static_cast<float>(value)};
   return {.i32 = static_cast<std::int32_t>(std::clamp<double>(value, INT32_MIN, INT32_MAX))};
 }
 

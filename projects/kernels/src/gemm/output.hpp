@@ -7,6 +7,11 @@
 
 namespace andesite::detail::gemm {
 
+// The type that the epilogue computes in.
+constexpr DataType epilogue_type(DataType c) {
+  return c == DataType::f64 || c == DataType::i32 ? c : DataType::f32;
+}
+
 [[nodiscard]] OutputArguments output_arguments(const Oriented& problem, const Operands& operands);
 [[nodiscard]] BlockScaleArguments block_scale_arguments(const InputScale& scale, const void* data);
 [[nodiscard]] Groups groups_of(const Oriented& problem, const Operands& operands);

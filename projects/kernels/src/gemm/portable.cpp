@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "andesite/gemm/portable/rules.hpp"
+#include "narrow.hpp"
 #include "output.hpp"
 
 namespace andesite::detail::gemm::portable {
@@ -63,8 +64,6 @@ double count_tiles(const Oriented& problem, Tile tile) {
          static_cast<double>(ceil_div(problem.b.mn, tile.n)) *
          static_cast<double>(matrices(problem));
 }
-
-std::uint32_t narrow(std::int64_t count) { return static_cast<std::uint32_t>(count); }
 
 Refusal supports(const Spec& spec, const Oriented& problem) {
   const auto& [signature, algorithm] = spec;

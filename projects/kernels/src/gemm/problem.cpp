@@ -7,6 +7,7 @@
 #include "andesite/gemm/operation.hpp"
 #include "andesite/gemm/tensors.hpp"
 #include "fail.hpp"
+#include "output.hpp"
 
 namespace andesite::detail::gemm {
 namespace {
@@ -17,9 +18,6 @@ using enum ErrorKind;
 constexpr std::int64_t max_i32 = std::numeric_limits<std::int32_t>::max();
 
 bool is_16_or_32_bit_float(DataType type) { return type == f16 || type == bf16 || type == f32; }
-
-// The type that the epilogue computes in.
-DataType epilogue_type(DataType c) { return c == f64 || c == i32 ? c : f32; }
 
 void validate_types(const Problem& problem) {
   const DataType a = problem.a.type;
@@ -51,8 +49,15 @@ struct Shape {
 
 void validate_scale(const Problem& problem, std::string_view input, const Scale& scale, Shape lines,
                     Shape blocks) {
-  if (scale.is_absent()) return;
   const Shape shape{scale.rows, scale.columns};
+  if (scale.is_absent()) {
+    // The blocks of an empty input have this shape too.
+    if (scale == Scale{} || shape == blocks) return;
+    fail(invalid_argument,
+         "the scale of {} is 0 x 0, which means none, but it has strides: batch {}, row {}, "
+         "column {}",
+         input, scale.batch_stride, scale.row_stride, scale.column_stride);
+  }
   const bool is_of_blocks = shape != Shape{1, 1} && shape != lines;
   if (is_of_blocks && shape != blocks) {
     fail(invalid_argument,
@@ -96,6 +101,12 @@ void validate_factor(std::size_t index, double factor, DataType type) {
     fail(invalid_argument,
          "`factor` of epilogue[{}] is {}, which is out of the range of {}, the epilogue's type",
          index, factor, name_of(type));
+  }
+  constexpr double half_of_least_f32 = 0x1p-150;
+  if (type == f32 && factor != 0 && std::abs(factor) <= half_of_least_f32) {
+    fail(invalid_argument,
+         "`factor` of epilogue[{}] is {}, which rounds to zero in f32, the epilogue's type", index,
+         factor);
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "andesite/device/lane_map.hpp"
 #include "andesite/gemm/repack/operation.hpp"
+#include "narrow.hpp"
 
 namespace andesite::detail::gemm {
 namespace {
@@ -15,8 +16,6 @@ using repack::chunk_bytes;
 constexpr std::int64_t cache_line_chunks = 8;
 // Threads that read across the lines still write whole 32-byte sectors.
 constexpr std::int64_t sector_chunks = 2;
-
-std::uint32_t narrow(std::int64_t count) { return static_cast<std::uint32_t>(count); }
 
 // The copy, with a row for each line. A matrix that the batch repeats is copied once.
 Matrix lines_of(const repack::Job& job, DataType type) {

@@ -30,8 +30,9 @@ class Array {
 
   [[nodiscard]] std::span<const Problem> problems() const { return problems_; }
   [[nodiscard]] bool is_empty() const { return members_.empty(); }
-  // The one that asks most of a kernel's arithmetic. The array must not be empty.
-  [[nodiscard]] const Problem& most_demanding() const;
+  // One large problem, whose kernels have the arithmetic for any array of these types and flags.
+  // This array must not be empty.
+  [[nodiscard]] Array typical() const;
 
   [[nodiscard]] Refusal supports(const Spec& spec) const;
   [[nodiscard]] bool accepts(const Spec& spec, std::span<const Operands> operands) const;
@@ -84,6 +85,9 @@ class ArrayValidator {
 struct ArrayOperation : Operation {
   using Problem = Array;
 
+  [[nodiscard]] static bool takes_types(const Spec& spec, const Array& array) {
+    return Operation::takes_types(spec, array.problems().front());
+  }
   [[nodiscard]] static Refusal supports(const Spec& spec, const Array& array) {
     return array.supports(spec);
   }

@@ -54,6 +54,8 @@ struct Operation {
   // The first rule broken, or none. The functions below presume a spec that passes.
   [[nodiscard]] static Rule check(const Spec& spec, const Processor& processor);
 
+  // The first thing that `supports` asks.
+  [[nodiscard]] static bool takes_types(const Spec& spec, const Problem& problem);
   [[nodiscard]] static Refusal supports(const Spec& spec, const Problem& problem);
   // Are the pointers as aligned as the kernel needs?
   [[nodiscard]] static bool accepts(const Spec& spec, const Operands& operands);
