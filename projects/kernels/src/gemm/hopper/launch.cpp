@@ -69,7 +69,8 @@ Schedule schedule_of(const Geometry& geometry, const Oriented& problem) {
   const auto narrow = [](std::int64_t count) { return static_cast<std::uint32_t>(count); };
   const int height = geometry.patch().m;
   const std::uint32_t columns = narrow(ceil_div(problem.b.mn, geometry.patch().n));
-  if (!problem.flags.grouped_rows) return {narrow(ceil_div(problem.a.mn, height)), columns, narrow(problem.batch)};
+  if (!problem.flags.grouped_rows)
+    return {narrow(ceil_div(problem.a.mn, height)), columns, narrow(problem.batch)};
   return {narrow(groups_of(problem, {}).most_tiles(height)), columns, 1};
 }
 
