@@ -1,7 +1,7 @@
 #include "instances.hpp"
 
-#include <algorithm>
 #include <initializer_list>
+#include <utility>
 
 #include "andesite/gemm/hopper/geometry.hpp"
 
@@ -54,17 +54,27 @@ std::vector<Spec> instances(const Processor& processor) {
 
   // Models keep their weights K-major, so that layout has the most shapes.
   using enum Layout;
-  add({DataType::bf16, DataType::bf16},
-      {tall_pair, wide_pair, wide_single, three_panels, square, flat, small, narrow, decode});
+  for (const DataType type : {DataType::f16, DataType::bf16}) {
+    add({type, type}, {tall_pair, wide_pair, three_panels, square, flat, small, narrow, decode});
+    add({type, type, k_major, mn_major}, {tall_pair, wide_pair, small});
+    add({type, type, mn_major, k_major}, {tall_pair, small});
+    add({type, type, mn_major, mn_major}, {tall_pair, small});
+  }
+  add({DataType::bf16, DataType::bf16}, {wide_single});
 
   // A kernel with block scales also serves problems without, and one in full precision those that
   // allow less.
   constexpr DataType e4m3 = DataType::f8_e4m3;
+  constexpr DataType e5m2 = DataType::f8_e5m2;
   add({e4m3, e4m3},
       {tall_pair, wide_pair, wide_single, three_panels, square, flat, small, shallow_decode});
-  add({.a = e4m3, .b = e4m3, .precision = Precision::reduced}, {tall_pair, wide_pair, square});
-  add({.a = e4m3, .b = e4m3, .scaling = Scaling::blocks}, {tall_pair, square});
-  add({DataType::i8, DataType::i8}, {tall_pair});
+  add({.a = e4m3, .b = e4m3, .precision = Precision::reduced}, {tall_pair, wide_pair});
+  add({.a = e4m3, .b = e4m3, .scaling = Scaling::blocks}, {tall_pair, square, small});
+  for (const auto& [a, b] : {std::pair{e4m3, e5m2}, {e5m2, e4m3}, {e5m2, e5m2}}) {
+    add({a, b}, {wide_pair});
+    add({.a = a, .b = b, .scaling = Scaling::blocks}, {small});
+  }
+  add({DataType::i8, DataType::i8}, {tall_pair, small});
   return specs;
 }
 
