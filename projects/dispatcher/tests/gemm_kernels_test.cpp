@@ -30,9 +30,9 @@ TEST(Pack, HoldsExactlyTheGemmInstancesOfItsTarget) {
 
 class EveryKernel : public ::testing::TestWithParam<std::string> {
  protected:
-  // A group may start at any row, which wide loads along M, and clusters, need not follow.
+  // A group may start at any row, which wide loads along M cannot follow.
   [[nodiscard]] bool may_refuse_groups() const {
-    return spec_.signature.a_layout == gemm::Layout::mn_major || spec_.algorithm.cluster.size() > 1;
+    return spec_.signature.a_layout == gemm::Layout::mn_major;
   }
 
   gemm::Spec spec_ = detail::parse_name<gemm::Spec>(GetParam());

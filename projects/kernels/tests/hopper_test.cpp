@@ -122,6 +122,43 @@ TEST(HopperLaunch, KeepsTmaOffThePartsOfCThatItWouldOverrun) {
   EXPECT_EQ(mapped({bf16, 32, 1}, 24, 0x3002), 0);
 }
 
+TEST(HopperLaunch, FinishesOnlyScalesAndOneBiasInRegisters) {
+  using hopper::Finish;
+  const auto finish = [](const Epilogue& epilogue, Scale a_scale = {}, DataType c = bf16) {
+    Problem problem = dense(4, 8, 8);
+    problem.epilogue = epilogue;
+    problem.a_scale = a_scale;
+    problem.c.type = c;
+    return Planned(single, problem).arguments.output.finish;
+  };
+  const auto add = [](Matrix tensor, double factor = 1) {
+    return EpilogueOp{.kind = EpilogueKind::add, .factor = factor, .tensor = tensor};
+  };
+  const Matrix bias{bf16, 0, 1};
+  EXPECT_EQ(finish({}), Finish::nothing);
+  EXPECT_EQ(finish({add(bias, 0)}), Finish::nothing);
+  EXPECT_EQ(finish({}, {4, 1, 1}), Finish::factors);
+  EXPECT_EQ(finish({EpilogueOp{}, add(bias)}, {1, 1}), Finish::factors);
+  EXPECT_EQ(finish({add(bias, 2)}), Finish::general);
+  EXPECT_EQ(finish({add({bf16, 1, 0})}), Finish::general);
+  EXPECT_EQ(finish({add(bias), {EpilogueKind::relu}}), Finish::general);
+  EXPECT_EQ(finish({}, {}, DataType::f8_e4m3), Finish::general);
+}
+
+TEST(HopperLaunch, HasAWorkgroupForEachWorkerOfASplitOrGroupOfRows) {
+  Problem problem = dense(64, 256, 1024);
+  problem.split = {Split::Kind::even, 4};
+  EXPECT_EQ(Planned(single, problem).shape.grid.x, 2 * 4);
+
+  problem = dense(64, 128, 64, 9);
+  problem.a.batch_stride = problem.c.batch_stride = 0;
+  problem.flags.grouped_rows = true;
+  const Planned grouped(single, problem);
+  EXPECT_EQ(grouped.shape.grid.x, 9 + 1) << "the rows after the last group are a tile too";
+  EXPECT_EQ(grouped.layouts[1].extents[2], 9) << "each group has its own B";
+  EXPECT_EQ(grouped.layouts[2].extents[2], 1) << "and all share C";
+}
+
 // Each of these was the fastest shipped kernel for its shape on an H200.
 TEST(HopperEstimate, PicksTheMeasuredBest) {
   const auto best = [](const Problem& problem) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "../narrow.hpp"
 #include "../output.hpp"
 #include "andesite/gemm/hopper/arguments.hpp"
 #include "tensor.hpp"
@@ -66,7 +67,6 @@ Output output_of(const Oriented& problem, const Operands& operands, const Tiling
 }
 
 Schedule schedule_of(const Geometry& geometry, const Oriented& problem) {
-  const auto narrow = [](std::int64_t count) { return static_cast<std::uint32_t>(count); };
   const int height = geometry.patch().m;
   const std::uint32_t columns = narrow(ceil_div(problem.b.mn, geometry.patch().n));
   if (!problem.flags.grouped_rows)
@@ -118,7 +118,7 @@ std::uint32_t resident_clusters(const Geometry& geometry, const Machine& machine
 Tiling tiling(const Spec& spec, const Oriented& problem, const Machine& machine) {
   const Geometry geometry = geometry_of(spec);
   const Schedule schedule = schedule_of(geometry, problem);
-  const auto steps = static_cast<std::uint32_t>(ceil_div(problem.k, geometry.a.k));
+  const auto steps = narrow(ceil_div(problem.k, geometry.a.k));
   return {
       schedule, geometry.patch(),
       Division::of(problem.split, schedule.size(), steps, resident_clusters(geometry, machine))};
