@@ -71,8 +71,10 @@ TEST_P(EveryKernel, IsRightJustShortOfItsTileAtEveryDepthOfItsPipeline) {
   }
 }
 
-TEST_P(EveryKernel, RunsItsEpilogueWithoutKAndStoresBytes) {
-  const GemmProblem problem = make_problem({5, 19, 0}, spec_, sum_type_ == f64 ? f64 : f8_e4m3);
+// TMA cannot describe an empty matrix, so the Hopper loop leaves K = 0 to the portable one.
+TEST_P(EveryKernel, RunsItsEpilogueOnTheShortestKAndStoresBytes) {
+  const int k = spec_.algorithm.loop == gemm::Loop::hopper ? 1 : 0;
+  const GemmProblem problem = make_problem({5, 19, k}, spec_, sum_type_ == f64 ? f64 : f8_e4m3);
   expect_right(whole_, with_epilogue(problem, {epilogue::add(full_tensor(problem), 3)}), {});
 }
 
@@ -91,11 +93,11 @@ TEST_P(EveryKernel, IsRightOnAnArrayOrRefusesIt) {
   const std::vector problems{make_problem({3, 17, tile_.k + 1}, spec_, sum_type_),
                              make_problem({18, 2, 2 * tile_.k + 130}, spec_, sum_type_)};
   const PlanOptions plan{.kernel = GetParam()};
-  if (spec_.algorithm.loop == gemm::Loop::hopper &&
-      GemmArrayPlan::create(problems, plan).status().code() == ANDESITE_ERROR_UNSUPPORTED) {
-    return;
+  if (spec_.algorithm.loop == gemm::Loop::hopper) {
+    EXPECT_EQ(GemmArrayPlan::create(problems, plan).status().code(), ANDESITE_ERROR_UNSUPPORTED);
+  } else {
+    expect_right(plan, problems, {.values = Values::integers});
   }
-  expect_right(plan, problems, {.values = Values::integers});
 }
 
 }  // namespace
