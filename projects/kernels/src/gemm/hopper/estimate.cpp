@@ -10,7 +10,7 @@
 namespace andesite::detail::gemm::hopper {
 namespace {
 
-// The constants are fitted to `selection_benchmark --splits`: see docs/performance.md.
+// Round figures for an H200. `selection_benchmark --splits` gives the times to fit them to.
 constexpr double start_cycles = 2500;
 constexpr double cluster_start_cycles = 500;
 constexpr double cycles_per_line = 2;

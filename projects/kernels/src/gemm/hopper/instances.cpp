@@ -20,10 +20,7 @@ struct Shape {
 constexpr Shape tall_pair{{128, 256}, 1, {2, 1}, 4, {2, 1}};
 // For groups of rows, whose ends would leave half of a tall pair idle.
 constexpr Shape wide_pair{{128, 256}, 1, {2, 1}, 4, {1, 2}};
-constexpr Shape wide_single{{128, 256}, 1, {2, 1}, 4, {1, 1}};
-constexpr Shape three_panels{{128, 192}, 1, {2, 1}, 4, {2, 1}};
 constexpr Shape square{{128, 128}, 1, {2, 1}, 6, {1, 1}};
-constexpr Shape flat{{64, 256}, 1, {1, 2}, 4, {1, 1}};
 constexpr Shape small{{64, 128}, 1, {1, 2}, 8, {1, 1}};
 constexpr Shape narrow{{64, 80}, 2, {1, 1}, 5, {1, 1}};
 constexpr Shape decode{{64, 64}, 2, {1, 1}, 6, {1, 1}};
@@ -55,19 +52,17 @@ std::vector<Spec> instances(const Processor& processor) {
   // Models keep their weights K-major, so that layout has the most shapes.
   using enum Layout;
   for (const DataType type : {DataType::f16, DataType::bf16}) {
-    add({type, type}, {tall_pair, wide_pair, three_panels, square, flat, small, narrow, decode});
+    add({type, type}, {tall_pair, wide_pair, square, small, narrow, decode});
     add({type, type, k_major, mn_major}, {tall_pair, wide_pair, small});
     add({type, type, mn_major, k_major}, {tall_pair, small});
     add({type, type, mn_major, mn_major}, {tall_pair, small});
   }
-  add({DataType::bf16, DataType::bf16}, {wide_single});
 
   // A kernel with block scales also serves problems without, and one in full precision those that
   // allow less.
   constexpr DataType e4m3 = DataType::f8_e4m3;
   constexpr DataType e5m2 = DataType::f8_e5m2;
-  add({e4m3, e4m3},
-      {tall_pair, wide_pair, wide_single, three_panels, square, flat, small, shallow_decode});
+  add({e4m3, e4m3}, {tall_pair, wide_pair, square, small, shallow_decode});
   add({.a = e4m3, .b = e4m3, .precision = Precision::reduced}, {tall_pair, wide_pair});
   add({.a = e4m3, .b = e4m3, .scaling = Scaling::blocks}, {tall_pair, square, small});
   for (const auto& [a, b] : {std::pair{e4m3, e5m2}, {e5m2, e4m3}, {e5m2, e5m2}}) {
