@@ -14,7 +14,7 @@ block()
     COMPATIBILITY AnyNewerVersion)
   install(DIRECTORY "${staged}/" DESTINATION "${ANDESITE_CMAKEDIR}" COMPONENT development)
 
-  foreach(module Build BuildId Layout Ccache JobPools Host Sanitizers Targets Device Testing GpuTests)
+  foreach(module Build BuildId Layout Ccache JobPools Host Sanitizers Fmt Targets Device Testing GpuTests)
     install(FILES "${CMAKE_CURRENT_LIST_DIR}/Andesite${module}.cmake"
       DESTINATION "${ANDESITE_CMAKEDIR}/build" COMPONENT development)
   endforeach()

@@ -7,7 +7,7 @@ endif()
 
 add_executable(primitives_benchmark main.cpp ../stopwatch.cpp)
 target_link_libraries(primitives_benchmark PRIVATE andesite::andesite
-  CUDA::cublas CUDA::cudart fmt::fmt-header-only nlohmann_json::nlohmann_json)
+  CUDA::cublas CUDA::cudart andesite-fmt nlohmann_json::nlohmann_json)
 
 andesite_device_command(nvcc sm_90a LIBRARIES andesite::primitives andesite::andesite)
 # nvcc finds CUB by itself, but clang-tidy does not.
