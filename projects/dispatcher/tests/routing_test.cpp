@@ -204,6 +204,23 @@ TEST(Invariance, TellsKernelsApartByTheirArithmeticAndNotTheirTile) {
   EXPECT_FALSE(is_alike_after([](auto& s) { s.signature.precision = gemm::Precision::reduced; }));
 }
 
+// The whole matrix is copied for its odd stride, so a row that was cut from it may start anywhere.
+TEST(Invariance, CopiesALoneRowOrMatrixWithAnOddStride) {
+  const runtime::Manifest manifest = pack_for("sm_90a");
+  const Router<Operation> router(manifest, {manifest.target.processor, 132});
+  const auto bytes_copied = [&](std::int64_t row_stride, std::int64_t b_batch_stride) {
+    Problem problem = along_k(1, 64, 128);
+    problem.a.row_stride = row_stride;
+    problem.b.batch_stride = b_batch_stride;
+    problem.flags.batch_invariant = true;
+    const Route<Operation> route = router.select(problem);
+    return route.repacking ? route.repacking->workspace_bytes() : 0;
+  };
+  EXPECT_EQ(bytes_copied(136, 0), 0U);
+  EXPECT_EQ(bytes_copied(131, 0), 128U * 2);
+  EXPECT_EQ(bytes_copied(136, 8193), 64U * 128 * 2);
+}
+
 TEST(Invariance, IsRefusedWhereItWouldTakeTooLargeACopy) {
   const runtime::Manifest manifest = pack_for("sm_90a");
   Problem problem = along_k(1 << 20, 64, 4095);

@@ -76,10 +76,10 @@ Refusal Operation::supports(const Spec& spec, const Problem& problem) {
   const Oriented oriented = orient(problem);
   if (Refusal refusal = signature_refusal(spec.signature, oriented)) return refusal;
   if (is_empty(problem)) return std::nullopt;
-  const Flags flags = problem.flags;
+  const Flags flags = oriented.flags;
   if ((flags.unaligned_a || flags.unaligned_b) && problem.k != 0 && !accepts_any_operands(spec)) {
     return fmt::format("the pointer to {} may not be a multiple of 16",
-                       flags.unaligned_a ? "A" : "B");
+                       (flags.unaligned_a ? oriented.a : oriented.b).name);
   }
   return loop_of(spec).supports(spec, oriented);
 }
