@@ -13,6 +13,7 @@ from support import BUILD, configure, run
 
 PROCESSORS = ["gfx908", "gfx90a", "gfx942", "gfx950"]
 SUFFIXES = {"": "", "HOST_ASAN": "", "ASAN": "-xnack-on"}
+IN_THE_SIMULATOR_TOO = re.compile(r"/shared/targets/|/fmt/definitions\.cpp$")
 
 
 @pytest.fixture(scope="module")
@@ -95,7 +96,7 @@ def test_it_has_the_kernels_of_the_plain_build(trees, tmp_path, processor):
 def test_the_product_and_its_tests_are_instrumented_and_the_simulator_is_not(trees, sanitizer):
     for target in ("andesite-cli", "gemm_conformance"):
         sources = instrumented_by_source(trees[sanitizer], target)
-        own = {on for source, on in sources.items() if "/shared/targets/" not in source}
+        own = {on for source, on in sources.items() if not IN_THE_SIMULATOR_TOO.search(source)}
         assert own == {bool(sanitizer)}
     simulator = commands_of(trees[sanitizer], "andesite-sim")
     assert not any("-fsanitize=address" in words for words in simulator)
