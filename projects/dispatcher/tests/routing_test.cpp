@@ -205,7 +205,7 @@ TEST(Invariance, TellsKernelsApartByTheirArithmeticAndNotTheirTile) {
 }
 
 // The whole matrix is copied for its odd stride, so a row that was cut from it may start anywhere.
-TEST(Invariance, CopiesALoneRowOrMatrixWithAnOddStride) {
+TEST(Invariance, CopiesALoneRowWithAnOddStrideAndNothingElse) {
   const runtime::Manifest manifest = pack_for("sm_90a");
   const Router<Operation> router(manifest, {manifest.target.processor, 132});
   const auto bytes_copied = [&](std::int64_t row_stride, std::int64_t b_batch_stride) {
@@ -218,7 +218,7 @@ TEST(Invariance, CopiesALoneRowOrMatrixWithAnOddStride) {
   };
   EXPECT_EQ(bytes_copied(136, 0), 0U);
   EXPECT_EQ(bytes_copied(131, 0), 128U * 2);
-  EXPECT_EQ(bytes_copied(136, 8193), 64U * 128 * 2);
+  EXPECT_EQ(bytes_copied(136, 8193), 0U);
 }
 
 TEST(Invariance, IsRefusedWhereItWouldTakeTooLargeACopy) {

@@ -79,7 +79,7 @@ Refusal Operation::supports(const Spec& spec, const Problem& problem) {
   const Flags flags = oriented.flags;
   if ((flags.unaligned_a || flags.unaligned_b) && problem.k != 0 && !accepts_any_operands(spec)) {
     return fmt::format("the pointer to {} may not be a multiple of 16",
-                       (flags.unaligned_a ? oriented.a : oriented.b).name);
+                       flags.unaligned_a ? "A" : "B");
   }
   return loop_of(spec).supports(spec, oriented);
 }

@@ -26,15 +26,6 @@ InputScale input_scale(const Scale& scale, std::int64_t mn, std::int64_t batch) 
           strides.column_stride, strides.batch_stride};
 }
 
-// A lone row or matrix may have been cut from a larger one, at any multiple of its unused stride.
-bool may_be_cut_unaligned(const Matrix& matrix, bool is_one_row, bool is_one_matrix) {
-  const auto is_odd = [&](std::int64_t stride) {
-    return stride % (16 / size_of(matrix.type)) != 0;
-  };
-  return (is_one_row && is_odd(matrix.row_stride)) ||
-         (is_one_matrix && is_odd(matrix.batch_stride));
-}
-
 Scale transposed(const Scale& scale) {
   return {scale.columns, scale.rows, scale.column_stride, scale.row_stride, scale.batch_stride};
 }
@@ -57,11 +48,10 @@ Oriented orient(const Problem& problem) {
                     .epilogue = problem.epilogue,
                     .flags = problem.flags,
                     .split = problem.split};
-  // Such a plan cannot fall back on the slow kernel, and must take a part if it takes the whole.
-  if (problem.flags.batch_invariant) {
-    oriented.flags.unaligned_a |= may_be_cut_unaligned(problem.a, m == 1, batch == 1);
-    oriented.flags.unaligned_b |= may_be_cut_unaligned(problem.b, false, batch == 1);
-  }
+  // A lone row may have been cut from a matrix, at any multiple of its stride. An invariant plan
+  // may have no slow kernel for that pointer, and must take a row if it takes the whole.
+  oriented.flags.unaligned_a |= problem.flags.batch_invariant && m == 1 &&
+                                problem.a.row_stride % (16 / size_of(problem.a.type)) != 0;
   oriented.transposed = oriented.c.row_stride == 1 && n > 1 && !problem.flags.grouped_rows &&
                         !problem.flags.batch_invariant && !oriented.has_block_scales();
   for (EpilogueOp& op : oriented.epilogue) {
