@@ -5,38 +5,15 @@
 #include "andesite/reference/primitive_trial.hpp"
 #include "andesite/reference/quantize_trial.hpp"
 #include "commands.hpp"
+#include "timing.hpp"
 
 namespace andesite::detail::cli {
 namespace {
 
-std::vector<double> time_launches(const auto& plan, const auto& operands, const DeviceInfo& device,
-                                  int repeats) {
-  // Twice the largest cache of any target, which is MI300's 256 MB.
-  const std::uint64_t flush_bytes =
-      device.simulated ? 0 : std::min(std::uint64_t{512} << 20, device.memory_bytes / 8);
-  const Buffer flush = Buffer::allocate(flush_bytes).value();
-  const Buffer workspace = Buffer::allocate(plan.workspace_size()).value();
-  Event start = Event::create().value();
-  Event stop = Event::create().value();
-
-  std::vector<double> seconds;
-  const int warm_ups = device.simulated ? 0 : 5;
-  for (int run = -warm_ups; run < repeats; ++run) {
-    // This empties the caches, and keeps the GPU busy while the host enqueues the launch.
-    fill_memory(flush.data(), 0, flush.size()).throw_if_failed();
-    start.record().throw_if_failed();
-    plan.launch(operands, workspace.as_workspace()).throw_if_failed();
-    stop.record().throw_if_failed();
-    const double elapsed = stop.seconds_since(start).value();
-    if (run >= 0) seconds.push_back(elapsed);
-  }
-  std::ranges::sort(seconds);
-  return seconds;
-}
-
 // Returns whether the result was right, and the GPU a real one, so that the time gives a rate.
 bool check_and_time(const auto& plan, auto& trial, int repeats, BenchReport& report) {
   report.kernel = plan.kernel_name();
+  report.workspace_bytes = plan.workspace_size();
   if (const reference::Fault fault = trial.run(plan)) {
     report.error = "the result is wrong, so it was not timed: " + *fault;
     return false;
@@ -130,8 +107,7 @@ void bench_primitive(const BenchRequest& request, int repeats, BenchReport& repo
 }  // namespace
 
 BenchReport bench(const BenchRequest& request, int device) {
-  BenchReport report{.gpu = use_gpu(device),
-                     .options = {request.kernel, request.split_k, request.stream_k}};
+  BenchReport report{.gpu = use_gpu(device), .options = request.plan};
   const int repeats = request.repeats.value_or(report.gpu.info.simulated ? 1 : 25);
   if (request.operation == "gemm") {
     bench_gemm(request, repeats, report);

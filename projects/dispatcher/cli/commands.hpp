@@ -14,7 +14,7 @@ struct BenchRequest {
   std::string operation = "gemm";  // or "quantize", or an algorithm's name
   std::optional<std::string> type;
   std::optional<std::string> out_type;
-  std::optional<std::string> kernel;
+  PlanOptions plan;
   std::optional<int> repeats;
 
   // Sizes that are not given suit the device: a simulator is far slower than a GPU.
@@ -31,8 +31,6 @@ struct BenchRequest {
   std::optional<std::int64_t> groups;
   bool ragged = false;
   std::optional<std::int64_t> array;
-  int split_k = 0;
-  bool stream_k = false;
   bool batch_invariant = false;
   bool fast_accumulation = false;
   bool allow_tf32 = false;

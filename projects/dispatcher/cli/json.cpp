@@ -183,13 +183,17 @@ Json json_of(const BenchReport& report) {
       {"group_ends", report.group_ends},
       {"split_k", report.options.split_k},
       {"stream_k", report.options.stream_k},
+      {"max_workspace_bytes", or_null(report.options.max_workspace_bytes)},
       {"kernel", report.kernel},
+      {"workspace_bytes", report.workspace_bytes},
       {"seconds", report.seconds},
       {"median_seconds", report.error ? Json() : Json(report.median_seconds)},
       {"tflops", or_null(report.tflops)},
       {"items_per_second", or_null(report.items_per_second)},
       {"bytes_per_second", or_null(report.bytes_per_second)}};
 }
+
+Json json_of(const Rendered& report) { return Json::parse(report.json); }
 
 Json json_of(const Failure& /*failure*/) { return Json::object(); }
 

@@ -89,6 +89,7 @@ struct BenchReport {
   std::vector<std::int32_t> group_ends;  // of ragged groups
   PlanOptions options;
   std::string kernel;
+  std::size_t workspace_bytes = 0;
   std::vector<double> seconds;  // sorted; empty if the result was wrong
   double median_seconds = 0;
   // On hardware only: the first for a GEMM, and the others for the rest.
@@ -98,14 +99,21 @@ struct BenchReport {
   Complaint error;
 };
 
+// The report of a command that prints its own.
+struct Rendered {
+  std::string text;
+  std::string json;  // one object, without `ok` and `error`
+  Complaint error;
+};
+
 // A command that could not get as far as a report of its own.
 struct Failure {
   Complaint error;
 };
 
 // The command has failed if its report has an `error`.
-using Report =
-    std::variant<InfoReport, ListReport, DescribeReport, VerifyReport, BenchReport, Failure>;
+using Report = std::variant<InfoReport, ListReport, DescribeReport, VerifyReport, BenchReport,
+                            Rendered, Failure>;
 
 [[nodiscard]] std::string to_text(const Report& report);
 [[nodiscard]] std::string to_json(const Report& report);

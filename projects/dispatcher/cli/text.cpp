@@ -112,6 +112,8 @@ std::string text_of(const BenchReport& report) {
   return text + "This is the simulator's time. It says nothing about the speed of any GPU.\n";
 }
 
+std::string text_of(const Rendered& report) { return report.text; }
+
 std::string text_of(const Failure& /*failure*/) { return ""; }
 
 }  // namespace

@@ -107,15 +107,22 @@ ANDESITE_API andesite_status andesite_copy_to_host(void* destination, const void
 /* One problem with its kernels chosen and loaded, on the device that was current at the time. */
 typedef struct andesite_plan andesite_plan;
 
+/* The plan needs at most `max_workspace_bytes`, which may be 0, or else it is refused. */
+#define ANDESITE_PLAN_LIMIT_WORKSPACE 0x1u
+/* Making the plan starts no compiler. A kernel that was compiled earlier still serves. */
+#define ANDESITE_PLAN_NO_COMPILE 0x2u
+
 typedef struct andesite_plan_options {
   size_t size;
   const char* kernel; /* use this kernel, named as by `andesite list`; null selects one */
   /* How the workgroups of one GEMM share K. If both are 0, the plan chooses. */
   int32_t split_k;  /* cut each tile's K into this many parts, or as many as it has steps */
   int32_t stream_k; /* 1: deal the steps of the last round of tiles evenly to the compute units */
+  uint64_t flags;   /* ANDESITE_PLAN_..., joined by | */
+  uint64_t max_workspace_bytes; /* must be 0 without ANDESITE_PLAN_LIMIT_WORKSPACE */
 } andesite_plan_options;
 
-#define ANDESITE_PLAN_OPTIONS_INIT {sizeof(andesite_plan_options), NULL, 0, 0}
+#define ANDESITE_PLAN_OPTIONS_INIT {sizeof(andesite_plan_options), NULL, 0, 0, 0, 0}
 
 /* The device memory that each launch needs. Always ask: it may differ in the next version. */
 ANDESITE_API andesite_status andesite_plan_workspace_size(const andesite_plan* plan, size_t* bytes);
@@ -462,6 +469,24 @@ ANDESITE_API andesite_status andesite_primitive_launch(const andesite_plan* plan
                                                        const andesite_primitive_operands* operands,
                                                        void* workspace, size_t workspace_bytes,
                                                        andesite_stream stream);
+
+/* ---- Reports ----
+ * Each is one JSON object, whose keys docs/choosing.md lists. Free it with andesite_string_free();
+ * on failure *json is null. `target` is an id such as "gfx942", and then no GPU is needed. Null
+ * means the current device. */
+
+/* The kernels of the installed pack. */
+ANDESITE_API andesite_status andesite_registry_json(const char* target, char** json);
+
+/* What andesite_gemm_plan_create() would choose, and why. A problem that no kernel serves is
+ * explained too. `options` may be null. With 0 `compute_units`, they are those of the device, or of
+ * a well-known GPU of the target. It compiles nothing. */
+ANDESITE_API andesite_status andesite_gemm_explain(const andesite_gemm_problem* problem,
+                                                   const andesite_plan_options* options,
+                                                   const char* target, int32_t compute_units,
+                                                   char** json);
+
+ANDESITE_API void andesite_string_free(char* text); /* ignores null */
 
 #ifdef __cplusplus
 }
