@@ -9,26 +9,41 @@
 
 namespace andesite::detail::cli {
 
-// In seconds, sorted. Each launch starts with cold caches.
+// Each launch starts with cold caches.
+class Stopwatch {
+ public:
+  // It fills twice the largest cache of any target, which is MI300's 256 MB.
+  explicit Stopwatch(const DeviceInfo& device)
+      : flush_(Buffer::allocate(device.simulated
+                                    ? 0
+                                    : std::min(std::uint64_t{512} << 20, device.memory_bytes / 8))
+                   .value()) {}
+
+  // Of one launch, in seconds.
+  [[nodiscard]] double time(const auto& plan, const auto& operands, Workspace workspace) {
+    // This empties the caches, and keeps the GPU busy while the host enqueues the launch.
+    fill_memory(flush_.data(), 0, flush_.size()).throw_if_failed();
+    start_.record().throw_if_failed();
+    plan.launch(operands, workspace).throw_if_failed();
+    stop_.record().throw_if_failed();
+    return stop_.seconds_since(start_).value();
+  }
+
+ private:
+  Buffer flush_;
+  Event start_ = Event::create().value();
+  Event stop_ = Event::create().value();
+};
+
+// In seconds, sorted.
 std::vector<double> time_launches(const auto& plan, const auto& operands, const DeviceInfo& device,
                                   int repeats) {
-  // Twice the largest cache of any target, which is MI300's 256 MB.
-  const std::uint64_t flush_bytes =
-      device.simulated ? 0 : std::min(std::uint64_t{512} << 20, device.memory_bytes / 8);
-  const Buffer flush = Buffer::allocate(flush_bytes).value();
+  Stopwatch stopwatch(device);
   const Buffer workspace = Buffer::allocate(plan.workspace_size()).value();
-  Event start = Event::create().value();
-  Event stop = Event::create().value();
-
   std::vector<double> seconds;
   const int warm_ups = device.simulated ? 0 : 5;
   for (int run = -warm_ups; run < repeats; ++run) {
-    // This empties the caches, and keeps the GPU busy while the host enqueues the launch.
-    fill_memory(flush.data(), 0, flush.size()).throw_if_failed();
-    start.record().throw_if_failed();
-    plan.launch(operands, workspace.as_workspace()).throw_if_failed();
-    stop.record().throw_if_failed();
-    const double elapsed = stop.seconds_since(start).value();
+    const double elapsed = stopwatch.time(plan, operands, workspace.as_workspace());
     if (run >= 0) seconds.push_back(elapsed);
   }
   std::ranges::sort(seconds);
