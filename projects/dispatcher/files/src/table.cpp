@@ -1,0 +1,80 @@
+#include "andesite/files/table.hpp"
+
+#include <algorithm>
+
+#include "andesite/files/text.hpp"
+
+namespace andesite::detail::files {
+
+std::optional<Row> TableReader::find_header(const std::function<bool(const Row&)>& is_header) {
+  while (!rest_.empty() && line_ <= max_title_lines + 1) {
+    for (const char separator : {',', ';', '\t', '|'}) {
+      TableReader alone(rest_.substr(0, rest_.find('\n')), file_);
+      alone.line_ = line_;
+      alone.separator_ = separator;
+      if (std::optional<Row> row = alone.read_row(); row && is_header(*row)) {
+        separator_ = separator;
+        skip_line();
+        return row;
+      }
+    }
+    skip_line();
+  }
+  return std::nullopt;
+}
+
+std::optional<Row> TableReader::next_row() {
+  while (!rest_.empty()) {
+    if (rest_.front() == '#' || rest_.front() == '\n') {
+      skip_line();
+      continue;
+    }
+    const std::size_t line = line_;
+    std::optional<Row> row = read_row();
+    if (!row) refuse(place(file_, line), "a quote is never closed");
+    if (!row->cells.empty()) return row;
+  }
+  return std::nullopt;
+}
+
+std::optional<Row> TableReader::read_row() {
+  Row row{line_, {}};
+  do {
+    if (row.cells.size() == max_columns) {
+      refuse(place(file_, row.line),
+             "there are more than " + std::to_string(max_columns) + " columns, which is the limit");
+    }
+    const std::optional<std::string> cell = read_cell();
+    if (!cell) return std::nullopt;
+    row.cells.emplace_back(trimmed(*cell));
+  } while (take(1) == std::string_view(&separator_, 1));
+  while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
+  return row;
+}
+
+std::optional<std::string> TableReader::read_cell() {
+  std::string cell;
+  take(rest_.find_first_not_of(' '));
+  for (bool is_first = true; rest_.starts_with('"'); is_first = false) {
+    if (!is_first) cell += '"';  // Two quotes in a row stand for one.
+    take(1);
+    cell += take(rest_.find('"'));
+    if (take(1).empty()) return std::nullopt;
+  }
+  const auto end = std::ranges::find_if(rest_, [&](char c) { return c == separator_ || c == '\n'; });
+  return cell.append(take(end - rest_.begin()));
+}
+
+std::string_view TableReader::take(std::size_t count) {
+  const std::string_view taken = rest_.substr(0, count);
+  rest_.remove_prefix(taken.size());
+  line_ += std::ranges::count(taken, '\n');
+  return taken;
+}
+
+void TableReader::skip_line() {
+  take(rest_.find('\n'));
+  take(1);
+}
+
+}  // namespace andesite::detail::files
