@@ -1,0 +1,9 @@
+"""The package's own exceptions. Wrong arguments raise ValueError or TypeError."""
+
+
+class Error(RuntimeError):
+    """The library, a kernel pack or the GPU runtime is missing, or has failed."""
+
+
+class UnsupportedError(Error, ValueError):
+    """The call is sound, but no kernel here serves it."""

@@ -1,0 +1,183 @@
+"""Matrix products."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from andesite._abi import EPILOGUE_OPS
+from andesite._gemm_recipe import GEMM, too_many_operations
+from andesite._run import operators, run
+from andesite._shapes import NUMBERS
+from andesite._types import Array, DTypeLike
+from andesite.epilogue import Op
+
+
+def arguments(
+    leading: tuple[Any, ...],
+    scale_a: Any,
+    scale_b: Any,
+    bias: Any,
+    epilogue: Sequence[Op],
+    settings: tuple[Any, ...],
+) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
+    """Completes the arrays that GEMM names, and the members of its Settings."""
+    if leading[0] is None or leading[1] is None:
+        raise TypeError("`a` and `b` must be arrays, and not None")
+    factor_a = factor_b = None
+    if scale_a is not None and isinstance(scale_a, NUMBERS):
+        factor_a, scale_a = scale_a, None
+    if scale_b is not None and isinstance(scale_b, NUMBERS):
+        factor_b, scale_b = scale_b, None
+    if not isinstance(epilogue, (tuple, list)):
+        raise TypeError(f"`epilogue` must be a list or a tuple, but it is {epilogue!r}")
+    arrays = (*leading, scale_a, scale_b, bias)
+    ops: tuple[Any, ...] = ()
+    for op in epilogue:
+        if not isinstance(op, Op):
+            raise TypeError(f"`epilogue` must list what andesite.epilogue makes, but has {op!r}")
+        arrays += (op.tensor,)
+        ops += ((op.kind, op.factor, op.low, op.high),)
+    if len(ops) > EPILOGUE_OPS:
+        raise too_many_operations(len(ops))
+    return arrays, (*settings, factor_a, factor_b, ops)
+
+
+def gemm(
+    a: Array,
+    b: Array,
+    *,
+    bias: Array | None = None,
+    scale_a: Array | float | None = None,
+    scale_b: Array | float | None = None,
+    out_dtype: DTypeLike = None,
+    out: Array | None = None,
+    epilogue: Sequence[Op] = (),
+    batch_invariant: bool = False,
+    fast_accumulation: bool = False,
+    allow_tf32: bool = False,
+    kernel: str | None = None,
+    max_workspace: int | None = None,
+    split_k: int | None = None,
+    stream_k: bool = False,
+) -> Any:
+    """Returns epilogue((a * scale_a) @ (b * scale_b) + bias), rounded once.
+
+    Args:
+        a: [..., M, K], with any strides.
+        b: [..., K, N]. The two batches broadcast.
+        bias: Broadcasts to the result.
+        scale_a: A number, or float32 of one element, [M, 1], or [M, ceil(K / 128)] for fp8.
+        scale_b: The same, with [1, N] and [ceil(K / 128), ceil(N / 128)]. Both may have a batch.
+        out_dtype: By default that of `out`, or else of `a`. But fp8 gives bfloat16, and integers
+            give int32, or float32 with a scale.
+        out: Receives the result, and is returned.
+        epilogue: Operations from `andesite.epilogue`, which run in order.
+        batch_invariant: The bits of a row do not depend on M, the batch or the other rows.
+        fast_accumulation: fp8 products may be summed in less than float32.
+        allow_tf32: float32 inputs may be cut to 10 bits of fraction.
+        kernel: The name of the one kernel to use, from `kernels` or `explain`.
+        max_workspace: The most bytes of temporary device memory that the call may take.
+        split_k: Cuts K into so many parts. 1 forbids that, and None lets the library choose.
+        stream_k: Deals the last round of tiles evenly to the compute units.
+    """
+    arrays, settings = arguments(
+        (a, b, None, out),
+        scale_a,
+        scale_b,
+        bias,
+        epilogue,
+        (
+            out_dtype,
+            batch_invariant,
+            fast_accumulation,
+            allow_tf32,
+            kernel,
+            max_workspace,
+            split_k,
+            stream_k,
+        ),
+    )
+    results = run(GEMM, arrays, settings)
+    if results is not None:
+        return results[0] if out is None else out
+    return operators().gemm(
+        a,
+        b,
+        bias=bias,
+        scale_a=scale_a,
+        scale_b=scale_b,
+        out_dtype=out_dtype,
+        out=out,
+        epilogue=epilogue,
+        batch_invariant=batch_invariant,
+        fast_accumulation=fast_accumulation,
+        allow_tf32=allow_tf32,
+        kernel=kernel,
+        max_workspace=max_workspace,
+        split_k=split_k,
+        stream_k=stream_k,
+    )
+
+
+def grouped_gemm(
+    a: Array,
+    b: Array,
+    offsets: Array,
+    *,
+    bias: Array | None = None,
+    scale_a: Array | float | None = None,
+    scale_b: Array | float | None = None,
+    out_dtype: DTypeLike = None,
+    out: Array | None = None,
+    epilogue: Sequence[Op] = (),
+    batch_invariant: bool = False,
+    fast_accumulation: bool = False,
+    allow_tf32: bool = False,
+    kernel: str | None = None,
+    max_workspace: int | None = None,
+) -> Any:
+    """Multiplies each group of the rows of `a` by its own matrix of `b`, into [rows, N].
+
+    Args:
+        a: [rows, K].
+        b: [G, K, N].
+        offsets: int32 [G], the row at which each group ends. The host never reads it. Groups may
+            be empty, and rows after the last one become zero.
+        bias: [N], or [G, N] for one in each group.
+        scale_a: As in `gemm`, or [rows].
+        scale_b: A number or one element, [G], [G, N], or [G, ceil(K / 128), ceil(N / 128)].
+        epilogue: Its tensors broadcast to [rows, N] or, with three axes, to [G, rows, N].
+
+    The other arguments are those of `gemm`.
+    """
+    if offsets is None:
+        raise TypeError("`offsets` must be an array, and not None")
+    flags = (batch_invariant, fast_accumulation, allow_tf32)
+    arrays, settings = arguments(
+        (a, b, offsets, out),
+        scale_a,
+        scale_b,
+        bias,
+        epilogue,
+        (out_dtype, *flags, kernel, max_workspace, None, False),
+    )
+    results = run(GEMM, arrays, settings)
+    if results is not None:
+        return results[0] if out is None else out
+    return operators().grouped_gemm(
+        a,
+        b,
+        offsets,
+        bias=bias,
+        scale_a=scale_a,
+        scale_b=scale_b,
+        out_dtype=out_dtype,
+        out=out,
+        epilogue=epilogue,
+        batch_invariant=batch_invariant,
+        fast_accumulation=fast_accumulation,
+        allow_tf32=allow_tf32,
+        kernel=kernel,
+        max_workspace=max_workspace,
+    )

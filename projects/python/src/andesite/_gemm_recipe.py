@@ -1,0 +1,213 @@
+"""Turns the arguments of `gemm` and `grouped_gemm` into an andesite_gemm_problem."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from andesite import _abi, _shapes
+from andesite._abi import GemmFlag
+from andesite._layout import ALIGNMENT, Axis, Layout, merged_axes, split_batch
+from andesite._library import c_string
+from andesite._plan import Operation, Recipe
+from andesite._types import DTypeLike
+from andesite.epilogue import Op
+
+_EPILOGUE_NAMES = tuple(f"epilogue[{index}]" for index in range(_abi.EPILOGUE_OPS))
+_KINDS = {kind.name.lower(): kind for kind in _abi.EpilogueKind}
+
+
+class Settings(NamedTuple):
+    """The arguments that are not arrays."""
+
+    out_dtype: DTypeLike
+    batch_invariant: bool
+    fast_accumulation: bool
+    allow_tf32: bool
+    kernel: str | None
+    max_workspace: int | None
+    split_k: int | None
+    stream_k: bool
+    # The scales that were given as numbers.
+    factor_a: float | None
+    factor_b: float | None
+    # Each operation's kind, factor, low and high.
+    epilogue: Sequence[tuple[str, float, float, float]]
+
+
+def _whole_number(value: Any, name: str, least: int, most: int) -> int:
+    if isinstance(value, bool) or not hasattr(value, "__index__"):
+        raise TypeError(f"`{name}` must be a whole number, but it is {value!r}")
+    if not least <= value <= most:
+        raise ValueError(f"`{name}` is {value}, but must be from {least} to {most}")
+    return operator.index(value)
+
+
+def _options(settings: Settings) -> _abi.PlanOptions:
+    options = _abi.PlanOptions(
+        kernel=c_string(settings.kernel, "kernel"), stream_k=bool(settings.stream_k)
+    )
+    if settings.split_k is not None:
+        options.split_k = _whole_number(settings.split_k, "split_k", 1, 2**31 - 1)
+    if (limit := settings.max_workspace) is not None:
+        options.max_workspace_bytes = _whole_number(limit, "max_workspace", 0, 2**64 - 1)
+        options.flags = _abi.PlanFlag.LIMIT_WORKSPACE
+    return options
+
+
+def _epilogue(operands: Mapping[str, Layout], settings: Settings) -> list[Op]:
+    """The caller's operations, each with the layout of its tensor."""
+    ops = []
+    for name, (kind, *numbers) in zip(_EPILOGUE_NAMES, settings.epilogue, strict=False):
+        if kind not in _KINDS:
+            raise ValueError(f"`{name}` is of the kind {kind!r}, which andesite.epilogue lacks")
+        if not all(isinstance(number, _shapes.NUMBERS) for number in numbers):
+            raise TypeError(f"the factor and the bounds of `{name}` must be numbers")
+        if (name in operands) != (kind in ("add", "multiply")):
+            raise TypeError(f"`{name}` takes {'no' if name in operands else 'a'} tensor")
+        tensor: Any = operands.get(name)
+        ops.append(Op(kind, tensor, *numbers))
+    return ops
+
+
+def _steps(operands: Mapping[str, Layout], settings: Settings, ops: list[Op]) -> dict[str, Op]:
+    """All that follows the product, by the name of the argument that asks for it."""
+    steps = {}
+    factors = {"scale_a": settings.factor_a, "scale_b": settings.factor_b}
+    if given := {name: float(factor) for name, factor in factors.items() if factor is not None}:
+        steps[" * ".join(given)] = Op("scale", factor=math.prod(given.values()))
+    if "bias" in operands:
+        steps["bias"] = Op("add", factor=1.0)
+    steps.update(zip(_EPILOGUE_NAMES, ops, strict=False))
+    if len(steps) > _abi.EPILOGUE_OPS:
+        raise too_many_operations(len(steps))
+    return steps
+
+
+def too_many_operations(count: int) -> ValueError:
+    return ValueError(
+        f"the epilogue has {count} operations, but may have {_abi.EPILOGUE_OPS}."
+        " A bias counts as one, and so do scales that are numbers"
+    )
+
+
+def _result(operands: Mapping[str, Layout], settings: Settings, ops: list[Op]) -> Layout:
+    out = operands.get("out")
+    out_dtype = out.dtype if out and settings.out_dtype is None else settings.out_dtype
+    infer: Any = _shapes.grouped_gemm if "offsets" in operands else _shapes.gemm
+    shape, dtype = infer(
+        *(operands[name] for name in ("a", "b", "offsets") if name in operands),
+        bias=operands.get("bias"),
+        scale_a=operands.get("scale_a", settings.factor_a),
+        scale_b=operands.get("scale_b", settings.factor_b),
+        out_dtype=out_dtype,
+        epilogue=ops,
+    )
+    if out is None:
+        return Layout.packed(shape, dtype)
+    if out.shape != shape:
+        raise ValueError(f"`out` has the shape {list(out.shape)}, but the result {list(shape)}")
+    if out.dtype != dtype:
+        raise TypeError(f"`out` is of {out.dtype.name}, but `out_dtype` is {dtype.name}")
+    if out.elements and any(n > 1 and s == 0 for n, s in zip(shape, out.strides, strict=True)):
+        raise ValueError("`out` is broadcast, so several of its elements share an address")
+    return out
+
+
+def _by_group(layouts: dict[str, Layout]) -> None:
+    """Gives the short forms of `grouped_gemm` the axes [G, rows, columns]."""
+    if "scale_a" in layouts and len(layouts["scale_a"].shape) == 1:
+        layouts["scale_a"] = layouts["scale_a"].unsqueezed(1)
+    if "bias" in layouts and len(layouts["bias"].shape) == 2:
+        layouts["bias"] = layouts["bias"].unsqueezed(1)
+    while "scale_b" in layouts and len(layouts["scale_b"].shape) < 3:
+        layouts["scale_b"] = layouts["scale_b"].unsqueezed(1)
+
+
+def _axes(layouts: dict[str, Layout], grouped: bool) -> tuple[Axis, Axis, list[Axis]]:
+    """The rows, the batch, and the loops. Matrices that share B become one tall matrix if their
+    rows are evenly spaced, which fills the tiles when each has few."""
+    *batch, m, _ = layouts["out"].shape
+    of_b = [name for name in ("b", "scale_b") if name in layouts]
+    # The second axis from the end is K in these, and not M.
+    along_m = layouts | {
+        name: layouts[name]._replace(shape=(*layouts[name].shape[:-2], 1, 1))
+        for name in of_b
+        if len(layouts[name].shape) >= 2
+    }
+    if grouped:
+        return Axis.of(along_m, -2, m), Axis.of(layouts, -3, layouts["b"].shape[0]), []
+    axes = merged_axes(along_m, (*batch, m), before=1)
+    shares_b = axes and not any(axes[-1].strides[name] for name in of_b)
+    rows = axes.pop() if shares_b else Axis.without_strides(layouts, 1)
+    return rows, *split_batch(axes, layouts)
+
+
+def _flags(layouts: Mapping[str, Layout], settings: Settings, loops: list[Axis]) -> int:
+    def is_unaligned(name: str) -> bool:
+        steps = (axis.strides[name] * layouts[name].dtype.size for axis in loops)
+        return not layouts[name].aligned or any(step % ALIGNMENT for step in steps)
+
+    wanted = {
+        GemmFlag.GROUPED_ROWS: "offsets" in layouts,
+        GemmFlag.BATCH_INVARIANT: settings.batch_invariant,
+        GemmFlag.FAST_ACCUMULATION: settings.fast_accumulation,
+        GemmFlag.ALLOW_TF32: settings.allow_tf32,
+        GemmFlag.UNALIGNED_A: is_unaligned("a"),
+        GemmFlag.UNALIGNED_B: is_unaligned("b"),
+    }
+    return sum(flag for flag, is_set in wanted.items() if is_set)
+
+
+def _describe(operands: Mapping[str, Layout], given: tuple[Any, ...]) -> Recipe:
+    settings = Settings(*given)
+    ops = _epilogue(operands, settings)
+    out = _result(operands, settings, ops)
+    steps = _steps(operands, settings, ops)
+    layouts = {**operands, "out": out}
+    if "offsets" in layouts:
+        _by_group(layouts)
+    rows, batch, loops = _axes(layouts, "offsets" in layouts)
+
+    def strides(name: str) -> tuple[int, int, int]:
+        row = layouts[name].stride(-2) if name in ("b", "scale_b") else rows.strides[name]
+        return row, layouts[name].stride(-1), batch.strides[name]
+
+    def matrix(name: str) -> _abi.Matrix:
+        return _abi.Matrix(layouts[name].dtype.code, 0, *strides(name))
+
+    k, n = layouts["b"].shape[-2:]
+    problem = _abi.GemmProblem(
+        m=rows.size, n=n, k=k, batch=batch.size, flags=_flags(layouts, settings, loops)
+    )
+    problem.a, problem.b, problem.c = map(matrix, ("a", "b", "out"))
+    members = {"a": "a", "b": "b", "c": "out"}
+    if "offsets" in layouts:
+        members["offsets"] = "offsets"
+    for member, name in (("a_scale", "scale_a"), ("b_scale", "scale_b")):
+        if name not in layouts or layouts[name].elements == 0:
+            continue
+        height, width = (1, 1, *layouts[name].shape)[-2:]
+        if name == "scale_a":
+            height = rows.size if width > 1 or rows.strides[name] else 1
+        setattr(problem, member, _abi.Scale(height, width, *strides(name)))
+        members[member] = name
+    for index, (name, op) in enumerate(steps.items()):
+        problem.epilogue[index] = _abi.EpilogueOp(_KINDS[op.kind], 0, op.factor, op.low, op.high)
+        if op.kind in ("add", "multiply"):
+            problem.epilogue[index].tensor = matrix(name)
+            members[_abi.TENSORS[index]] = name
+
+    results = {} if "out" in operands else {"out": out}
+    origins = [f"`{name}`" for name in steps]
+    options = _options(settings)
+    return Recipe("gemm", problem, operands, results, members, options, loops, origins=origins)
+
+
+GEMM = Operation(
+    _describe,
+    names=("a", "b", "offsets", "out", "scale_a", "scale_b", "bias", *_EPILOGUE_NAMES),
+    needs_packed=("offsets",),
+)

@@ -1,0 +1,105 @@
+"""A call in the library's terms, and the plan that launches it."""
+
+from __future__ import annotations
+
+import dataclasses
+import itertools
+import operator
+import re
+import struct
+import weakref
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from ctypes import byref, c_size_t, c_void_p
+from typing import Any
+
+from andesite import _abi, _library
+from andesite._layout import Axis, Layout
+
+# What a recipe calls the array of the places where its segments meet.
+BOUNDARIES = "boundaries"
+
+
+@dataclasses.dataclass(frozen=True)
+class Recipe:
+    """Everything about a call but its pointers. It is made without a GPU."""
+
+    family: str  # a key of _abi.OPERANDS
+    problem: _abi.Sized
+    # The operands that were given, in their order, and the arrays to make for the results.
+    operands: Mapping[str, Layout]
+    results: Mapping[str, Layout]
+    # For each member of the C struct that is not null, the array that it points to.
+    members: Mapping[str, str]
+    options: _abi.PlanOptions = dataclasses.field(default_factory=_abi.PlanOptions)
+    loops: Sequence[Axis] = ()
+    boundaries: range | None = None
+    # The arguments that the operations of the library's epilogue came from.
+    origins: Sequence[str] = ()
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Operation:
+    """A public function. `describe` takes the layouts of the operands that were given, by name,
+    and a hashable tuple of its other arguments."""
+
+    describe: Callable[[Mapping[str, Layout], Any], Recipe]
+    names: Sequence[str]
+    needs_packed: Sequence[str] = ()
+
+
+class Plan:
+    """The kernels for a recipe, loaded on the current device. Threads may share it."""
+
+    def __init__(self, recipe: Recipe, *, may_compile: bool = True) -> None:
+        options = _abi.PlanOptions.from_buffer_copy(recipe.options)
+        if not may_compile:
+            options.flags |= _abi.PlanFlag.NO_COMPILE
+        handle, size = c_void_p(), c_size_t()
+        create = _library.function(f"{recipe.family}_plan_create")
+        if status := create(byref(recipe.problem), byref(options), byref(handle)):
+            raise failure(status, recipe.origins)
+        weakref.finalize(self, _library.function("plan_destroy"), handle).atexit = False
+        _library.call("plan_workspace_size", handle, byref(size))
+        self.workspace_bytes = size.value
+
+        self._handle = handle
+        self._origins = recipe.origins
+        self._launch = _library.function(f"{recipe.family}_launch")
+        layouts = {**recipe.operands, **recipe.results}
+        names = [*layouts, *([] if recipe.boundaries is None else [BOUNDARIES])]
+        members = _abi.OPERANDS[recipe.family]
+        # Padding is filled with zeros, which makes the absent members null.
+        packing = struct.Struct("N" + "".join("P" if m in recipe.members else "8x" for m in members))
+        self._pack, self._size = packing.pack, packing.size
+        self._arrange = operator.itemgetter(
+            *(names.index(recipe.members[m]) for m in members if m in recipe.members)
+        )
+        self._loops = [
+            (axis.size, [axis.strides.get(name, 0) * layouts[name].dtype.size for name in names])
+            for axis in recipe.loops
+        ]
+
+    def launch(self, pointers: Sequence[int], workspace: int, stream: int) -> None:
+        """`pointers` are those of the operands, the results and the boundaries, in that order."""
+        for moved in self._steps(pointers) if self._loops else (pointers,):
+            operands = self._pack(self._size, *self._arrange(moved))
+            status = self._launch(self._handle, operands, workspace, self.workspace_bytes, stream)
+            if status:
+                raise failure(status, self._origins)
+
+    def _steps(self, pointers: Sequence[int]) -> Iterator[Sequence[int]]:
+        sizes, strides = zip(*self._loops, strict=True)
+        for indices in itertools.product(*map(range, sizes)):
+            yield [
+                pointer + sum(map(operator.mul, indices, own))
+                for pointer, *own in zip(pointers, *strides, strict=True)
+            ]
+
+
+def failure(status: int, origins: Sequence[str]) -> Exception:
+    """The library counts a bias and a numeric scale among the epilogue's operations. Its caller
+    does not."""
+    error = _library.failure(status)
+    if origins:
+        error.args = (re.sub(r"epilogue\[(\d)\]", lambda at: origins[int(at[1])], str(error)),)
+    return error
