@@ -120,7 +120,9 @@ PackLocation find_pack(std::span<const fs::path> roots, std::string_view device)
                           how_to_install(target.processor->name), or_xnack));
 }
 
-Pack::Pack(PackLocation location, std::string_view build_id) : location_(std::move(location)) {
+Pack::Pack(PackLocation location, std::string_view build_id, std::string remedy)
+    : location_(std::move(location)),
+      remedy_(remedy.empty() ? how_to_install(to_string(location_.target)) : std::move(remedy)) {
   const std::string text = read(manifest_file_name, max_manifest_bytes);
   try {
     manifest_ = parse_manifest(text);
@@ -137,17 +139,44 @@ Pack::Pack(PackLocation location, std::string_view build_id) : location_(std::mo
   }
 }
 
+void Pack::extend(Pack other) {
+  const auto kind_of = [](const Manifest& manifest) {
+    return fmt::format("{} with the sanitizer {}", manifest.target.processor->name,
+                       sanitizer_name(manifest.sanitizer));
+  };
+  if (kind_of(other.manifest_) != kind_of(manifest_)) {
+    other.refuse(ErrorKind::incompatible_pack,
+                 fmt::format("it is for {}, and the installed pack for {}",
+                             kind_of(other.manifest_), kind_of(manifest_)));
+  }
+  other.location_.folder = fs::absolute(other.folder());
+  for (KernelRecord kernel : other.manifest_.kernels) {
+    kernel.object = other.folder() / kernel.object;
+    if (find_kernel(kernel.name) == nullptr) manifest_.kernels.push_back(std::move(kernel));
+  }
+  extensions_.push_back(std::move(other));
+}
+
 const KernelRecord* Pack::find_kernel(std::string_view name) const {
   const auto found = std::ranges::find(manifest_.kernels, name, &KernelRecord::name);
   return found == manifest_.kernels.end() ? nullptr : &*found;
 }
 
 std::string Pack::read_object(const KernelRecord& kernel) const {
+  for (const Pack& other : extensions_) {
+    for (const ObjectRecord& object : other.manifest_.objects) {
+      if (other.folder() / object.file == kernel.object) return other.read(object);
+    }
+  }
   return read(*std::ranges::find(manifest_.objects, kernel.object, &ObjectRecord::file));
 }
 
 void Pack::check_objects() const {
   for (const ObjectRecord& object : manifest_.objects) static_cast<void>(read(object));
+  for (const Pack& other : extensions_) {
+    for (const ObjectRecord& object : other.manifest_.objects)
+      static_cast<void>(other.read(object));
+  }
 }
 
 std::string Pack::read(const ObjectRecord& object) const {
@@ -167,7 +196,7 @@ void Pack::refuse(ErrorKind kind, std::string_view why) const {
   throw Error(kind, fmt::format("the kernel pack in {} {}: {}. {}", folder().string(),
                                 kind == ErrorKind::damaged_pack ? "is damaged"
                                                                 : "does not fit this library",
-                                why, how_to_install(to_string(location_.target))));
+                                why, remedy_));
 }
 
 std::string Pack::read(std::string_view file, std::uint64_t max_bytes) const {

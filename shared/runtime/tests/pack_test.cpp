@@ -6,8 +6,8 @@
 #include <fstream>
 #include <random>
 
+#include "andesite/runtime/code_object.hpp"
 #include "andesite/runtime/file.hpp"
-#include "code_object.hpp"
 
 namespace andesite::detail::runtime {
 namespace {

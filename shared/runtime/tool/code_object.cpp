@@ -1,4 +1,4 @@
-#include "code_object.hpp"
+#include "andesite/runtime/code_object.hpp"
 
 #include <nlohmann/json.hpp>
 

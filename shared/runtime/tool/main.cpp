@@ -5,8 +5,8 @@
 #include <sstream>
 
 #include "andesite/runtime/file.hpp"
+#include "andesite/runtime/pack_builder.hpp"
 #include "andesite/targets/error.hpp"
-#include "pack_builder.hpp"
 
 namespace {
 
@@ -39,10 +39,12 @@ int main(int argc, char** argv) {
   CLI11_PARSE(app, argc, argv);
 
   try {
-    const std::vector<std::filesystem::path> paths(objects.begin(), objects.end());
     const auto index = runtime::parse_index(runtime::read_file(index_file));
+    std::vector<runtime::ObjectFile> files;
+    files.reserve(objects.size());
+    for (const std::string& path : objects) files.push_back({path, runtime::read_file(path)});
     runtime::write_pack(
-        runtime::build_pack(parse_target_id(target), read_build_id(build_id_file), index, paths),
+        runtime::build_pack(parse_target_id(target), read_build_id(build_id_file), index, files),
         out);
   } catch (const std::exception& error) {
     std::cerr << "andesite-pack: " << error.what() << '\n';

@@ -1,4 +1,4 @@
-#include "pack_builder.hpp"
+#include "andesite/runtime/pack_builder.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -10,10 +10,8 @@
 #include <set>
 #include <utility>
 
-#include "andesite/runtime/file.hpp"
 #include "andesite/runtime/manifest.hpp"
 #include "andesite/targets/error.hpp"
-#include "code_object.hpp"
 
 namespace andesite::detail::runtime {
 namespace {
@@ -28,19 +26,6 @@ template <class... Arguments>
               fmt::format(format, std::forward<Arguments>(arguments)...));
 }
 
-void check_fit_to_ship(const std::string& name, const CompiledKernel& kernel) {
-  const KernelResources& needs = kernel.resources;
-  if (needs.spills != 0) refuse("{} spills {} registers", name, needs.spills);
-  if (needs.scratch_bytes != 0) refuse("{} uses {} bytes of scratch", name, needs.scratch_bytes);
-  if (kernel.has_dynamic_stack) refuse("{} uses a dynamic stack", name);
-  if (kernel.needs_hostcall) {
-    refuse(
-        "{} needs a hostcall buffer, which some systems cannot give it; printf, assert and -O0 "
-        "add one",
-        name);
-  }
-}
-
 CodeObject inspect(const fs::path& path, std::string_view bytes, const TargetId& target) {
   try {
     CodeObject object = inspect_code_object(bytes);
@@ -48,17 +33,6 @@ CodeObject inspect(const fs::path& path, std::string_view bytes, const TargetId&
     return object;
   } catch (const Error& error) {
     refuse("{} is not a code object for {}: {}", path.string(), to_string(target), error.what());
-  }
-}
-
-void check_replaceable(const fs::path& folder) {
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    const fs::path name = entry.path().filename();
-    if (entry.is_directory() ||
-        (name != manifest_file_name && name.extension() != object_extension)) {
-      refuse("{} is not a pack, so it will not be replaced: it holds {}", folder.string(),
-             name.string());
-    }
   }
 }
 
@@ -95,17 +69,36 @@ std::vector<IndexEntry> parse_index(std::string_view text) {
   return index;
 }
 
+std::optional<std::string> why_unfit(const CompiledKernel& kernel, const CodeObject& object) {
+  const KernelResources& needs = kernel.resources;
+  if (const int most = object.target.processor->lane_registers;
+      std::cmp_greater(needs.vector_registers, most)) {
+    return fmt::format("uses {} vector registers, and only {} are safe on {}",
+                       needs.vector_registers, most, to_string(object.target));
+  }
+  // Instrumented kernels make calls, with all that those need.
+  if (object.sanitizer != Sanitizer::none) return std::nullopt;
+  if (needs.spills != 0) return fmt::format("spills {} registers", needs.spills);
+  if (needs.scratch_bytes != 0) return fmt::format("uses {} bytes of scratch", needs.scratch_bytes);
+  if (kernel.has_dynamic_stack) return "uses a dynamic stack";
+  if (kernel.needs_hostcall) {
+    return "needs a hostcall buffer, which some systems cannot give it; printf, assert and -O0 add "
+           "one";
+  }
+  return std::nullopt;
+}
+
 PackFiles build_pack(const TargetId& target, std::string_view build_id,
-                     std::span<const IndexEntry> index, std::span<const fs::path> objects) {
+                     std::span<const IndexEntry> index, std::span<const ObjectFile> objects) {
   if (index.empty()) refuse("the index lists no kernel");
   PackFiles files;
   Manifest manifest{.target = target, .build_id = std::string(build_id)};
 
   std::map<std::string, std::pair<std::string, CompiledKernel>> unclaimed;  // by symbol
-  for (const fs::path& path : objects) {
+  for (const auto& [path, bytes] : objects) {
     const std::string file = path.filename().replace_extension(object_extension);
     if (files.contains(file)) refuse("two code objects would both be called {}", file);
-    const std::string& bytes = files[file] = read_file(path);
+    files[file] = bytes;
     manifest.objects.push_back({file, bytes.size(), checksum_of(bytes)});
     const CodeObject object = inspect(path, bytes, target);
     if (manifest.objects.size() > 1 && object.sanitizer != manifest.sanitizer) {
@@ -126,13 +119,8 @@ PackFiles build_pack(const TargetId& target, std::string_view build_id,
     const auto found = unclaimed.extract(symbol);
     if (!found) refuse("no code object has the symbol {} left for {}", symbol, name);
     const auto& [file, kernel] = found.mapped();
-    if (const int most = target.processor->lane_registers;
-        std::cmp_greater(kernel.resources.vector_registers, most)) {
-      refuse("{} uses {} vector registers, and only {} are safe on {}", name,
-             kernel.resources.vector_registers, most, to_string(target));
-    }
-    // Instrumented kernels make calls, with all that those need.
-    if (manifest.sanitizer == Sanitizer::none) check_fit_to_ship(name, kernel);
+    const CodeObject holder{.target = target, .sanitizer = manifest.sanitizer};
+    if (const auto why = why_unfit(kernel, holder)) refuse("{} {}", name, *why);
     manifest.kernels.push_back({name, symbol, file, kernel.resources});
   }
   if (!unclaimed.empty()) {
@@ -144,10 +132,24 @@ PackFiles build_pack(const TargetId& target, std::string_view build_id,
   return files;
 }
 
+void check_replaceable(const fs::path& folder) try {
+  if (!fs::exists(folder)) return;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    const fs::path name = entry.path().filename();
+    if (entry.is_directory() ||
+        (name != manifest_file_name && name.extension() != object_extension)) {
+      refuse("{} is not a pack, so it will not be replaced: it holds {}", folder.string(),
+             name.string());
+    }
+  }
+} catch (const fs::filesystem_error& error) {
+  refuse("cannot write {}: {}", folder.string(), error.code().message());
+}
+
 void write_pack(const PackFiles& files, const fs::path& folder) try {
   // The slash and its removal give "pack" and "pack/" the same parent.
   const fs::path pack = (fs::weakly_canonical(fs::absolute(folder)) / "").parent_path();
-  if (fs::exists(pack)) check_replaceable(pack);
+  check_replaceable(pack);
 
   const Staging staging(pack);
   for (const auto& [name, bytes] : files) {

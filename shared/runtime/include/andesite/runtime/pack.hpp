@@ -35,8 +35,14 @@ struct PackLocation {
 
 class Pack {
  public:
-  // Throws Error(damaged_pack) or Error(incompatible_pack).
-  Pack(PackLocation location, std::string_view build_id);
+  // Throws Error(damaged_pack) or Error(incompatible_pack). Such a message ends with `remedy`, or
+  // else with how to install a shipped pack.
+  Pack(PackLocation location, std::string_view build_id, std::string remedy = "");
+
+  // Adds the other pack's kernels to the manifest, but for those that it has. Their records name
+  // their objects by absolute paths. Throws Error(incompatible_pack) unless the two were compiled
+  // alike.
+  void extend(Pack other);
 
   [[nodiscard]] const std::filesystem::path& folder() const { return location_.folder; }
   [[nodiscard]] const Manifest& manifest() const { return manifest_; }
@@ -57,7 +63,9 @@ class Pack {
   [[nodiscard]] std::string read(std::string_view file, std::uint64_t max_bytes) const;
 
   PackLocation location_;
+  std::string remedy_;
   Manifest manifest_;
+  std::vector<Pack> extensions_;
 };
 
 }  // namespace andesite::detail::runtime
