@@ -20,9 +20,9 @@ def borrow(array: Any, name: str) -> View:
     try:
         typestr, shape = interface["typestr"], tuple(map(int, interface["shape"]))
         pointer, read_only = interface["data"]
+        dtype = _TYPES.get(typestr[1:])
     except (KeyError, TypeError, ValueError) as error:
         raise TypeError(f"the CUDA array interface of `{name}` is malformed: {error!r}") from error
-    dtype = _TYPES.get(typestr[1:])
     if dtype is None or typestr[0] == ">":
         known = ", ".join(dtype.typestr for dtype in _TYPES.values() if dtype.typestr)
         raise TypeError(f"the type of `{name}` is '{typestr}', which is none of {known}")

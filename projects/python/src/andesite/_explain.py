@@ -41,7 +41,7 @@ def _without_data(array: Any, name: str) -> Any:
     layout = layout_of(array, name)
     if name in GEMM.needs_packed:
         layout = layout.packed(layout.shape, layout.dtype)
-    return View(0, layout, array.device.index if array.is_cuda else None)
+    return View(0, layout, array.get_device() if array.is_cuda else None)
 
 
 def _report(function: str, *arguments: object, origins: Any = ()) -> dict[str, Any]:
@@ -54,7 +54,14 @@ def _report(function: str, *arguments: object, origins: Any = ()) -> dict[str, A
         _library.function("string_free")(text)
 
 
-def explain(a: Array, b: Array, *, target: str | None = None, **keywords: Any) -> dict[str, Any]:
+def explain(
+    a: Array,
+    b: Array,
+    *,
+    target: str | None = None,
+    compute_units: int | None = None,
+    **keywords: Any,
+) -> dict[str, Any]:
     """What `gemm(a, b, **keywords)` would choose and why, as `andesite explain --json` gives it.
 
     Only shapes, strides and types count, so meta tensors will do. With `offsets`, it explains
@@ -62,12 +69,14 @@ def explain(a: Array, b: Array, *, target: str | None = None, **keywords: Any) -
 
     Args:
         target: Such as "gfx942", and then no GPU is needed. By default, the arrays' device.
+        compute_units: By default the device's, or those of a well-known GPU of the target.
     """
+    named = _library.c_string(target, "target")
+    units = 0 if compute_units is None else _library.c_count(compute_units, "compute_units")
     with contextlib.ExitStack() as stack:
         recipe = _recipe(a, b, keywords, stack)
         problem, options = ctypes.byref(recipe.problem), ctypes.byref(recipe.options)
-        named = _library.c_string(target, "target")
-        return _report("gemm_explain", problem, options, named, 0, origins=recipe.origins)
+        return _report("gemm_explain", problem, options, named, units, origins=recipe.origins)
 
 
 def kernels(target: str | None = None) -> list[dict[str, Any]]:

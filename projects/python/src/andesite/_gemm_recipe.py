@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import math
-import operator
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from andesite import _abi, _shapes
 from andesite._abi import GemmFlag
 from andesite._layout import ALIGNMENT, Axis, Layout, merged_axes, split_batch
-from andesite._library import c_string
+from andesite._library import c_count, c_real, c_string
 from andesite._plan import Operation, Recipe
 from andesite._types import DTypeLike
 from andesite.epilogue import Op
@@ -37,22 +36,14 @@ class Settings(NamedTuple):
     epilogue: Sequence[tuple[str, float, float, float]]
 
 
-def _whole_number(value: Any, name: str, least: int, most: int) -> int:
-    if isinstance(value, bool) or not hasattr(value, "__index__"):
-        raise TypeError(f"`{name}` must be a whole number, but it is {value!r}")
-    if not least <= value <= most:
-        raise ValueError(f"`{name}` is {value}, but must be from {least} to {most}")
-    return operator.index(value)
-
-
 def _options(settings: Settings) -> _abi.PlanOptions:
     options = _abi.PlanOptions(
         kernel=c_string(settings.kernel, "kernel"), stream_k=bool(settings.stream_k)
     )
     if settings.split_k is not None:
-        options.split_k = _whole_number(settings.split_k, "split_k", 1, 2**31 - 1)
+        options.split_k = c_count(settings.split_k, "split_k")
     if (limit := settings.max_workspace) is not None:
-        options.max_workspace_bytes = _whole_number(limit, "max_workspace", 0, 2**64 - 1)
+        options.max_workspace_bytes = c_count(limit, "max_workspace", 0, 2**64 - 1)
         options.flags = _abi.PlanFlag.LIMIT_WORKSPACE
     return options
 
@@ -63,12 +54,11 @@ def _epilogue(operands: Mapping[str, Layout], settings: Settings) -> list[Op]:
     for name, (kind, *numbers) in zip(_EPILOGUE_NAMES, settings.epilogue, strict=False):
         if kind not in _KINDS:
             raise ValueError(f"`{name}` is of the kind {kind!r}, which andesite.epilogue lacks")
-        if not all(isinstance(number, _shapes.NUMBERS) for number in numbers):
-            raise TypeError(f"the factor and the bounds of `{name}` must be numbers")
         if (name in operands) != (kind in ("add", "multiply")):
             raise TypeError(f"`{name}` takes {'no' if name in operands else 'a'} tensor")
         tensor: Any = operands.get(name)
-        ops.append(Op(kind, tensor, *numbers))
+        reals = (c_real(number, f"each factor and bound of `{name}`") for number in numbers)
+        ops.append(Op(kind, tensor, *reals))
     return ops
 
 
@@ -76,7 +66,8 @@ def _steps(operands: Mapping[str, Layout], settings: Settings, ops: list[Op]) ->
     """All that follows the product, by the name of the argument that asks for it."""
     steps = {}
     factors = {"scale_a": settings.factor_a, "scale_b": settings.factor_b}
-    if given := {name: float(factor) for name, factor in factors.items() if factor is not None}:
+    given = {name: c_real(one, f"`{name}`") for name, one in factors.items() if one is not None}
+    if given:
         steps[" * ".join(given)] = Op("scale", factor=math.prod(given.values()))
     if "bias" in operands:
         steps["bias"] = Op("add", factor=1.0)

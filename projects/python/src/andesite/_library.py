@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import numbers
+import operator
 import os
 from pathlib import Path
 from typing import Any
@@ -68,6 +70,24 @@ def c_string(text: object, name: str) -> bytes | None:
     if "\0" in text:
         raise ValueError(f"`{name}` has a null character: {text!r}")
     return text.encode()
+
+
+def c_count(value: Any, name: str, least: int = 1, most: int = 2**31 - 1) -> int:
+    """A whole number that fits its C type. ctypes would cut it silently."""
+    if isinstance(value, bool) or not hasattr(value, "__index__"):
+        raise TypeError(f"`{name}` must be a whole number, but it is {value!r}")
+    if not least <= value <= most:
+        raise ValueError(f"`{name}` is {value}, but must be from {least} to {most}")
+    return operator.index(value)
+
+
+def c_real(value: Any, name: str) -> float:
+    if not isinstance(value, numbers.Real):
+        raise TypeError(f"{name} must be a number, but it is {value!r}")
+    try:
+        return float(value)
+    except OverflowError:
+        raise ValueError(f"{name} is too large for a float") from None
 
 
 def version() -> str:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from andesite import _abi
 from andesite._errors import Error
-from andesite._library import call
+from andesite._library import call, function
 
 DEFAULT_STREAM = 0
 
@@ -39,6 +39,8 @@ def device_info(device: int) -> DeviceInfo:
 
 
 def is_simulated() -> bool:
+    """False without a GPU. A library that does not load is still an error."""
+    function("device_get_info")
     try:
         return device_info(0).simulated
     except Error:

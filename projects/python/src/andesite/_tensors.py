@@ -35,6 +35,8 @@ def _public_stream(device: int) -> int:
 _empty = getattr(torch._C._dynamo.guards, "_empty_strided_cuda", _public_empty)
 _stream = getattr(torch._C, "_cuda_getCurrentRawStream", _public_stream)
 _current_device = getattr(torch._C, "_cuda_getDevice", torch.cuda.current_device)
+_dispatch_modes = torch._C._len_torch_dispatch_stack
+_is_jit_tracing = torch._C._is_tracing
 
 
 class _Call:
@@ -77,6 +79,9 @@ def _call_for(operation: Operation, settings: Any, *tensors: tuple[Any, ...] | N
 
 def run(operation: Operation, arrays: Sequence[Any], settings: Any) -> list[Any] | None:
     """Returns the new arrays, or None for a call that the operators must see."""
+    # A tracer that missed the launch would record the result as uninitialized memory.
+    if (_dispatch_modes() and not _modes_are_suspended()) or _is_jit_tracing():
+        return None
     key: list[Any] = []
     pointers = []
     for array in arrays:
@@ -95,14 +100,16 @@ def run(operation: Operation, arrays: Sequence[Any], settings: Any) -> list[Any]
             key.append(
                 (array.shape, array.stride(), array.dtype, array.get_device(), pointer % ALIGNMENT)
             )
-        except RuntimeError:
+        except RuntimeError:  # It has no memory of its own, or no strides.
             return _run_others(operation, arrays, settings)
         pointers.append(pointer)
 
     try:
         call = _call_for(operation, settings, *key)
     except TypeError:
-        # If a setting could not be hashed, this says which, and what it should be.
+        if _can_hash(settings):
+            raise
+        # This says which setting is wrong, and what it should be.
         call = _call_for.__wrapped__(operation, settings, *key)
     if call is None:
         packed = [
@@ -137,6 +144,18 @@ def _launch(call: _Call, pointers: list[int]) -> list[Any]:
     else:
         plan.launch(pointers, 0, _stream(call.device))
     return results
+
+
+def _can_hash(settings: Any) -> bool:
+    try:
+        hash(settings)
+    except TypeError:
+        return False
+    return True
+
+
+def _modes_are_suspended() -> bool:
+    return bool(torch._C._dispatch_tls_is_dispatch_key_excluded(torch._C.DispatchKey.Python))
 
 
 def _expect_runtime(name: str) -> None:
@@ -175,13 +194,15 @@ def _operand(tensor: Any, name: str) -> _blocking.Operand:
     if tensor.is_cuda:
         _expect_runtime(name)
         if torch.cuda.is_current_stream_capturing():
-            raise ValueError("a graph cannot capture a call that has other arrays beside tensors")
+            raise ValueError("a graph can capture a call only if all its arrays are GPU tensors")
         return View(tensor.data_ptr(), layout, tensor.get_device())
     if not tensor.is_cpu or not _runtime.is_simulated():
         raise ValueError(
             f"`{name}` is on the device '{tensor.device}', but must be on a GPU."
             " Only andesite-sim takes CPU tensors"
         )
+    if layout.elements and not tensor.data_ptr():
+        raise ValueError(f"`{name}` has elements, but its memory has been freed")
     return _blocking.HostArray(host_bits(tensor.data_ptr(), layout, tensor), layout.dtype)
 
 

@@ -30,7 +30,7 @@ def host_bits(pointer: int, layout: Layout, owner: object) -> Bits:
     import numpy as np
 
     typestr = bits_of(layout.dtype).typestr
-    if not pointer:
+    if layout.elements == 0:
         return np.empty(layout.shape, typestr)
     interface = {
         "version": 3,
