@@ -33,6 +33,9 @@ function(andesite_gpu_test name)
   else()
     return()
   endif()
+  # What the user has tuned, logged or compiled has no part in a test.
+  list(PREPEND arg_ENVIRONMENT ANDESITE_TUNING_RECORD=none ANDESITE_CALL_LOG= ANDESITE_PACK_PATH=
+    "ANDESITE_CACHE_DIR=${here}/Testing/andesite-cache")
   list(APPEND arg_ENVIRONMENT ANDESITE_TEST_TARGET=${arg_TARGET})
   if(ANDESITE_LAUNCH_LOGS)
     list(APPEND arg_ENVIRONMENT "ANDESITE_LAUNCH_LOG=${ANDESITE_LAUNCH_LOGS}/${name}")

@@ -7,6 +7,7 @@ execute_process(
     "--source-id=${CPACK_ANDESITE_SOURCE_ID_FILE}" "--version=${CPACK_PACKAGE_VERSION}"
     "--machine=${CPACK_ANDESITE_MACHINE}" "--variant=${CPACK_ANDESITE_VARIANT}"
     "--release=${CPACK_ANDESITE_RELEASE}" "--formats=${CPACK_ANDESITE_FORMATS}"
+    "--wheel-python=${CPACK_ANDESITE_WHEEL_PYTHON}" "--layout=${CPACK_ANDESITE_LAYOUT}"
     --targets ${CPACK_ANDESITE_TARGETS} --bundled ${CPACK_ANDESITE_BUNDLED}
   WORKING_DIRECTORY "${source}/build_tools" RESULT_VARIABLE status)
 file(REMOVE_RECURSE "${CPACK_TEMPORARY_DIRECTORY}")

@@ -1,4 +1,4 @@
-# `cpack` makes a tarball, a .deb and an .rpm of each install component. See docs/packages.md.
+# `cpack` makes wheels, and a tarball, a .deb and an .rpm of each component. See docs/packages.md.
 #
 # CPack stages the components, and its External generator hands them to andesite_forge.packages. Its
 # own generators record the user and the file system, and make no .rpm in a path that has a space.
@@ -43,7 +43,14 @@ function(_andesite_bundled_versions out)
 endfunction()
 _andesite_bundled_versions(CPACK_ANDESITE_BUNDLED)
 
+set(ANDESITE_WHEEL_PYTHON "" CACHE FILEPATH "A Python with scikit-build-core, for cpack; empty for the build's own")
+set(CPACK_ANDESITE_WHEEL_PYTHON "${ANDESITE_WHEEL_PYTHON}")
+if(NOT ANDESITE_WHEEL_PYTHON)
+  set(CPACK_ANDESITE_WHEEL_PYTHON "${Python3_EXECUTABLE}")
+endif()
+
 set(CPACK_ANDESITE_PYTHON "${Python3_EXECUTABLE}")
+set(CPACK_ANDESITE_LAYOUT "${ANDESITE_BINDIR} ${ANDESITE_LIBDIR} ${ANDESITE_INCLUDEDIR} ${ANDESITE_DATADIR}")
 set(CPACK_ANDESITE_BUILD_DIR "${PROJECT_BINARY_DIR}")
 set(CPACK_ANDESITE_SOURCE_ID_FILE "${ANDESITE_SOURCE_ID_FILE}")
 set(CPACK_ANDESITE_MACHINE "${CMAKE_SYSTEM_PROCESSOR}")

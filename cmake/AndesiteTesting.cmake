@@ -77,6 +77,9 @@ function(_andesite_register_test name)
   _andesite_classify_test(${name} "${arg_TIER}")
   _andesite_subproject_name(subproject)
   add_test(NAME ${subproject}.${name} COMMAND ${arg_COMMAND} COMMAND_EXPAND_LISTS)
+  # As for the GPU tests in AndesiteGpuTests.cmake.
+  list(PREPEND arg_ENVIRONMENT ANDESITE_TUNING_RECORD=none ANDESITE_CALL_LOG= ANDESITE_PACK_PATH=
+    "ANDESITE_CACHE_DIR=${CMAKE_BINARY_DIR}/Testing/andesite-cache")
   set_tests_properties(${subproject}.${name} PROPERTIES
     LABELS "${labels};${arg_LABELS}" TIMEOUT ${timeout} ENVIRONMENT "${arg_ENVIRONMENT}"
     FAIL_REGULAR_EXPRESSION "${_andesite_failure_patterns}")

@@ -6,6 +6,9 @@ cmake     An excerpt of a CMake file.
 console   Each `$` line is run. The lines below it must be among its output, in order; `...` stands
           for any text. A command may fail only if some of its output is shown.
 sh        Too slow to run, but forge must accept each of its command lines.
+python    Those of a page run in order, as one program, on a simulated gfx942.
+
+Python blocks, and sessions that call `python`, get the environment that has the wheels.
 """
 
 import os
@@ -13,6 +16,7 @@ import re
 import shlex
 import subprocess
 import textwrap
+from pathlib import Path
 
 import pytest
 
@@ -25,13 +29,33 @@ FENCE = re.compile(r"^( *)```(\w*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 COMPILERS = {"cpp": ["g++", "-std=c++20"], "c": ["gcc", "-std=c11"]}
 
 
+def blocks_of(page):
+    text = page.read_text(encoding="utf-8")
+    for found in FENCE.finditer(text):
+        yield text.count("\n", 0, found.start()) + 1, found[2], textwrap.dedent(found[3])
+
+
+def calls_python(language, code):
+    return language == "console" and re.search(r"^\$ (.* )?python3? ", code, re.MULTILINE)
+
+
 def blocks():
     for page in PAGES:
-        text = page.read_text(encoding="utf-8")
-        for found in FENCE.finditer(text):
-            line = text.count("\n", 0, found.start()) + 1
-            if found[2] not in ("text", "json"):
-                yield pytest.param(found[2], textwrap.dedent(found[3]), id=f"{page.name}:{line}")
+        for line, language, code in blocks_of(page):
+            if language not in ("text", "json", "python") and not calls_python(language, code):
+                yield pytest.param(language, code, id=f"{page.name}:{line}")
+
+
+def python_examples():
+    for page in PAGES:
+        program = ""
+        for line, language, code in blocks_of(page):
+            if language == "python":  # on the lines that it has in the page
+                program += "\n" * (line - program.count("\n")) + code
+            elif calls_python(language, code):
+                yield pytest.param(language, code, id=f"{page.name}:{line}")
+        if program:
+            yield pytest.param("python", program, id=page.name)
 
 
 def squeezed(text):
@@ -60,7 +84,8 @@ def check_excerpt(language, code):
 
 
 def check_session(code, prefix, folder):
-    (folder / "build_tools").symlink_to(SOURCE_DIR / "build_tools")
+    for name in ("build_tools", "examples"):
+        (folder / name).symlink_to(SOURCE_DIR / name)
     env = os.environ | {"PATH": f"{prefix}/bin:{os.environ['PATH']}"}
     before, *exchanges = re.split(r"^\$ ", code.replace("\\\n", ""), flags=re.MULTILINE)
     assert exchanges
@@ -112,6 +137,17 @@ def test_block(installed, tmp_path, language, code):
     else:
         assert language in ("cmake", *COMPILERS), "say what kind of block this is"
         check_excerpt(language, code)
+
+
+@pytest.mark.parametrize(("language", "code"), list(python_examples()))
+def test_python_example(tmp_path, language, code):
+    venv = Path(os.environ["ANDESITE_TEST_VENV"])
+    if language == "console":
+        check_session(code, venv, tmp_path)
+    else:
+        (tmp_path / "page.py").write_text(code, encoding="utf-8")
+        simulator = [venv / "bin/andesite-sim", "--target", "gfx942", "--"]
+        run(*simulator, venv / "bin/python", "page.py", cwd=tmp_path)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -42,8 +42,9 @@ class BuildTree:
         command = [self.variable("CMAKE_MAKE_PROGRAM"), "-C", str(self.folder), f"-j{jobs()}"]
         steps.run("Build", [*command, *goals], self.logs / "build.log", echo=r"\bwarning\b")
 
-    def package(self, out: Path, release: str) -> None:
+    def package(self, out: Path, release: str, formats: str = "") -> None:
         command: list[str | Path] = ["cpack", "-B", out, "-D", f"CPACK_ANDESITE_RELEASE={release}"]
+        command += ["-D", f"CPACK_ANDESITE_FORMATS={formats}"] if formats else []
         log, news = self.logs / "package.log", "^(Leaving out|Replacing)"
         steps.run(f"Package into {out}", command, log, cwd=self.folder, echo=news)
 

@@ -23,7 +23,7 @@ from andesite_forge import (
 from andesite_forge.build import BuildTree
 from andesite_forge.errors import ForgeError, UsageError
 from andesite_forge.installing import index
-from andesite_forge.machine import SOURCE_DIR
+from andesite_forge.machine import SOURCE_DIR, cache_dir
 from andesite_forge.packages import folder, packagers, versions
 from andesite_forge.steps import say
 from andesite_targets import TargetId, asan_targets, parse_list, processors
@@ -49,6 +49,14 @@ def _set_up_for_tests(
     return {"ANDESITE_TEST_ROCM6_DIR": str(conda.hip_runtime(tree.logs))}
 
 
+def _set_up_for_python(tree: BuildTree) -> dict[str, str]:
+    return {
+        "ANDESITE_WHEEL_PYTHON": str(environments.wheel_python(tree.logs)),
+        "ANDESITE_TEST_PYTHON": str(conda.torch_python(tree.logs)),
+        "ANDESITE_TEST_OLDEST_PYTHON": str(conda.oldest_python(tree.logs)),
+    }
+
+
 def _choices(
     targets: Sequence[TargetId],
     sanitizer: str,
@@ -63,13 +71,16 @@ def _choices(
         "ANDESITE_SANITIZER": sanitizer,
         "ANDESITE_HOST_ONLY": "OFF",
         "ANDESITE_HOST_PREFIX": "",
+        "ANDESITE_TEST_PYTHON": "",
         "BUILD_TESTING": "ON",
         "CMAKE_INSTALL_LIBDIR": "lib",  # packages have one layout on every distribution
     }
 
 
 def run_setup(toolchain: str, build_dir: Path) -> None:
-    _set_up_for_tests(toolchain, BuildTree(build_dir), ())
+    tree = BuildTree(build_dir)
+    _set_up_for_tests(toolchain, tree, ())
+    _set_up_for_python(tree)
     say("This machine has all that building, linting and testing need.")
 
 
@@ -94,7 +105,8 @@ def run_dist(
     toolchains.prepare(toolchain, setup.BUILDING, tree, targets or ())
     packagers.provide(tree.logs, required=release != versions.DEVELOPMENT)
     half = host_once.variables(tree, host_only, host_from, sanitizer)
-    tree.configure(_choices(targets or (), sanitizer, projects) | half)
+    wheels = {"ANDESITE_WHEEL_PYTHON": str(packagers.wheel_python(tree.logs) or "")}
+    tree.configure(_choices(targets or (), sanitizer, projects) | half | wheels)
     tree.build()
     if host_only or host_from:
         say("No test runs here: that takes the host's and a target's packages, installed together.")
@@ -115,7 +127,7 @@ def package_untested(
     toolchains.prepare(toolchain, setup.BUILDING, tree, targets)
     tree.configure(_choices(targets, sanitizer))
     tree.build()
-    tree.package(out, versions.DEVELOPMENT)
+    tree.package(out, versions.DEVELOPMENT, formats=index.TAR)
 
 
 def run_test(
@@ -139,6 +151,8 @@ def run_test(
         hopper = parse_list("sm_90a") if shutil.which("nvcc") else []
         targets = [*parse_list(DEFAULT_TEST_TARGETS), *hopper]
     variables = _set_up_for_tests(toolchain, tree, [*targets, *hardware])
+    if not sanitizer and {"python", "distribution"} & {*suites}:
+        variables |= _set_up_for_python(tree)
     if tier != "quick":
         packagers.provide_for_fresh_roots(tree.logs)
         packagers.install_if_possible(setup.missing(setup.PORTING), tree.logs)
@@ -198,4 +212,5 @@ def run_targets(words: Sequence[str], sanitizer: str) -> None:
 
 
 def run_merge(places: Sequence[str], out: Path) -> None:
-    folder.report(folder.merge(places, out), out)
+    held = folder.merge(places, out, lambda: packagers.wheel_python(cache_dir() / "logs"))
+    folder.report(held, out)

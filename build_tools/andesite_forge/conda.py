@@ -66,6 +66,19 @@ def hip_runtime(logs: Path) -> Path:
     return environments.conda_prefix("hip", packages, logs)
 
 
+def oldest_python(logs: Path) -> Path:
+    """The oldest Python that the package serves, for mypy and for a test of the wheel."""
+    packages = ["python 3.10.*", "numpy 2.2.6.*", "ml_dtypes 0.5.4.*"]
+    return environments.conda_prefix("oldest-python", packages, logs) / "bin" / "python"
+
+
+def torch_python(logs: Path) -> Path:
+    """A Python with all that the package's tests use."""
+    packages = ["python 3.12.*", "pytorch-cpu 2.13.0.*", "numpy 2.5.4.*", "ml_dtypes 0.5.4.*"]
+    packages += ["pytest 9.1.1.*", "pip 26.2.1.*", "auditwheel 6.*"]
+    return environments.conda_prefix("pytorch", packages, logs) / "bin" / "python"
+
+
 def provide_program(name: str, logs: Path) -> None:
     """Puts a program on the path, if the machine has none. It needs no root."""
     if not shutil.which(name):

@@ -12,7 +12,6 @@ from pathlib import Path
 from andesite_forge import apt, setup, steps
 from andesite_forge.machine import SOURCE_DIR, cache_dir
 
-_REQUIREMENTS = SOURCE_DIR / "build_tools" / "requirements.txt"
 _CONDA_INSTALL = SOURCE_DIR / "build_tools" / "conda_install.py"
 _FINISHED = ".finished"
 
@@ -47,10 +46,9 @@ def _ensure(folder: Path, create: Callable[[int], None]) -> Path:
     return folder
 
 
-def tools_python(logs: Path) -> Path:
-    """A Python that has the packages of requirements.txt."""
-    pins = " ".join(specs_in(_REQUIREMENTS))
-    folder = _folder("python", f"{pins} {Path(sys.executable).resolve()} {sys.version_info[:2]}")
+def _python_with(name: str, requirements: Path, logs: Path) -> Path:
+    pins = " ".join(specs_in(requirements))
+    folder = _folder(name, f"{pins} {Path(sys.executable).resolve()} {sys.version_info[:2]}")
     python = folder / "bin" / "python"
 
     def create(lock: int) -> None:
@@ -61,11 +59,21 @@ def tools_python(logs: Path) -> Path:
             apt.unpack("python3-pip-whl", folder / "pip", logs)
             pip = [python, next((folder / "pip").rglob("pip-*.whl")) / "pip"]
         steps.run(f"Create {folder}", venv, logs / "venv.log", holding=[lock])
-        pip += ["install", "-r", _REQUIREMENTS]
+        pip += ["install", "-r", requirements]
         steps.run(f"Install {pins}", pip, logs / "pip.log", holding=[lock])
 
     _ensure(folder, create)
     return python
+
+
+def tools_python(logs: Path) -> Path:
+    """A Python that has the linters and conda's installer."""
+    return _python_with("python", SOURCE_DIR / "build_tools" / "requirements.txt", logs)
+
+
+def wheel_python(logs: Path) -> Path:
+    """A Python that has scikit-build-core."""
+    return _python_with("wheels", SOURCE_DIR / "build_tools" / "wheel-requirements.txt", logs)
 
 
 def has_conda_prefix(name: str, specs: Sequence[str]) -> bool:

@@ -13,6 +13,8 @@ from andesite_forge.setup import CLANG_FORMAT
 
 _CPP_SUFFIXES = frozenset({".c", ".cpp", ".cu", ".cuh", ".h", ".hip", ".hpp"})
 _PYTHON_SCRIPTS = frozenset({SOURCE_DIR / "build_tools" / "forge"})
+# The Python package and its users. Other Python runs wherever forge does, and imports no NumPy.
+_OF_THE_PACKAGE = ("benchmarks/pytorch/", "examples/", "projects/python/")
 # A folder that holds one of these was made by a tool.
 _TOOL_MARKS = (
     "CMakeCache.txt",
@@ -76,8 +78,13 @@ def check_text(files: Sequence[Path], logs: Path, *, fix: bool = False) -> None:
         ruff = [*module, "ruff"]
         linters["ruff format"] = [*ruff, "format", "-n", *([] if fix else ["--diff"]), *python]
         linters["ruff check"] = [*ruff, "check", "-n", "--fix" if fix else "--no-fix", *python]
-        if typed:
-            linters["mypy"] = [*module, "mypy", "--cache-dir", cache_dir() / "mypy", *typed]
+        mypy = [*module, "mypy", "--cache-dir", cache_dir() / "mypy"]
+        package = [name for name in typed if name.as_posix().startswith(_OF_THE_PACKAGE)]
+        if tools := [name for name in typed if name not in package]:
+            linters["mypy"] = [*mypy, *tools]
+        if package:
+            oldest = ["--python-version=3.10", f"--python-executable={conda.oldest_python(logs)}"]
+            linters["mypy for Python 3.10"] = [*mypy, *oldest, *package]
     if workflows := list(filter(_is_workflow, names)):
         conda.provide_program("actionlint", logs)
         # Each step is one forge command, so there is no script for its helpers to read.

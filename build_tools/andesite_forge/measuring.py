@@ -17,6 +17,8 @@ from andesite_forge.results import Figures
 from andesite_targets import TargetId, processors
 
 _STATISTICS_FORMAT = 1
+# The figures are the pack's, whatever the user has tuned or compiled.
+_AS_SHIPPED = ("env", "-uANDESITE_CALL_LOG", "-uANDESITE_PACK_PATH", "ANDESITE_TUNING_RECORD=none")
 
 
 def _figures(name: str, entry: dict[str, Any]) -> Figures:
@@ -67,7 +69,7 @@ def _measure(root: Path, target: TargetId, follows: Sequence[str]) -> list[Figur
         # With one thread, a workgroup that waits for another does so equally long in every run.
         options: list[str | Path] = ["--target", str(_device(target)), "--threads", "1"]
         options += ["--stats", file, "--", root / "bin" / "andesite", "verify"]
-        steps.output_of([root / "bin" / "andesite-sim", *options])
+        steps.output_of([*_AS_SHIPPED, root / "bin" / "andesite-sim", *options])
         return read(file, names)
 
 

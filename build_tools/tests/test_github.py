@@ -1,9 +1,11 @@
 """The steps of the workflows, given GitHub's files and variables, and the workflows' own rules."""
 
+import hashlib
 import json
 import re
 import shlex
 import subprocess
+import tarfile
 
 import pytest
 
@@ -14,7 +16,8 @@ from andesite_forge.machine import SOURCE_DIR
 
 WORKFLOWS = sorted((SOURCE_DIR / ".github/workflows").iterdir())
 VERSION = (SOURCE_DIR / "VERSION").read_text().strip()
-EVERYTHING = ["targets", "simulator", "runtime", "device", "primitives", "kernels", "dispatcher"]
+KERNELS_AND_ABOVE = ["kernels", "dispatcher", "python"]
+EVERYTHING = ["targets", "simulator", "runtime", "device", "primitives", *KERNELS_AND_ABOVE]
 
 
 @pytest.fixture
@@ -60,7 +63,7 @@ def test_each_event_finds_its_own_changes(event, commits):
         event("merge_group", {"merge_group": {"base_sha": fork_point}}),
         event("push", {"before": fork_point}),
     ):
-        assert made.lanes[0].projects == ["kernels", "dispatcher"]
+        assert made.lanes[0].projects == KERNELS_AND_ABOVE
     forced = event("push", {"before": main})
     assert forced.reason == "targets, kernels changed"
 
@@ -165,6 +168,28 @@ def test_a_release_gets_the_packages(
         assert "repodata/repomd.xml" in held.split()
     else:
         assert not (tmp_path / "made").exists()
+
+
+def test_a_release_gets_a_pip_index_that_leads_to_its_wheels(
+    forge, fake_program, tmp_path, monkeypatch
+):
+    fake_program("gh", 'echo "$*" > made')
+    monkeypatch.setenv("GITHUB_SHA", "0123456789abcdef")
+    monkeypatch.setenv("GITHUB_REF", "refs/tags/v1.2.3")
+    monkeypatch.setenv("GITHUB_SERVER_URL", "https://example.org")
+    monkeypatch.setenv("GH_REPO", "a/andesite")
+    records.write(tmp_path / "artifacts" / gate.PLAN_FILE, plan.make("release"))
+    wheel = "andesite_device_sm_90a-1.2.3-py3-none-any.whl"
+    (tmp_path / "dist").mkdir()
+    (tmp_path / "dist" / wheel).write_bytes(b"kernels")
+    assert forge("ci", "release").returncode == 0
+    assert (tmp_path / "made").read_text().endswith(f" dist/{wheel} dist/simple.tar.gz\n")
+    with tarfile.open(tmp_path / "dist/simple.tar.gz") as tar:
+        assert b'href="andesite-device-sm-90a/"' in tar.extractfile("simple/index.html").read()
+        page = tar.extractfile("simple/andesite-device-sm-90a/index.html").read().decode()
+    digest = hashlib.sha256(b"kernels").hexdigest()
+    address = f"https://example.org/a/andesite/releases/download/v1.2.3/{wheel}"
+    assert f'href="{address}#sha256={digest}"' in page
 
 
 @pytest.mark.parametrize("file", WORKFLOWS, ids=lambda file: file.name)

@@ -3,13 +3,14 @@
 import os
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
 from andesite_forge import apt
 from andesite_forge.errors import ForgeError
 from andesite_forge.installing.index import Bundled, Package, Release, package_name
-from andesite_forge.packages import components, deb, formats, packagers, versions
+from andesite_forge.packages import components, deb, formats, manylinux, packagers, versions, wheels
 from andesite_forge.packages.payload import Payload
 from andesite_targets import parse_list
 
@@ -76,6 +77,43 @@ def test_only_a_development_build_does_without_a_format(monkeypatch, capsys):
     for text, release in (("RPM", development), ("", development._replace(version="1.2.0"))):
         with pytest.raises(ForgeError, match="there is no rpmbuild"):
             formats.choose(text, release)
+
+
+@pytest.mark.parametrize(
+    ("layout", "says"),
+    [
+        (wheels.LAYOUT, "there is no Python with scikit-build-core"),
+        ("bin lib64 include share", "this build's are bin lib64 include share"),
+    ],
+)
+def test_only_a_development_build_does_without_wheels(capsys, layout, says):
+    development = Release("1.2.0.dev20260101000000", "b1", "x86_64", NEW_YEAR)
+    official, python = development._replace(version="1.2.0"), Path(shutil.which("false"))
+    assert not formats.has_wheels("", development, python, layout)
+    assert re.match(f"Leaving out wheels: .*{says}", capsys.readouterr().out)
+    assert not formats.has_wheels("deb", official, python, layout)
+    for text, release in (("WHL", development), ("", official)):
+        with pytest.raises(ForgeError, match=says):
+            formats.has_wheels(text, release, python, layout)
+
+
+@pytest.mark.parametrize(
+    ("needs", "tag"),
+    [
+        (
+            {"libc.so.6": ["GLIBC_2.2.5", "GLIBC_2.17"], "ld-linux-x86-64.so.2": []},
+            "manylinux_2_28",
+        ),
+        ({"libc.so.6": ["GLIBC_2.9", "GLIBC_2.34"], "libz.so.1": []}, "manylinux_2_34"),
+        ({"libc.so.6": ["GLIBC_ABI_DT_RELR"]}, "manylinux_2_36"),
+        ({"libc.so.6": ["GLIBC_2.28"], "libstdc++.so.6": ["GLIBCXX_3.4.30"]}, "manylinux_2_35"),
+        ({"libstdc++.so.6": ["GLIBCXX_3.4.99"]}, "linux"),
+        ({"libc.so.6": ["GLIBC_PRIVATE"]}, "linux"),
+        ({"libc.so.6": ["GLIBC_2.28"], "libzstd.so.1": []}, "linux"),
+    ],
+)
+def test_a_wheels_tag_follows_the_symbols_in_use(needs, tag):
+    assert manylinux.tag(needs, "x86_64") == f"{tag}_x86_64"
 
 
 @pytest.mark.parametrize(("way", "installed"), [(["sudo"], ["createrepo-c"]), (None, [])])

@@ -12,7 +12,8 @@ from andesite_forge.errors import ForgeError, UsageError
 from andesite_forge.machine import SOURCE_DIR
 from andesite_targets import TargetError, TargetId, parse_list, processors
 
-EVERYTHING = ["targets", "simulator", "runtime", "device", "primitives", "kernels", "dispatcher"]
+KERNELS_AND_ABOVE = ["kernels", "dispatcher", "python"]
+EVERYTHING = ["targets", "simulator", "runtime", "device", "primitives", *KERNELS_AND_ABOVE]
 COMMON = ["gfx94X-dcgpu", "gfx110X-dgpu", "gfx125X-dcgpu"]
 ASAN = ["gfx908:xnack+", "gfx90a:xnack+", "gfx942:xnack+", "gfx950:xnack+"]
 KERNEL = "projects/kernels/src/gemm/portable.cpp"
@@ -41,7 +42,7 @@ def test_the_output_is_a_matrix_and_nothing_else(forge, tmp_path):
         "family": "gfx950-dcgpu",
         "targets": ["gfx950"],
         "sanitizer": "",
-        "projects": ["kernels", "dispatcher"],
+        "projects": KERNELS_AND_ABOVE,
         "tier": "quick",
         "origin": "simulated",
         "runner": "",
@@ -73,10 +74,14 @@ def test_bad_input_is_named(forge, arguments, status, says):
 @pytest.mark.parametrize(
     ("path", "projects"),
     [
-        ("projects/dispatcher/src/plan.cpp", ["dispatcher"]),
-        (KERNEL, ["kernels", "dispatcher"]),
-        ("shared/device/CMakeLists.txt", ["device", "primitives", "kernels", "dispatcher"]),
-        ("projects/primitives/include/andesite/primitives.hpp", ["primitives", "dispatcher"]),
+        ("projects/dispatcher/src/plan.cpp", ["dispatcher", "python"]),
+        ("projects/python/src/andesite/__init__.py", ["python"]),
+        (KERNEL, KERNELS_AND_ABOVE),
+        ("shared/device/CMakeLists.txt", ["device", "primitives", *KERNELS_AND_ABOVE]),
+        (
+            "projects/primitives/include/andesite/primitives.hpp",
+            ["primitives", "dispatcher", "python"],
+        ),
         ("shared/runtime/src/pack.cpp", EVERYTHING[2:]),
         ("projects/simulator/src/core/wave.hpp", EVERYTHING[1:]),
         ("shared/targets/targets.json", EVERYTHING),
@@ -137,7 +142,7 @@ def test_a_test_dependency_selects_tests_but_rebuilds_nothing(monkeypatch):
     ],
 )
 def test_every_spelling_of_the_list_means_the_same(data):
-    assert selected(data) == ["kernels", "dispatcher"]
+    assert selected(data) == KERNELS_AND_ABOVE
 
 
 @pytest.mark.parametrize("option", ["--name-status", "--name-only --no-renames"])

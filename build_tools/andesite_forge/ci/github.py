@@ -13,6 +13,7 @@ from andesite_forge import steps
 from andesite_forge.ci import changes, plan
 from andesite_forge.errors import ForgeError
 from andesite_forge.machine import SOURCE_DIR
+from andesite_forge.packages import pip_index
 from andesite_targets import parse_list, parse_sanitizer
 
 
@@ -97,11 +98,18 @@ def plan_of_event() -> plan.Plan:
     return plan.make(event, changed, labels, None, plan.parse_runners(runners))
 
 
+def _assets(packages: Path, tag: str) -> list[Path]:
+    """A release holds no folders. pip's index must be served from elsewhere, so it leads here."""
+    if wheels := list(packages.glob("*.whl")):
+        repository = f"{variable('GITHUB_SERVER_URL')}/{variable('GH_REPO')}"
+        pip_index.write(wheels, packages, f"{repository}/releases/download/{tag}")
+    for folder in [each for each in packages.iterdir() if each.is_dir()]:
+        shutil.make_archive(str(folder), "gztar", packages, folder.name)
+    return sorted(file for file in packages.iterdir() if file.is_file())
+
+
 def release(made: plan.Plan, packages: Path) -> None:
     """Makes a GitHub release of the packages. gh shows it only once every file has arrived."""
-    for folder in [each for each in packages.iterdir() if each.is_dir()]:  # a release has none
-        shutil.make_archive(str(folder), "gztar", packages, folder.name)
-    files = sorted(file for file in packages.iterdir() if file.is_file())
     commit = variable("GITHUB_SHA")
     if made.release == "release":
         tag = variable("GITHUB_REF").removeprefix("refs/tags/")
@@ -122,4 +130,5 @@ def release(made: plan.Plan, packages: Path) -> None:
         if {"tagName": tag} in json.loads(steps.output_of(listing)):
             steps.say(f"{tag} exists: nothing was committed since then.")
             return
+    files = _assets(packages, tag)
     steps.say(steps.output_of(["gh", "release", "create", tag, "--title", tag, *options, *files]))

@@ -179,7 +179,8 @@ def make(
                 continue
             name = family + first.slug.removeprefix(first.processor.name)
             # No shard may be empty, and a subproject may have no GPU test beside that of the pack.
-            most = 1 if origin == "built" else len(members) if wishes.projects else _SHARDS[tier]
+            has_few = wishes.projects or len(projects) == 1
+            most = 1 if origin == "built" else len(members) if has_few else _SHARDS[tier]
             lane = Lane(
                 name=f"{name}-{VARIANTS[sanitizer]}" if sanitizer else name,
                 family=family,

@@ -12,7 +12,7 @@ from pathlib import Path
 from andesite_forge.errors import ForgeError
 from andesite_forge.installing.index import Bundled, Index, Package, Release, package_name
 from andesite_forge.machine import SOURCE_DIR
-from andesite_forge.packages import binaries, components, folder, formats, versions
+from andesite_forge.packages import binaries, components, folder, formats, versions, wheels
 from andesite_forge.packages.payload import Payload
 from andesite_targets import parse_target_id
 
@@ -21,9 +21,9 @@ _DEFAULT_MAINTAINER = "The Andesite authors <andesite@example.org>"
 
 def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("staging", "out", "source-id"):
+    for name in ("staging", "out", "source-id", "wheel-python"):
         parser.add_argument(f"--{name}", type=Path, required=True)
-    for name in ("version", "release", "machine", "variant", "formats"):
+    for name in ("version", "release", "machine", "variant", "formats", "layout"):
         parser.add_argument(f"--{name}", required=True)
     parser.add_argument("--targets", nargs="*", default=[])
     parser.add_argument("--bundled", nargs="*", default=[], metavar="PROJECT=VERSION")
@@ -101,12 +101,20 @@ def _package(options: argparse.Namespace) -> None:
             library.chmod(0o644)
     if not options.variant:  # a sanitizer's reports need the symbols at hand
         _split_symbols(options.staging)
-    orders = [(payload, kind) for payload in _payloads(options, release) for kind in kinds]
+    payloads = list(_payloads(options, release))
+    plain = (each for each in payloads if each.package.component != wheels.HOST_COMPONENT)
+    orders = [(payload, kind) for payload in plain for kind in kinds]
     if not orders:
         raise ForgeError("this build installs nothing, so there is nothing to package")
+    python = options.wheel_python
+    # A sanitizer's runtime must be loaded before Python is, so it gets no wheels.
+    if not options.variant and formats.has_wheels(options.formats, release, python, options.layout):
+        joined = options.staging / "host-wheel"
+        orders += [(each, wheels.KIND) for each in wheels.payloads(payloads, joined)]
     with folder.drafts(options.out) as pending:
-        new = Index(release, _maintainer(), {}).with_packages(formats.write_all(orders, pending))
-        folder.report(folder.publish(new, pending, options.out), options.out)
+        written = formats.write_all(orders, pending, python)
+        new = Index(release, _maintainer(), {}).with_packages(written)
+        folder.report(folder.publish(new, pending, options.out, python), options.out)
 
 
 if __name__ == "__main__":

@@ -56,6 +56,7 @@ _HOST = {
     "tests": Role(
         "test programs", "devel", ("runtime", "simulator", "tools"), ("GoogleTest", *_COMMON)
     ),
+    "python": Role("Python package", "python"),
     "debug": Role("debug symbols", "debug", ("runtime",)),
 }
 

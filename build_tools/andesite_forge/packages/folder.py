@@ -6,7 +6,7 @@ import fcntl
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -14,13 +14,14 @@ from andesite_forge.errors import ForgeError
 from andesite_forge.installing import index
 from andesite_forge.installing.index import Index, Package, package_name
 from andesite_forge.installing.sources import Offer, sha256_of
-from andesite_forge.packages import formats, installer, sbom, versions
+from andesite_forge.packages import formats, installer, pip_index, sbom, versions, wheels
 from andesite_forge.packages.payload import Payload
 from andesite_forge.steps import say
 from andesite_targets import VARIANTS, can_sanitize, families, parse_list
 
 SUMS = "SHA256SUMS"
 _DRAFTS = ".andesite-drafts"
+_ALL_DEVICES = f"{wheels.ALL_DEVICES.replace('-', '_')}-*.whl"
 
 
 @contextmanager
@@ -113,6 +114,24 @@ def _write_repository(kind: str, held: Index, folder: Path, pending: Path) -> No
             Path(scratch, name).rename(pending / name)
 
 
+def _wheels(held: Index) -> list[Package]:
+    return [each for each in held.packages.values() if wheels.KIND in each.files]
+
+
+def _write_pip_index(held: Index, folder: Path, pending: Path, python: Path | None) -> None:
+    """With the wheel `andesite-device-all`, which also changes with the folder."""
+    names = [each.files[wheels.KIND].name for each in _wheels(held)]
+    files = [pending / name if (pending / name).exists() else folder / name for name in names]
+    devices = [each.name for each in _wheels(held) if each.target]
+    if devices and wheels.can_build(python, wheels.ALL_DEVICES, required=_is_official(held)):
+        assert python
+        with tempfile.TemporaryDirectory(dir=pending) as scratch:
+            made = wheels.write_all_devices(python, devices, held.release, Path(scratch))
+            files.append(made.rename(pending / made.name))
+    if files:
+        pip_index.write(files, pending)
+
+
 def _write_descriptions(held: Index, pending: Path) -> None:
     texts = {
         installer.FILE_NAME: installer.text(),
@@ -120,6 +139,7 @@ def _write_descriptions(held: Index, pending: Path) -> None:
         index.FILE_NAME: index.to_json(held.to_fields()),
     }
     sums = {file.name: file.sha256 for file in held.files()}
+    sums |= {file.name: sha256_of(file) for file in pending.glob(_ALL_DEVICES)}
     for name, text in texts.items():
         (pending / name).write_text(text, encoding="utf-8")
         sums[name] = sha256_of(pending / name)
@@ -135,16 +155,18 @@ def _remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
-def publish(new: Index, pending: Path, folder: Path) -> Index:
+def publish(new: Index, pending: Path, folder: Path, wheel_python: Path | None = None) -> Index:
     """Moves the packages of `new` from the drafts into their folder, and describes it anew."""
     earlier = index.read(folder) if (folder / index.FILE_NAME).exists() else None
     held = _joined(earlier, new, folder) if earlier else new
     held = held.with_packages(formats.write_all(_metapackages(held), pending))
     for kind in formats.REPOSITORIES:
         _write_repository(kind, held, folder, pending)
+    _write_pip_index(held, folder, pending, wheel_python)
     _write_descriptions(held, pending)
 
     metadata = [name for each in formats.REPOSITORIES.values() for name in each.names]
+    metadata += [pip_index.FOLDER, *(file.name for file in folder.glob(_ALL_DEVICES))]
     for name in metadata if earlier else ():
         _remove(folder / name)
     for file in sorted(pending.iterdir(), key=lambda file: file.name == index.FILE_NAME):
@@ -155,13 +177,14 @@ def publish(new: Index, pending: Path, folder: Path) -> Index:
     return held
 
 
-def merge(places: Sequence[str], folder: Path) -> Index:
+def merge(places: Sequence[str], folder: Path, wheel_python: Callable[[], Path | None]) -> Index:
     """Joins the outputs of several runs, which may be folders or URLs."""
     offer = Offer(places)
     with drafts(folder) as pending:
         for file in offer.index.files():
             offer.fetch(file, pending / file.name)
-        return publish(offer.index, pending, folder)
+        has_wheels = _wheels(offer.index) or any(folder.glob("*.whl"))
+        return publish(offer.index, pending, folder, wheel_python() if has_wheels else None)
 
 
 def report(held: Index, folder: Path) -> None:

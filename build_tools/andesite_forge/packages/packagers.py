@@ -1,4 +1,4 @@
-"""Sets up the programs that make and check .deb and .rpm packages. Tarballs need none of them."""
+"""Sets up the programs that make and check packages. Tarballs need none of them."""
 
 from __future__ import annotations
 
@@ -7,7 +7,8 @@ import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from andesite_forge import apt, conda, setup
+from andesite_forge import apt, conda, environments, setup, steps
+from andesite_forge.errors import ForgeError
 
 # Each program, and Debian's package of it.
 _MAKERS = {"apt-ftparchive": "apt-utils", "createrepo_c": "createrepo-c", "rpmbuild": "rpm"}
@@ -33,6 +34,15 @@ def provide(logs: Path, *, required: bool) -> None:
     _from_apt(_MAKERS, logs, required=required)
     if required:
         conda.provide_program("rpmbuild", logs)
+
+
+def wheel_python(logs: Path) -> Path | None:
+    """None where it cannot be set up, as without a network. The packager then fails, or says so."""
+    try:
+        return environments.wheel_python(logs)
+    except ForgeError as error:
+        steps.say(f"scikit-build-core, which makes the wheels, could not be set up: {error}")
+        return None
 
 
 def provide_for_tests(logs: Path) -> None:

@@ -24,10 +24,11 @@ class Payload(NamedTuple):
         """Lays the files out below a prefix, with the package's own copyright file."""
         if self.tree:
             shutil.copytree(self.tree, prefix / variant_folder(self.package.variant), symlinks=True)
+        write(self.docs(prefix) / "copyright", self.copyright_text())
+
+    def copyright_text(self) -> str:
         license_text = (SOURCE_DIR / "LICENSE").read_text(encoding="utf-8")
-        write(
-            self.docs(prefix) / "copyright", components.copyright_text(self.package, license_text)
-        )
+        return components.copyright_text(self.package, license_text)
 
     def public_sonames(self) -> dict[str, list[str]]:
         """The libraries that the system's loader finds, with their symbol versions."""

@@ -32,10 +32,11 @@ list(TRANSFORM llvm_archives PREPEND "${llvm_folder}/")
 
 find_package(Threads REQUIRED)
 find_library(ANDESITE_ZLIB z HINTS "${llvm_folder}" REQUIRED)
-find_library(ANDESITE_ZSTD zstd HINTS "${llvm_folder}" REQUIRED)
+# A manylinux wheel may count on the system's zlib, but not on its zstd.
+find_library(ANDESITE_ZSTD_LIBRARY NAMES libzstd.a zstd HINTS "${llvm_folder}" REQUIRED)
 
 add_library(andesite-sim-llvm INTERFACE)
 target_include_directories(andesite-sim-llvm SYSTEM INTERFACE "${llvm_headers}")
 target_link_libraries(andesite-sim-llvm INTERFACE
-  ${llvm_archives} "${ANDESITE_ZLIB}" "${ANDESITE_ZSTD}" Threads::Threads ${CMAKE_DL_LIBS})
+  ${llvm_archives} "${ANDESITE_ZLIB}" "${ANDESITE_ZSTD_LIBRARY}" Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(andesite-sim-llvm INTERFACE LINKER:--gc-sections,--as-needed)
