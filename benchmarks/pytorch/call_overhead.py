@@ -60,14 +60,14 @@ def rows() -> dict[str, tuple[Call, Call]]:
 def main() -> int:
     if not torch.cuda.is_available():
         sys.exit("call_overhead: PyTorch sees no GPU")
-    print(f"{'':<20} Andesite  PyTorch")
+    print(f"{'Host us a call':<20} Andesite  PyTorch")
     times = []
     for name, (ours, theirs) in rows().items():
         torch.testing.assert_close(torch.clone(ours()), theirs())
         times.append(race([ours, theirs]))
         print(f"{name:<20} {times[-1][0]:8.1f} {times[-1][1]:8.1f}")
     card, python = torch.cuda.get_device_name(), sys.version.split()[0]
-    print(f"Host microseconds a call. {card} (hardware), PyTorch {torch.__version__}, Python {python}.")
+    print(f"{card} (hardware), PyTorch {torch.__version__}, Python {python}.")
     return int(times[0][0] > LIMIT_MICROSECONDS)
 
 

@@ -82,7 +82,9 @@ def test_sort_is_stable(kind, shape, descending):
     places = torch.arange(shape[-1]).expand(shape)
     keys = scattered(keys, random.Random(5))
     results = kind.call(andesite.sort, keys, places, descending=descending)
-    for actual, expected in zip(results, keys.sort(stable=True, descending=descending), strict=True):
+    for actual, expected in zip(
+        results, keys.sort(stable=True, descending=descending), strict=True
+    ):
         expect_equal(actual, expected)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import enum
+from collections.abc import Sequence
 from ctypes import (
     c_char_p,
     c_double,
@@ -15,7 +16,7 @@ from ctypes import (
     c_uint64,
     c_void_p,
 )
-from typing import Any
+from typing import Any, ClassVar
 
 EPILOGUE_OPS = 8
 
@@ -71,7 +72,7 @@ class Operator(enum.IntEnum):
 class Sized(ctypes.Structure):
     """A struct that starts with its own size."""
 
-    _fields_ = (("size", c_size_t),)
+    _fields_: ClassVar[Sequence[Any]] = (("size", c_size_t),)
 
     def __init__(self, **members: object) -> None:
         super().__init__(ctypes.sizeof(self), **members)

@@ -47,7 +47,8 @@ class _Staged:
         if packed:
             self.copy = np.asarray(bits, order="C")
         else:
-            self.copy = bits[(*(slice(None if stride else 1) for stride in bits.strides), ...)]
+            without_repeats = (*(slice(None if stride else 1) for stride in bits.strides), ...)
+            self.copy = bits[without_repeats]
             if not (self.copy.flags.c_contiguous or self.copy.flags.f_contiguous):
                 self.copy = self.copy.copy(order="K")
         strides = np.broadcast_to(self.copy, bits.shape).strides

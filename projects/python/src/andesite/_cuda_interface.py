@@ -39,7 +39,9 @@ def borrow(array: Any, name: str) -> View:
             )
         layout = layout._replace(strides=tuple(int(stride) // dtype.size for stride in strides))
     if (stream := interface.get("stream")) is not None:
-        _runtime.synchronize(_runtime.DEFAULT_STREAM if stream == _LEGACY_DEFAULT_STREAM else stream)
+        _runtime.synchronize(
+            _runtime.DEFAULT_STREAM if stream == _LEGACY_DEFAULT_STREAM else stream
+        )
     return View(pointer, layout, None, not read_only)
 
 

@@ -24,7 +24,10 @@ def _recipe(a: Any, b: Any, keywords: dict[str, Any], stack: contextlib.ExitStac
     given = bound.arguments
     arrays, settings = _gemm.arguments(
         (a, b, offsets, given["out"]),
-        *(given[name] for name in ("scale_a", "scale_b", "bias", "epilogue")),
+        given["scale_a"],
+        given["scale_b"],
+        given["bias"],
+        given["epilogue"],
         tuple(given[name] for name in Settings._fields[: Settings._fields.index("factor_a")]),
     )
     views = list(map(_without_data, arrays, GEMM.names))

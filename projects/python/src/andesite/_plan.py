@@ -69,7 +69,9 @@ class Plan:
         names = [*layouts, *([] if recipe.boundaries is None else [BOUNDARIES])]
         members = _abi.OPERANDS[recipe.family]
         # Padding is filled with zeros, which makes the absent members null.
-        packing = struct.Struct("N" + "".join("P" if m in recipe.members else "8x" for m in members))
+        packing = struct.Struct(
+            "N" + "".join("P" if m in recipe.members else "8x" for m in members)
+        )
         self._pack, self._size = packing.pack, packing.size
         self._arrange = operator.itemgetter(
             *(names.index(recipe.members[m]) for m in members if m in recipe.members)

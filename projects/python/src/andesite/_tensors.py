@@ -61,7 +61,9 @@ class _Call:
 
 
 @functools.lru_cache(maxsize=REMEMBERED_CALLS)
-def _call_for(operation: Operation, settings: Any, *tensors: tuple[Any, ...] | None) -> _Call | None:
+def _call_for(
+    operation: Operation, settings: Any, *tensors: tuple[Any, ...] | None
+) -> _Call | None:
     """None if an operand must be made contiguous first."""
     layouts, devices = {}, {}
     for name, tensor in zip(operation.names, tensors, strict=False):

@@ -48,7 +48,8 @@ class DataType(NamedTuple):
             import ml_dtypes
         except ImportError as error:
             raise TypeError(f"a NumPy array of {self.name} needs the package ml_dtypes") from error
-        return np.dtype(getattr(ml_dtypes, self.name))
+        scalar: type[np.generic] = getattr(ml_dtypes, self.name)
+        return np.dtype(scalar)
 
 
 TYPES = {
