@@ -1,0 +1,121 @@
+"""The public functions in terms of the operators. Dynamo traces all that is here."""
+
+from __future__ import annotations
+
+import numbers
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+
+from andesite._shapes import NUMBERS
+from andesite._types import DTypeLike, data_type
+from andesite.epilogue import Op
+from andesite.torch._gemm_operators import encode
+
+_FLAGS = ("batch_invariant", "fast_accumulation", "allow_tf32", "stream_k")
+_LARGEST_INT = 2**63 - 1
+
+
+def _expect(value: Any, name: str, kind: Any, what: str) -> None:
+    """The dispatcher's own complaint would be a RuntimeError."""
+    if value is not None and (not isinstance(value, kind) or isinstance(value, bool)):
+        raise TypeError(f"`{name}` must be {what}, but it is of the type {type(value).__name__}")
+
+
+def _expect_tensors(arrays: dict[str, Any]) -> None:
+    for name, array in arrays.items():
+        _expect(array, name, torch.Tensor, "a tensor in a call that autograd or a compiler sees")
+
+
+def _dtype(given: DTypeLike, name: str) -> Any:
+    if given is None or isinstance(given, torch.dtype):
+        return given
+    return getattr(torch, data_type(given, f"`{name}`").name)
+
+
+def _product(
+    plain: Any,
+    fused: Any,
+    matrices: dict[str, Any],
+    *,
+    bias: Any,
+    out: Any,
+    out_dtype: DTypeLike,
+    epilogue: Sequence[Op],
+    **settings: Any,
+) -> Any:
+    optional = {"bias": bias}
+    for side in ("a", "b"):
+        scale = settings.pop(f"scale_{side}")
+        if isinstance(scale, NUMBERS):
+            settings[f"factor_{side}"] = float(scale)
+        else:
+            optional[f"scale_{side}"] = scale
+    _expect_tensors({**matrices, **optional, "out": out})
+    for index, op in enumerate(epilogue):
+        _expect_tensors({f"epilogue[{index}]": op.tensor})
+        for number in (op.factor, op.low, op.high):
+            _expect(number, f"epilogue[{index}]", NUMBERS, "made of numbers")
+    _expect(settings["kernel"], "kernel", str, "a string")
+    for name in ("max_workspace", "split_k"):
+        if settings.get(name) is not None:
+            _expect(settings[name], name, (int, numbers.Integral), "a whole number")
+            settings[name] = min(int(settings[name]), _LARGEST_INT)
+    for name in _FLAGS:
+        if name in settings:
+            settings[name] = bool(settings[name])
+    if out is not None and out_dtype is None:
+        out_dtype = out.dtype
+    settings["out_dtype"] = _dtype(out_dtype, "out_dtype")
+
+    if epilogue:
+        tensors, settings["kinds"], settings["numbers"] = encode(epilogue)
+        result = fused(*matrices.values(), tensors, **optional, **settings)
+    else:
+        result = plain(*matrices.values(), **optional, **settings)
+    if out is None:
+        return result
+    if out.shape != result.shape:
+        raise ValueError(
+            f"`out` has the shape {list(out.shape)}, but the result {list(result.shape)}"
+        )
+    if out.dtype != result.dtype:
+        raise TypeError(f"`out` is of {out.dtype}, but `out_dtype` is {result.dtype}")
+    return out.copy_(result)
+
+
+def gemm(a: Any, b: Any, **keywords: Any) -> Any:
+    ops = torch.ops.andesite
+    return _product(ops.gemm.default, ops.gemm_epilogue.default, {"a": a, "b": b}, **keywords)
+
+
+def grouped_gemm(a: Any, b: Any, offsets: Any, **keywords: Any) -> Any:
+    ops, matrices = torch.ops.andesite, {"a": a, "b": b, "offsets": offsets}
+    return _product(
+        ops.grouped_gemm.default, ops.grouped_gemm_epilogue.default, matrices, **keywords
+    )
+
+
+def quantize(x: Any, dtype: DTypeLike, *, block: Sequence[int] | None) -> Any:
+    if dtype is None:
+        raise TypeError("`dtype` must be an fp8 type or int8, and not None")
+    _expect(block, "block", (tuple, list), "a pair of numbers")
+    return torch.ops.andesite.quantize.default(x, _dtype(dtype, "dtype"), block=block)
+
+
+def reduce(x: Any, op: str, *, dtype: DTypeLike) -> Any:
+    return torch.ops.andesite.reduce.default(x, str(op), dtype=_dtype(dtype, "dtype"))
+
+
+def scan(x: Any, op: str, *, exclusive: bool, dtype: DTypeLike) -> Any:
+    return torch.ops.andesite.scan.default(
+        x, str(op), exclusive=bool(exclusive), dtype=_dtype(dtype, "dtype")
+    )
+
+
+def sort(keys: Any, values: Any, *, descending: bool) -> Any:
+    _expect_tensors({"keys": keys, "values": values})
+    if values is None:
+        return torch.ops.andesite.sort.default(keys, descending=bool(descending))
+    return torch.ops.andesite.sort_pairs.default(keys, values, descending=bool(descending))
