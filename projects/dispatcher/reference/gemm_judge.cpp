@@ -6,17 +6,21 @@
 #include <random>
 
 #include "andesite/reference/gemm_trial.hpp"
+#include "andesite/targets/target_id.hpp"
+#include "gemm_judging.hpp"
 
 namespace andesite::detail::reference {
 namespace {
 
 // Products that would take the host longer than this many multiplications are sampled.
 constexpr double full_check_limit = 3e8;
-constexpr int multiplications_per_element = 64;  // what judging one costs, besides its sum
 
-constexpr std::int64_t block = 128;
+}  // namespace
 
-// The first, the last, and one from every `step`.
+Architecture current_architecture() {
+  return parse_device_name(device_info(current_device().value())->target).processor->architecture;
+}
+
 std::vector<std::int64_t> sample(std::int64_t first, std::int64_t end, std::int64_t step,
                                  std::minstd_rand& random) {
   std::vector<std::int64_t> chosen{first};
@@ -27,16 +31,18 @@ std::vector<std::int64_t> sample(std::int64_t first, std::int64_t end, std::int6
   return chosen;
 }
 
-void read(std::vector<double>& values, std::int64_t count, auto&& element) {
-  values.resize(count);
-  for (std::int64_t at = 0; at < count; ++at) values[at] = element(at);
-}
-
 std::string element_name(const Index& index) {
   return fmt::format("C[{}][{}, {}]", index.batch, index.row, index.column);
 }
 
-}  // namespace
+Fault judge_element(const Index& index, double output, const Interval& expected,
+                    const NumberFormat& format) {
+  if (expected.admits(output, format)) return std::nullopt;
+  const auto middle = static_cast<double>((expected.low + expected.high) / 2);
+  const auto slack = static_cast<double>((expected.high - expected.low) / 2);
+  return fmt::format("{} is {}, but should be {} (within {:.3g}, before rounding)",
+                     element_name(index), output, middle, slack);
+}
 
 std::vector<GemmTrial::Band> GemmTrial::bands() const {
   std::vector<Band> bands;
@@ -54,25 +60,12 @@ std::vector<GemmTrial::Band> GemmTrial::bands() const {
 }
 
 void GemmTrial::read_row(Line& line, std::int64_t batch, std::int64_t row) const {
-  read(line.values, problem_.k, [&](std::int64_t at) { return a_.get({batch, row, at}); });
-  const andesite::Scale& scale = problem_.a_scale;
-  const auto factor = [&](std::int64_t at) {
-    return a_scale_.get({batch, scale.rows == 1 ? 0 : row, at});
-  };
-  if (scale.columns == 1) line.factor = factor(0);
-  if (scale.columns > 1) read(line.block_factors, scale.columns, factor);
+  read_row_of(line, problem_, a_, a_scale_, batch, row);
   bounds_.prepare(line);
 }
 
 void GemmTrial::read_column(Line& line, std::int64_t batch, std::int64_t column) const {
-  read(line.values, problem_.k, [&](std::int64_t at) { return b_.get({batch, at, column}); });
-  const andesite::Scale& scale = problem_.b_scale;
-  if (scale.rows == 1 && (scale.columns == 1 || scale.columns == problem_.n)) {
-    line.factor = b_scale_.get({batch, 0, scale.columns == 1 ? 0 : column});
-  } else if (scale.columns != 0) {
-    read(line.block_factors, scale.rows,
-         [&](std::int64_t at) { return b_scale_.get({batch, at, column / block}); });
-  }
+  read_column_of(line, problem_, b_, b_scale_, batch, column);
   bounds_.prepare(line);
 }
 
@@ -81,13 +74,7 @@ Fault GemmTrial::compare(const Index& index, const Line& row, const Line& column
   for (std::size_t op = 0; op < elements.size(); ++op) {
     if (!tensors_[op].empty()) elements[op] = tensors_[op].get(index);
   }
-  const Interval expected = bounds_.element(row, column, elements);
-  const double output = c_.get(index);
-  if (expected.admits(output, c_.format())) return std::nullopt;
-  const auto middle = static_cast<double>((expected.low + expected.high) / 2);
-  const auto slack = static_cast<double>((expected.high - expected.low) / 2);
-  return fmt::format("{} is {}, but should be {} (within {:.3g}, before rounding)",
-                     element_name(index), output, middle, slack);
+  return judge_element(index, c_.get(index), bounds_.element(row, column, elements), c_.format());
 }
 
 Fault GemmTrial::judge_blanks(const Band& band) {

@@ -6,7 +6,7 @@
 #include <random>
 #include <stdexcept>
 
-#include "andesite/targets/target_id.hpp"
+#include "gemm_judging.hpp"
 
 namespace andesite::detail::reference {
 namespace {
@@ -17,10 +17,6 @@ using Random = std::mt19937_64;
 // that, and neither is a NaN that has leaked from the inputs' gaps.
 constexpr std::uint8_t guard_byte = 0xfd;
 constexpr int guard_elements = 512;
-
-Architecture current_architecture() {
-  return parse_device_name(device_info(current_device().value())->target).processor->architecture;
-}
 
 MirroredMatrix input(Index extents, const andesite::Matrix& layout, int offset) {
   const auto distinct = [](std::int64_t extent, std::int64_t stride) {
