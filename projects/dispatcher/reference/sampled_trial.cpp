@@ -123,6 +123,7 @@ void SampledTrial::compute(const GemmBounds& bounds, std::int64_t batch,
 
 // A line runs along the axis whose elements are closer together.
 bool SampledTrial::has_rows_as_lines() const {
+  if (problem_.m == 1 || problem_.n == 1) return problem_.m == 1;
   return std::abs(problem_.c.column_stride) <= std::abs(problem_.c.row_stride);
 }
 

@@ -24,11 +24,7 @@ Entry read_entry(const JsonValue& json) {
   entry.gpu.compute_units = static_cast<int>(json.at("compute_units").integer(1, max_count));
   entry.shape = read_shape(json.at("problem"));
   entry.place = json.place();
-
-  // Null has a meaning, so a key that was mistyped must not pass for it.
-  const auto is_kernel = [](const JsonValue& each) { return files::lower_case(each.key()) == "kernel"; };
-  if (std::ranges::none_of(json.members(), is_kernel)) json.refuse("the entry lacks 'kernel'");
-  if (const JsonValue* kernel = json.find("kernel")) entry.kernel = kernel->text();
+  entry.kernel = files::trimmed(json.at("kernel").text());
   if (const JsonValue* parts = json.find("split_k")) {
     entry.split_k = static_cast<int>(parts->integer(0, max_count));
   }
@@ -118,10 +114,11 @@ const Entry* Record::find(const GpuKind& gpu, const Shape& shape) const {
   return nearest != nullptr && nearest->shape == shape ? nearest : nullptr;
 }
 
-// Of equals, the last in the file.
+// Fewer rows never need more tiles, so a larger M is the better guide. Of equals, the last in the file.
 const Entry* Record::find_nearest(const GpuKind& gpu, const Shape& shape) const {
   const auto distance = [&](const Entry& entry) {
-    return std::tuple(entry.shape.epilogue != shape.epilogue, std::abs(entry.shape.m - shape.m));
+    return std::tuple(entry.shape.epilogue != shape.epilogue, entry.shape.m < shape.m,
+ std::abs(entry.shape.m - shape.m));
   };
   const Entry* nearest = nullptr;
   for (const auto& [json, entry] : items_) {
@@ -141,7 +138,7 @@ std::optional<std::string> Record::complaint() const {
 
 std::optional<RecordLocation> record_location() {
   const std::string named = variable(record_variable);
-  if (named == "none") return std::nullopt;
+  if (named == no_record) return std::nullopt;
   if (!named.empty()) return RecordLocation{named, true};
   // The XDG rules pass over a relative path.
   fs::path data = variable("XDG_DATA_HOME");

@@ -16,7 +16,7 @@ class DeviceMatrix {
   DeviceMatrix(const Index& extents, const andesite::Matrix& layout, std::int64_t margin);
 
   // Repeats a random pattern of the values from `least` to 8, in eighths unless the type is an
-  // integer. Sums of their products are exact, so a single missing term shows.
+  // integer. Every type holds them, and sums of their products are exact.
   void fill(int least, unsigned seed);
   [[nodiscard]] double get(const Index& index) const;  // what fill() put there
 

@@ -12,6 +12,7 @@
 namespace andesite::detail::tuning {
 
 inline constexpr const char* record_variable = "ANDESITE_TUNING_RECORD";
+inline constexpr const char* no_record = "none";  // in place of a path
 inline constexpr std::uint64_t max_record_bytes = std::uint64_t{16} << 20;
 
 struct GpuKind {
@@ -24,7 +25,7 @@ struct GpuKind {
 struct Entry {
   GpuKind gpu;
   Shape shape;
-  std::optional<std::string> kernel{};  // none where nothing beat the default plan
+  std::string kernel{};
   int split_k = 0;
   bool stream_k = false;
   std::vector<std::string> also_tried{};  // kernels that were named to `tune`
@@ -44,6 +45,8 @@ class Record {
 
   // Throws what keep() would for a file that cannot be read or written.
   static Record open_for_writing(const std::filesystem::path& path);
+
+  [[nodiscard]] bool empty() const { return items_.empty(); }
 
   // Both may give null.
   [[nodiscard]] const Entry* find(const GpuKind& gpu, const Shape& shape) const;

@@ -19,8 +19,8 @@ struct Product {
   DataType a = DataType::f16;
   DataType b = DataType::f16;
   DataType c = DataType::f16;
-  std::string layout;                   // for A, B and C: r, c, or s for strided along both axes
-  std::vector<std::string> misaligned;  // "a", "b" or "c", if its lines are not whole 16 bytes
+  std::string layout{};                   // for A, B and C: r, c, or s for strided along both axes
+  std::vector<std::string> misaligned{};  // "a", "b" or "c", if its lines are not whole 16 bytes
   std::string a_scale = "none";         // or "line", which includes a tensor's, or "block"
   std::string b_scale = "none";
   gemm::Flags flags{};
@@ -31,7 +31,7 @@ struct Product {
 struct Shape {
   std::int64_t m = 0;
   Product product;
-  std::vector<std::string> epilogue;  // in the words of --epilogue
+  std::vector<std::string> epilogue{};  // in the words of --epilogue
 
   friend auto operator<=>(const Shape&, const Shape&) = default;
 };
