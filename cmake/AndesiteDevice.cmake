@@ -4,6 +4,25 @@
 set(ANDESITE_HIP_FLAGS "" CACHE STRING "More flags for device compiles with clang")
 set(ANDESITE_CUDA_FLAGS "" CACHE STRING "More flags for device compiles with nvcc")
 
+# These two functions are the one home of the kernels' flags: the library's JIT gets its own from them.
+function(andesite_hip_flags out target is_generic)
+  # Version 6 would need ROCm 6.3, so only generic targets, which have no other, get it.
+  set(version 5)
+  if(is_generic)
+    set(version 6)
+  endif()
+  # Without -fuse-cuid=none a code object would depend on the path of its source.
+  set(${out} -x hip -std=c++20 -O3 -Wall -Wextra -nogpuinc -nogpulib
+    --offload-device-only --no-gpu-bundle-output --offload-arch=${target}
+    -mcode-object-version=${version} -fuse-cuid=none PARENT_SCOPE)
+endfunction()
+
+function(andesite_cuda_flags out target)
+  string(REPLACE sm_ compute_ virtual ${target})
+  set(${out} -x cu -std=c++20 -O3 --expt-relaxed-constexpr -gencode=arch=${virtual},code=${target}
+    PARENT_SCOPE)
+endfunction()
+
 # Takes an installed ROCm's compiler if it suits these targets, and says so either way.
 function(_andesite_prefer_rocm)
   list(REMOVE_DUPLICATES ARGN)
@@ -36,17 +55,10 @@ function(_andesite_hip_command out target)
       "${target} needs clang and lld 22. Install clang-22 and lld-22, or set ANDESITE_HIP_COMPILER.")
   endif()
 
-  # Version 6 would need ROCm 6.3, so only generic targets, which have no other, get it.
   andesite_target_property(is_generic ${target} is_generic)
-  set(version 5)
-  if(is_generic)
-    set(version 6)
-  endif()
+  andesite_hip_flags(flags ${target} "${is_generic}")
   separate_arguments(more UNIX_COMMAND "${ANDESITE_HIP_FLAGS}")
-  # Without -fuse-cuid=none a code object would depend on the path of its source.
-  set(${out} "${ANDESITE_HIP_COMPILER}" -x hip -std=c++20 -O3 -Wall -Wextra -nogpuinc -nogpulib
-    --offload-device-only --no-gpu-bundle-output --offload-arch=${target}
-    -mcode-object-version=${version} -fuse-cuid=none ${more} PARENT_SCOPE)
+  set(${out} "${ANDESITE_HIP_COMPILER}" ${flags} ${more} PARENT_SCOPE)
 endfunction()
 
 function(_andesite_cuda_command out target)
@@ -55,10 +67,9 @@ function(_andesite_cuda_command out target)
   if(NOT ANDESITE_CUDA_COMPILER)
     message(FATAL_ERROR "${target} needs nvcc. Install CUDA 12 or later, or set ANDESITE_CUDA_COMPILER.")
   endif()
-  string(REPLACE sm_ compute_ virtual ${target})
+  andesite_cuda_flags(flags ${target})
   separate_arguments(more UNIX_COMMAND "${ANDESITE_CUDA_FLAGS}")
-  set(${out} "${ANDESITE_CUDA_COMPILER}" -x cu -std=c++20 -O3 --expt-relaxed-constexpr
-    -gencode=arch=${virtual},code=${target} ${more} PARENT_SCOPE)
+  set(${out} "${ANDESITE_CUDA_COMPILER}" ${flags} ${more} PARENT_SCOPE)
 endfunction()
 
 # Stops at configure time, by name, if the compiler cannot build the target.

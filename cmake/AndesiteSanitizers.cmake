@@ -97,6 +97,13 @@ function(_andesite_links_rocm_asan out target)
   set(${out} ${ANDESITE_ROCM_ASAN_${key}} PARENT_SCOPE)
 endfunction()
 
+# Only global memory is checked. Checks of LDS would move it to a heap that needs host calls, and
+# those of variables need constructors, which become kernels of their own. The JIT uses these too.
+set(ANDESITE_DEVICE_ASAN_FLAGS -fsanitize=address -gline-tables-only
+  -mllvm=-amdgpu-enable-sw-lower-lds=false -mllvm=-asan-globals=0 -mllvm=-asan-stack=0
+  -mllvm=-asan-constructor-kind=none)
+set(ANDESITE_DEVICE_ASAN_RUNTIME "${CMAKE_CURRENT_LIST_DIR}/asan_runtime.hip")
+
 # andesite_instrument_device_command(<variable> <target>)
 #
 # Under ASAN, turns a clang command for an xnack+ target into one that instruments.
@@ -104,11 +111,7 @@ function(andesite_instrument_device_command variable target)
   if(NOT ANDESITE_SANITIZER STREQUAL ASAN OR NOT target MATCHES ":xnack\\+")
     return()
   endif()
-  # Only global memory is checked. Checks of LDS would move it to a heap that needs host calls, and
-  # those of variables need constructors, which become kernels of their own.
-  set(instrumented ${${variable}} -fsanitize=address -gline-tables-only
-    -mllvm=-amdgpu-enable-sw-lower-lds=false -mllvm=-asan-globals=0 -mllvm=-asan-stack=0
-    -mllvm=-asan-constructor-kind=none)
+  set(instrumented ${${variable}} ${ANDESITE_DEVICE_ASAN_FLAGS})
   set(with_rocm ${instrumented})
   list(FIND with_rocm -nogpulib position)
   list(REMOVE_AT with_rocm ${position})
@@ -120,7 +123,7 @@ function(andesite_instrument_device_command variable target)
     message(FATAL_ERROR "ANDESITE_HARDWARE_TARGETS has ${target}, but with this compiler its ASAN "
       "kernels run only on the simulator. Set ROCM_PATH to a ROCm whose clang has asanrtl.bc.")
   else()
-    list(APPEND instrumented -include "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/asan_runtime.hip")
+    list(APPEND instrumented -include "${ANDESITE_DEVICE_ASAN_RUNTIME}")
   endif()
   set(${variable} ${instrumented} ${ANDESITE_PREFIX_MAPS}
     "-ffile-prefix-map=./${_andesite_to_sources}=" # as clang names what ccache has made relative

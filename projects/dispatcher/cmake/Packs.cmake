@@ -3,6 +3,7 @@
 # One pack for each target: the generator deals its instances into source files, those are compiled,
 # and the pack tool describes what came out. The instance lists are C++, so CMake knows only how many
 # files a family has. A family with a capability is left out where targets.json denies it.
+# Sets ANDESITE_BUILD_ID_FILE, which the target andesite-build-id writes.
 function(andesite_add_packs)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "LIBRARIES;FAMILIES")
   set(pack_root "${CMAKE_BINARY_DIR}/${ANDESITE_PACKDIR}")
@@ -14,6 +15,7 @@ function(andesite_add_packs)
   add_custom_command(OUTPUT "${build_id}" COMMAND ${generate} build-id "${build_id}"
     DEPENDS ${generate_DEPENDS} COMMENT "Writing the packs' build id" VERBATIM)
   add_custom_target(andesite-build-id DEPENDS "${build_id}")
+  set(ANDESITE_BUILD_ID_FILE "${build_id}" PARENT_SCOPE)
 
   foreach(target IN LISTS ANDESITE_GPU_TARGETS)
     andesite_target_slug(slug ${target})

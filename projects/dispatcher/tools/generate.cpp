@@ -16,13 +16,8 @@
 #include <map>
 #include <span>
 
-#include "andesite/gemm/finish/operation.hpp"
-#include "andesite/gemm/operation.hpp"
-#include "andesite/gemm/repack/operation.hpp"
-#include "andesite/gemm/table/operation.hpp"
+#include "andesite/jit/operations.hpp"
 #include "andesite/precompiled/build_id.hpp"
-#include "andesite/precompiled/operation.hpp"
-#include "andesite/quantize/operation.hpp"
 #include "andesite/targets/target_id.hpp"
 
 namespace andesite::detail {
@@ -55,19 +50,16 @@ class Sources {
     }
   }
 
-  template <class Operation>
-  void add(const Processor& processor) {
-    for (const auto& spec : Operation::instances(processor)) {
-      const auto found = families_.find(recipe_of(spec).family);
-      if (found == families_.end()) {
-        throw std::runtime_error(fmt::format("{} is of the family {}, which the build leaves out",
-                                             name_of(spec), recipe_of(spec).family));
-      }
-      auto& [shards, dealt] = found->second;
-      shards[dealt++ % shards.size()] += source_of(spec) + "\n";
-      index_.push_back(
-          fmt::format(R"({{"name": "{}", "symbol": "{}"}})", name_of(spec), symbol_of(spec)));
+  void add(const jit::KernelSource& kernel) {
+    const auto found = families_.find(kernel.family);
+    if (found == families_.end()) {
+      throw std::runtime_error(fmt::format("{} is of the family {}, which the build leaves out",
+                                           kernel.name, kernel.family));
     }
+    auto& [shards, dealt] = found->second;
+    shards[dealt++ % shards.size()] += kernel.text + "\n";
+    index_.push_back(
+        fmt::format(R"({{"name": "{}", "symbol": "{}"}})", kernel.name, kernel.symbol));
   }
 
   void write(const fs::path& folder) const {
@@ -94,37 +86,20 @@ class Sources {
   std::vector<std::string> index_;
 };
 
-std::string source_named(std::string_view name) {
-  const std::string_view operation = operation_of(name);
-  if (operation == precompiled::Spec::operation) {
-    return source_of(parse_name<precompiled::Spec>(name));
-  }
-  if (operation == gemm::repack::Spec::operation) {
-    return source_of(parse_name<gemm::repack::Spec>(name));
-  }
-  if (operation == gemm::finish::Spec::operation) {
-    return source_of(parse_name<gemm::finish::Spec>(name));
-  }
-  if (operation == gemm::table::Spec::operation) {
-    return source_of(parse_name<gemm::table::Spec>(name));
-  }
-  if (operation == quantize::Spec::operation) return source_of(parse_name<quantize::Spec>(name));
-  return source_of(parse_name<gemm::Spec>(name));
-}
-
 void run(std::span<const std::string> arguments) {
   if (arguments.size() >= 4 && arguments[0] == "sources") {
     Sources sources(arguments.subspan(3));
     const Processor& processor = *parse_target_id(arguments[1]).processor;
-    sources.add<gemm::Operation>(processor);
-    sources.add<gemm::finish::Operation>(processor);
-    sources.add<gemm::table::Operation>(processor);
-    sources.add<gemm::repack::Operation>(processor);
-    sources.add<precompiled::Operation>(processor);
-    sources.add<quantize::Operation>(processor);
+    for (const jit::AnyOperation& operation : jit::operations()) {
+      for (const std::string& name : operation.instances(processor)) {
+        sources.add(operation.source(name));
+      }
+    }
     sources.write(arguments[2]);
   } else if (arguments.size() >= 2 && arguments[0] == "source") {
-    for (const std::string& name : arguments.subspan(1)) fmt::print("{}", source_named(name));
+    for (const std::string& name : arguments.subspan(1)) {
+      fmt::print("{}", jit::operation_for(name).source(name).text);
+    }
   } else if (arguments.size() == 2 && arguments[0] == "build-id") {
     write_if_changed(arguments[1], fmt::format("{}\n", pack_build_id()));
   } else {

@@ -1,0 +1,31 @@
+"""Kernels that no pack ships, compiled and then run on the simulator."""
+
+import random
+
+from installation import TARGET, fields_of, names_in, succeeded
+
+LAYOUTS = {"k_major": "rc", "mn_major": "cr", "strided": "rc"}
+
+
+def test_random_specs_that_keep_the_rules_give_the_right_product(andesite):
+    sides = [16, 32, 48, 64, 96, 128]
+    fields = {
+        "la": list(LAYOUTS),
+        "lb": list(LAYOUTS),
+        "tile": [f"{m}x{n}x{k}" for m in sides for n in sides for k in (16, 32, 64, 128)],
+        "waves": ["1x1", "2x1", "1x2", "2x2", "3x1", "4x1"],
+        "stages": [1, 2],
+    }
+    shipped = andesite.shipped()
+    generator = random.Random(TARGET)
+    for dtype in ("bf16", "i8", "f32"):
+        model = next(name for name in shipped if name.startswith(f"gemm.v1.a-{dtype}."))
+        sweep = andesite.write({"version": 1, "kernels": [{"like": model, "fields": fields}]})
+        valid = names_in(andesite.gen(sweep, target=TARGET))
+        chosen = generator.sample([name for name in valid if name not in shipped], 3)
+        for name in names_in(andesite.pack(*chosen)):
+            spec = fields_of(name)
+            layout = LAYOUTS[spec["la"]][0] + LAYOUTS[spec["lb"]][1] + "r"
+            arguments = ["--dtype", dtype, "--layout", layout, "--kernel", name]
+            report = andesite.bench(*arguments, simulator=["--check", "races"])
+            assert succeeded(report)["kernel"] == name

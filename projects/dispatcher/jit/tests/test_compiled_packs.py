@@ -1,0 +1,24 @@
+"""What the real compiler makes of specs, for any target. Nothing is run."""
+
+import json
+
+from installation import SLUG, TARGET, succeeded
+
+
+def test_a_shipped_kernel_of_each_family_comes_out_as_in_the_build(andesite):
+    andesite.move()
+    shipped = andesite.shipped()
+    one_of_each = {kernel["object"].rpartition("-")[0]: name for name, kernel in shipped.items()}
+    report = succeeded(andesite.pack(*one_of_each.values()))
+    assert [kernel["name"] for kernel in report["kernels"]] == list(one_of_each.values())
+
+    ours, theirs = (
+        json.loads((folder / SLUG / "manifest.json").read_text())
+        for folder in (andesite.folder / "packs", andesite.packs)
+    )
+    assert ours["target"] == TARGET
+    assert ours["build_id"] == theirs["build_id"]
+    assert ours.get("sanitizer") == theirs.get("sanitizer")
+    for kernel in ours["kernels"]:
+        for key in ("symbol", "lds_bytes"):
+            assert kernel[key] == shipped[kernel["name"]][key]
