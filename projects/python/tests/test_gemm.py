@@ -206,8 +206,9 @@ def test_splits_get_their_workspace(kind, options):
 
 
 @for_kinds(GpuTensors)
-def test_batch_invariance_holds_at_any_address(kind):
-    a, b = normal(40, 512, dtype=torch.bfloat16), normal(24, 512, dtype=torch.bfloat16).T
+@pytest.mark.parametrize("dtype", [torch.bfloat16, E4M3, E4M3_FNUZ], ids=str)
+def test_batch_invariance_holds_at_any_address(kind, dtype):
+    a, b = normal(40, 512, dtype=dtype), normal(24, 512, dtype=dtype).T
     options = {"batch_invariant": True, "out_dtype": torch.float32}
     whole = kind.call(andesite.gemm, a, b, **options)
     for start in (8, 1):
