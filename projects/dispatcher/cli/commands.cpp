@@ -7,20 +7,14 @@
 #include "andesite/precompiled/build_id.hpp"
 #include "andesite/runtime/pack.hpp"
 #include "operations.hpp"
+#include "packs.hpp"
 
 namespace andesite::detail::cli {
 namespace {
 
+using dispatch::pack_for;
+using dispatch::pack_roots;
 using runtime::Pack;
-
-// The same folders as the library's: its version string lies inside it.
-std::vector<std::filesystem::path> pack_roots() {
-  return runtime::pack_roots_beside(andesite_version());
-}
-
-Pack pack_for(std::string_view device) {
-  return {runtime::find_pack(pack_roots(), device), pack_build_id()};
-}
 
 PackSummary summarize(const Pack& pack) {
   return {.target = to_string(pack.manifest().target),
@@ -73,7 +67,7 @@ Gpu use_gpu(int index) {
 
 InfoReport info() {
   InfoReport report{.version = andesite_version(), .build_id = std::string(pack_build_id())};
-  const std::vector<std::filesystem::path> roots = pack_roots();
+  const std::vector<std::filesystem::path>& roots = pack_roots();
   report.pack_roots.assign(roots.begin(), roots.end());
   for (const auto& location : runtime::installed_packs(roots)) {
     report.packs.push_back(inspect(location));
@@ -117,7 +111,7 @@ DescribeReport describe(const std::string& name, const std::optional<std::string
   DescribeReport report = tools_for(name).describe(name, wanted ? wanted->processor : nullptr);
   for (const auto& location : runtime::installed_packs(pack_roots())) {
     if (wanted && !runs_on(location.target, *wanted)) continue;
-    const Pack pack(location, pack_build_id());
+    const Pack pack = dispatch::open_pack(location, to_string(wanted.value_or(location.target)));
     if (const runtime::KernelRecord* kernel = pack.find_kernel(report.name)) {
       report.builds.push_back({to_string(location.target), kernel->resources});
     }

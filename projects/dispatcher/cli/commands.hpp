@@ -46,6 +46,13 @@ struct BenchRequest {
   bool descending = false;
 };
 
+struct ExplainRequest {
+  BenchRequest gemm;
+  std::optional<std::string> target;  // or else the device
+  int device = 0;
+  int compute_units = 0;
+};
+
 [[nodiscard]] std::vector<std::string> epilogue_names();
 // One, or those of the array, whose last is the largest.
 [[nodiscard]] std::vector<GemmProblem> gemm_problems_of(const BenchRequest& request,
@@ -60,6 +67,7 @@ struct BenchRequest {
                                       const std::optional<std::string>& target);
 [[nodiscard]] VerifyReport verify(int device);
 [[nodiscard]] BenchReport bench(const BenchRequest& request, int device);
+[[nodiscard]] Rendered explain(const ExplainRequest& request);
 
 // Makes the device current.
 [[nodiscard]] Gpu use_gpu(int index);

@@ -1,5 +1,5 @@
 // Reports for programs. docs/commands.md lists the keys, which later versions only add to.
-#include <nlohmann/json.hpp>
+#include "json.hpp"
 
 #include "andesite/gemm/problem.hpp"
 #include "andesite/precompiled/problem.hpp"
@@ -8,8 +8,6 @@
 
 namespace andesite::detail::cli {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 template <class T>
 Json or_null(const std::optional<T>& value) {
@@ -83,6 +81,8 @@ Json epilogue_json(const GemmProblem& problem) {
   return list;
 }
 
+}  // namespace
+
 Json problem_json(const GemmProblem& problem) {
   return {{"m", problem.m},
           {"n", problem.n},
@@ -124,6 +124,8 @@ Json problem_json(const PrimitiveProblem& problem) {
           {"k", problem.k},
           {"descending", problem.descending}};
 }
+
+namespace {
 
 Json json_of(const InfoReport& report) {
   const auto device_json = [](const InfoReport::Device& device) {

@@ -46,6 +46,25 @@ void add_pack_commands(Commands& commands) {
   add_text(command, "--target", given->target, "Check the kernel against this target's rules");
 }
 
+void add_explain_command(Commands& commands) {
+  const auto request = std::make_shared<ExplainRequest>();
+  CLI::App* command =
+      commands.add("explain", "Show which kernel a problem gets, and why not the others",
+                   [request] { return explain(*request); });
+  command->add_option("operation", request->gemm.operation, "What to explain [gemm]")
+      ->check(CLI::IsMember({"gemm"}));
+  add_device_option(command, request->device);
+  add_text(command, "--target", request->target, "Explain for this target; needs no GPU")
+      ->excludes("--device");
+  command
+      ->add_option("--compute-units", request->compute_units,
+                   "Of the GPU [the device's, or a well-known GPU's]")
+      ->transform(whole_number(1, 1 << 16));
+  add_gemm_problem_options(command, request->gemm);
+  add_plan_options(command, request->gemm.plan);
+  add_split_options(command, request->gemm.plan);
+}
+
 int finish(const Report& report, bool json) {
   Complaint error = std::visit([](const auto& each) { return each.error; }, report);
   if (!(std::cout << (json ? to_json(report) : to_text(report)) << std::flush)) {
@@ -63,6 +82,7 @@ int main(int argc, char** argv) {
   app.require_subcommand(0, 1);
   Commands commands(app);
   add_pack_commands(commands);
+  add_explain_command(commands);
   add_bench_command(commands);
 #if __has_include("tune_options.hpp")
   add_tune_command(commands);

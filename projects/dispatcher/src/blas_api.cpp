@@ -82,7 +82,9 @@ void multiply(const Call& call, const void* a, const void* b, void* c, andesite_
         .kind = gemm::EpilogueKind::add, .factor = call.beta, .tensor = problem.c};
     operands.tensors[1] = c;
   }
-  Plan<gemm::Operation>(problem, nullptr).launch(operands, nullptr, 0, stream);
+  // A call only enqueues, so it never waits for a compiler.
+  const Wishes wishes{.max_workspace_bytes = 0, .compiling = jit::Compiling::forbidden};
+  Plan<gemm::Operation>(problem, wishes).launch(operands, nullptr, 0, stream);
 }
 
 }  // namespace

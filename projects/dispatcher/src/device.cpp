@@ -3,34 +3,43 @@
 #include <memory>
 #include <string>
 
-#include "andesite/andesite.h"
-#include "andesite/precompiled/build_id.hpp"
+#include "packs.hpp"
 
 namespace andesite::detail::dispatch {
-namespace {
-
-// Worked out as the library is loaded, before the program can change its working directory.
-const auto& pack_roots = *new std::vector(runtime::pack_roots_beside(andesite_version()));
-
-}  // namespace
 
 Device::Device(const runtime::Driver& driver, const runtime::DeviceProperties& properties)
     : driver_(driver),
       ordinal_(driver.current_device()),
       context_(driver.current_context()),
-      pack_(driver, {runtime::find_pack(pack_roots, properties.target), pack_build_id()}),
-      machine_{pack_.pack().manifest().target.processor, properties.compute_units} {}
+      kernels_(driver, pack_for(properties.target)),
+      machine_{kernels_.manifest().target.processor, properties.compute_units} {}
 
 Device& Device::current() {
-  static std::mutex mutex;
-  static auto& devices = *new std::map<runtime::ContextId, std::unique_ptr<Device>>;
-
+  thread_local Device* latest = nullptr;
   const runtime::Driver& driver = runtime::driver();
   const runtime::ContextId context = driver.current_context();
-  const std::scoped_lock lock(mutex);
-  std::unique_ptr<Device>& device = devices[context];
-  if (!device) device.reset(new Device(driver, driver.properties(driver.current_device())));
-  return *device;
+  if (latest == nullptr || latest->context_ != context) latest = &of_context(driver, context);
+  return *latest;
+}
+
+// Opening a pack reads files, which only the threads of that device wait for.
+Device& Device::of_context(const runtime::Driver& driver, runtime::ContextId context) {
+  struct Slot {
+    std::mutex mutex;
+    std::unique_ptr<Device> device;
+  };
+  static std::mutex mutex;
+  static auto& slots = *new std::map<runtime::ContextId, Slot>;
+
+  std::unique_lock all(mutex);
+  Slot& slot = slots[context];
+  all.unlock();
+
+  const std::scoped_lock own(slot.mutex);
+  if (!slot.device) {
+    slot.device.reset(new Device(driver, driver.properties(driver.current_device())));
+  }
+  return *slot.device;
 }
 
 void Device::expect_current() const {

@@ -7,8 +7,8 @@
 #include <string_view>
 
 #include "andesite/runtime/driver.hpp"
-#include "andesite/runtime/loaded_pack.hpp"
 #include "andesite/spec/machine.hpp"
+#include "kernel_store.hpp"
 #include "planner.hpp"
 
 namespace andesite::detail::dispatch {
@@ -21,7 +21,7 @@ class Device {
 
   [[nodiscard]] const runtime::Driver& driver() const { return driver_; }
   [[nodiscard]] const Machine& machine() const { return machine_; }
-  [[nodiscard]] runtime::LoadedPack& pack() { return pack_; }
+  [[nodiscard]] KernelStore& kernels() { return kernels_; }
 
   // Throws Error(invalid_argument) if the calling thread has selected another device.
   void expect_current() const;
@@ -30,17 +30,19 @@ class Device {
   [[nodiscard]] Planner<Operation>& planner() {
     const std::scoped_lock lock(mutex_);
     std::shared_ptr<void>& slot = planners_[Operation::name];
-    if (!slot) slot = std::make_shared<Planner<Operation>>(pack_, machine_);
+    if (!slot) slot = std::make_shared<Planner<Operation>>(kernels_, machine_);
     return *static_cast<Planner<Operation>*>(slot.get());
   }
 
  private:
   Device(const runtime::Driver& driver, const runtime::DeviceProperties& properties);
 
+  static Device& of_context(const runtime::Driver& driver, runtime::ContextId context);
+
   const runtime::Driver& driver_;
   int ordinal_;
   runtime::ContextId context_;
-  runtime::LoadedPack pack_;
+  KernelStore kernels_;
   Machine machine_;
   std::mutex mutex_;
   std::map<std::string_view, std::shared_ptr<void>> planners_;

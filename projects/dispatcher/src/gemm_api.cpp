@@ -12,7 +12,8 @@ andesite_status andesite_gemm_plan_create(const andesite_gemm_problem* problem,
                                           andesite_plan** plan) {
   return guarded([&] {
     *require(plan, "plan") = nullptr;
-    *plan = new GemmPlan(read_problem(problem), options);
+    const auto given = read_problem(problem);
+    *plan = new GemmPlan(given, read_wishes(options, /*may_split=*/true));
   });
 }
 

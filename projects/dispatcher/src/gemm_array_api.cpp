@@ -1,6 +1,7 @@
 // The part of the C interface for arrays of GEMMs.
 #include <array>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -36,24 +37,29 @@ gemm::Array read_array(const andesite_gemm_problem* given, std::size_t count) {
 
 class ArrayPlan final : public andesite_plan {
  public:
-  ArrayPlan(gemm::Array array, const andesite_plan_options& options)
+  ArrayPlan(gemm::Array array, const Wishes& wishes)
       : array_(std::move(array)),
         device_(Device::current()),
         operands_(array_.problems().size()),
         validator_(operands_.size()) {
-    const Catalog<ArrayOperation> catalog(device_.pack().pack().manifest());
-    if (array_.is_empty()) {
-      if (options.kernel) static_cast<void>(catalog.find(options.kernel));
-      return;
-    }
-    const auto choice = options.kernel ? catalog.force(options.kernel, array_) : select(catalog);
-    for (const auto* candidate : {choice.best, choice.for_any_operands}) {
-      if (candidate == nullptr) continue;
-      by_preference_.push_back({candidate->spec, device_.pack().function(*candidate->record)});
-    }
-    table_ = load_kernel(device_.pack(), gemm::Array::table_kernel());
+    KernelStore& kernels = device_.kernels();
+    const Catalog<ArrayOperation> catalog(kernels.manifest());
+    const auto forced = wishes.kernel ? std::optional(catalog.named(*wishes.kernel)) : std::nullopt;
+    if (array_.is_empty()) return;
+
+    if (forced && array_.supports(forced->spec)) Catalog<ArrayOperation>::refuse(*forced, array_);
+    const auto choice = forced ? Catalog<ArrayOperation>::Choice{&*forced} : select(catalog);
     workspace_bytes = array_.workspace_bytes();
-    kernel_name = choice.best->record->name.c_str();
+    if (workspace_bytes > wishes.max_workspace_bytes) {
+      refuse_workspace("the table of an array of " + std::to_string(operands_.size()) + " problems",
+                       workspace_bytes, wishes.max_workspace_bytes);
+    }
+    for (const auto* kernel : {choice.best, choice.for_any_operands}) {
+      if (kernel == nullptr) continue;
+      by_preference_.push_back({kernel->spec, kernels.load(*kernel, wishes.compiling)});
+    }
+    table_ = kernels.packed(gemm::Array::table_kernel()).function;
+    kernel_name = by_preference_.front().loaded.name;
   }
 
   void launch(const andesite_gemm_operands* given, std::size_t count, void* workspace,
@@ -66,14 +72,14 @@ class ArrayPlan final : public andesite_plan {
     if (array_.is_empty()) return;
 
     const runtime::Driver& driver = device_.driver();
-    for (const auto& [spec, function] : by_preference_) {
+    for (const auto& [spec, loaded] : by_preference_) {
       if (!array_.accepts(spec, operands_)) continue;
       gemm::Array::Progress progress;
       while (!array_.is_written(progress)) {
         driver.launch(table_, array_.table_launch(spec, operands_, workspace, progress),
                       handle_of(stream));
       }
-      return driver.launch(function,
+      return driver.launch(loaded.function,
                            gemm::Array::launch(spec, workspace, progress, device_.machine()),
                            handle_of(stream));
     }
@@ -83,7 +89,7 @@ class ArrayPlan final : public andesite_plan {
  private:
   struct Kernel {
     gemm::Spec spec;
-    runtime::FunctionHandle function{};
+    LoadedKernel loaded;
   };
 
   // Nothing is repacked here, so a batch-invariant array sums as the kernel that takes everything.
@@ -133,7 +139,7 @@ andesite_status andesite_gemm_array_plan_create(const andesite_gemm_problem* pro
                                                 andesite_plan** plan) {
   return guarded([&] {
     *require(plan, "plan") = nullptr;
-    *plan = new ArrayPlan(read_array(problems, count), read_options(options));
+    *plan = new ArrayPlan(read_array(problems, count), read_wishes(options));
   });
 }
 

@@ -6,9 +6,9 @@
 #include <string>
 
 #include "andesite/andesite.h"
-#include "andesite/gemm/division.hpp"
 #include "boundary.hpp"
 #include "device.hpp"
+#include "wishes.hpp"
 
 // What the plans of all operations have in common.
 struct andesite_plan {
@@ -19,11 +19,6 @@ struct andesite_plan {
 };
 
 namespace andesite::detail::dispatch {
-
-// `given` may be null. Refuses values that mean nothing, and a split unless `may_split`.
-[[nodiscard]] andesite_plan_options read_options(const andesite_plan_options* given,
-                                                 bool may_split = false);
-[[nodiscard]] gemm::Split split_of(const andesite_plan_options& options);
 
 void check_workspace(const andesite_plan& plan, const void* workspace, std::size_t bytes);
 
@@ -48,19 +43,15 @@ class Plan final : public andesite_plan {
   using Problem = typename Operation::Problem;
   using Operands = typename Operation::Operands;
 
-  Plan(const Problem& problem, const andesite_plan_options* given_options) : problem_(problem) {
+  Plan(const Problem& problem, const Wishes& wishes) : problem_(problem) {
     // A wrong call is told so even where there is no GPU.
-    const andesite_plan_options options = read_options(given_options, /*may_split=*/true);
-    problem_.split = split_of(options);
+    problem_.split = wishes.split;
     Operation::validate(problem_);
 
     device_ = &Device::current();
-    Planner<Operation>& planner = device_->template planner<Operation>();
-    kernels_ = options.kernel ? planner.force(options.kernel, problem_) : planner.select(problem_);
+    kernels_ = device_->template planner<Operation>().plan(problem_, wishes);
     workspace_bytes = kernels_.workspace_bytes;
-    if (const auto* best = kernels_.by_preference.front().candidate) {
-      kernel_name = best->record->name.c_str();
-    }
+    if (const auto& best = kernels_.by_preference.front()) kernel_name = best->loaded.name;
   }
 
   void launch(const Operands& given, void* workspace, std::size_t bytes,
@@ -73,16 +64,16 @@ class Plan final : public andesite_plan {
       Operation::validate_workspace(problem_, given, workspace, workspace_bytes);
     }
 
-    for (const Kernel& kernel : kernels_.by_preference) {
-      if (kernel.candidate == nullptr) continue;
+    for (const std::optional<Kernel>& kernel : kernels_.by_preference) {
+      if (!kernel) continue;
       const Operands operands =
-          kernel.reads_copies ? kernels_.repacking->operands(given, workspace) : given;
-      if (!Operation::accepts(kernel.candidate->spec, operands)) continue;
-      if (kernel.reads_copies) {
+          kernel->reads_copies ? kernels_.repacking->operands(given, workspace) : given;
+      if (!Operation::accepts(kernel->spec, operands)) continue;
+      if (kernel->reads_copies) {
         device_->driver().launch(kernels_.repack, kernels_.repacking->launch(given, workspace),
                                  handle_of(stream));
       }
-      return enqueue(kernel, operands, static_cast<std::byte*>(workspace), handle_of(stream));
+      return enqueue(*kernel, operands, static_cast<std::byte*>(workspace), handle_of(stream));
     }
     refuse_alignment(
         *this, std::string(problem_.flags.batch_invariant ? " that sums in the same order" : "") +
@@ -99,11 +90,11 @@ class Plan final : public andesite_plan {
     problem.split = kernel.split;
     if (kernel.slots_offset) operands.partials = workspace + *kernel.slots_offset;
 
-    const auto& spec = kernel.candidate->spec;
+    const auto& spec = kernel.spec;
     const runtime::Driver& driver = device_->driver();
     const Machine& machine = device_->machine();
-    driver.launch(kernel.function, Operation::launch(spec, problem, operands, machine, driver),
-                  stream);
+    driver.launch(kernel.loaded.function,
+                  Operation::launch(spec, problem, operands, machine, driver), stream);
     if (kernel.slots_offset) {
       driver.launch(kernels_.finish, Operation::finishing_launch(spec, problem, operands, machine),
                     stream);

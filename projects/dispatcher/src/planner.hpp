@@ -1,39 +1,29 @@
 // Turns one operation's problems into kernels that are ready to launch on one device.
 #pragma once
 
-#include <algorithm>
 #include <array>
+#include <compare>
 #include <cstddef>
 #include <optional>
-#include <string_view>
+#include <string>
 
-#include "andesite/runtime/loaded_pack.hpp"
+#include "decision.hpp"
+#include "kernel_store.hpp"
 #include "memo.hpp"
-#include "routing.hpp"
 
 namespace andesite::detail::dispatch {
 
-inline constexpr std::size_t workspace_alignment = 256;
-
-// Throws Error(unsupported) if the pack lacks it.
-inline runtime::FunctionHandle load_kernel(runtime::LoadedPack& pack, std::string_view name) {
-  const runtime::Manifest& manifest = pack.pack().manifest();
-  if (const auto* record = find_kernel(manifest, name)) return pack.function(*record);
-  throw Error(ErrorKind::unsupported, not_in_pack(name, manifest.target));
-}
-
-// The workspace holds the copies, if there are any, and then the slots of a split.
 template <class Operation>
 struct ReadyKernels {
   struct Kernel {
-    const Candidate<Operation>* candidate = nullptr;
-    runtime::FunctionHandle function{};
+    typename Operation::Spec spec;
+    LoadedKernel loaded;
     bool reads_copies = false;  // and is launched after `repack`
     typename Operation::Split split{};
     std::optional<std::size_t> slots_offset{};  // if K is split, and `finish` is launched after it
   };
 
-  std::array<Kernel, 2> by_preference{};  // an unused place has no candidate
+  std::array<std::optional<Kernel>, 2> by_preference{};
   // Its problem may be that of an earlier plan, with other factors in the epilogue.
   std::optional<typename Operation::Repacking> repacking;
   runtime::FunctionHandle repack{};
@@ -41,70 +31,77 @@ struct ReadyKernels {
   std::size_t workspace_bytes = 0;
 };
 
+// A caller who names a kernel may have mended the cause of a failure. A record would run into it
+// again with each new size.
+inline Refusal failure_to_heed(KernelStore& kernels, const std::string& name, Basis basis) {
+  return basis == Basis::record ? kernels.past_failure(name) : std::nullopt;
+}
+
 template <class Operation>
 class Planner {
  public:
   using Problem = typename Operation::Problem;
   using Ready = ReadyKernels<Operation>;
 
-  Planner(runtime::LoadedPack& pack, const Machine& machine)
-      : pack_(pack), machine_(machine), router_(pack.pack().manifest(), machine) {}
+  Planner(KernelStore& kernels, const Machine& machine)
+      : kernels_(kernels), router_(kernels.manifest(), machine) {}
 
-  [[nodiscard]] const Catalog<Operation>& catalog() const { return router_.catalog(); }
-
-  [[nodiscard]] Ready select(const Problem& problem) {
-    if (Operation::is_empty(problem)) return {};
-    return selected_.get(Operation::key_of(problem),
-                         [&] { return load(router_.select(problem), problem); });
-  }
-
-  [[nodiscard]] Ready force(std::string_view name, const Problem& problem) {
-    if (!Operation::is_empty(problem)) return load(router_.force(name, problem), problem);
-    static_cast<void>(catalog().find(name));  // A wrong name is wrong whatever the problem.
-    return {};
+  [[nodiscard]] Ready plan(const Problem& problem, const Wishes& wishes) {
+    if (Operation::is_empty(problem)) {
+      // A wrong name is wrong whatever the problem.
+      if (wishes.kernel) static_cast<void>(router_.catalog().named(*wishes.kernel));
+      return {};
+    }
+    const bool may_compile = wishes.compiling == jit::Compiling::allowed;
+    return planned_.get(
+        {Operation::key_of(problem), wishes, may_compile ? 0 : kernels_.compiled_count()},
+        [&] { return plan_anew(problem, wishes); });
   }
 
  private:
-  Ready load(const Route<Operation>& route, const Problem& given) {
-    const auto& [kernels, repacking] = route;
-    Ready ready{.repacking = repacking};
-    auto& [best, fallback] = ready.by_preference;
-    if (repacking) {
-      ready.repack = load_kernel(pack_, repacking->kernel_name());
-      ready.workspace_bytes = repacking->workspace_bytes();
-    }
-    const std::size_t past_copies = (ready.workspace_bytes + workspace_alignment - 1) /
-                                    workspace_alignment * workspace_alignment;
-    best = add(ready, *kernels.best, repacking ? repacking->problem() : given, past_copies,
-               Operation::max_slot_bytes);
-    best.reads_copies = repacking.has_value();
-    // It gains nothing from copies. It seldom runs, so unless the caller asked for a split, it
-    // makes do with the workspace that there is.
-    if (kernels.for_any_operands != nullptr) {
-      fallback = add(ready, *kernels.for_any_operands, given, 0, ready.workspace_bytes);
-    }
+  struct Key {
+    typename Operation::Key problem;
+    Wishes wishes;
+    // A plan that may not compile gets a record's kernel once another plan has compiled it.
+    std::size_t compiled_kernels = 0;
+
+    friend auto operator<=>(const Key&, const Key&) = default;
+  };
+
+  Ready plan_anew(const Problem& problem, const Wishes& wishes) {
+    if (!wishes.kernel) tuning::log_call(problem);
+    const auto obtain = [&](const std::string& name, Basis basis) {
+      if (const Refusal failure = failure_to_heed(kernels_, name, basis)) {
+        throw Error(ErrorKind::unsupported, *failure);
+      }
+      static_cast<void>(kernels_.compiled(name, wishes.compiling));
+    };
+    const Decision<Operation> decision = Decider(router_, wishes, obtain).decide(problem);
+
+    Ready ready{.repacking = decision.best.repacking,
+                .workspace_bytes = decision.workspace_bytes()};
+    if (ready.repacking) ready.repack = kernels_.packed(ready.repacking->kernel_name()).function;
+    ready.by_preference[0] = load(ready, decision.best, problem);
+    if (decision.fallback) ready.by_preference[1] = load(ready, *decision.fallback, problem);
     return ready;
   }
 
-  // Settles the kernel's split, and makes room for its slots.
-  typename Ready::Kernel add(Ready& ready, const Candidate<Operation>& candidate, Problem problem,
-                             std::size_t offset, std::size_t room) {
-    problem.split = Operation::split_for(candidate.spec, problem, machine_, room);
-    typename Ready::Kernel kernel{.candidate = &candidate,
-                                  .function = pack_.function(*candidate.record),
-                                  .split = problem.split};
-    if (const std::size_t bytes = Operation::workspace_bytes(candidate.spec, problem, machine_)) {
-      kernel.slots_offset = offset;
-      ready.finish = load_kernel(pack_, Operation::finishing_kernel(problem));
-      ready.workspace_bytes = std::max(ready.workspace_bytes, offset + bytes);
+  typename Ready::Kernel load(Ready& ready, const Route<Operation>& route, const Problem& problem) {
+    typename Ready::Kernel kernel{
+        .spec = route.kernel.spec,
+        .loaded = kernels_.load(route.kernel, jit::Compiling::forbidden),  // obtained already
+        .reads_copies = route.repacking.has_value(),
+        .split = route.split};
+    if (route.slot_bytes != 0) {
+      kernel.slots_offset = route.slots_offset();
+      ready.finish = kernels_.packed(Operation::finishing_kernel(problem)).function;
     }
     return kernel;
   }
 
-  runtime::LoadedPack& pack_;
-  Machine machine_;
+  KernelStore& kernels_;
   Router<Operation> router_;
-  Memo<typename Operation::Key, Ready> selected_;
+  Memo<Key, Ready> planned_;
 };
 
 }  // namespace andesite::detail::dispatch

@@ -35,26 +35,30 @@ class PrimitivePlan final : public andesite_plan {
   PrimitivePlan(const PrimitiveProblem& problem, const andesite_plan_options* given_options)
       : problem_(problem) {
     // A wrong call is told so even where there is no GPU.
-    const andesite_plan_options options = read_options(given_options);
+    const Wishes wishes = read_wishes(given_options);
     precompiled::validate(problem);
     const auto wanted =
-        options.kernel ? std::optional(parse_name<Spec>(options.kernel)) : std::nullopt;
+        wishes.kernel ? std::optional(parse_name<Spec>(*wishes.kernel)) : std::nullopt;
 
     device_ = &Device::current();
     if (wanted) static_cast<void>(record_of(*wanted));
     if (precompiled::is_empty(problem)) return;
 
     const Vendor vendor = device_->machine().processor->vendor;
-    const auto course = find_course(problem, vendor, wanted ? &*wanted : nullptr);
+    const std::size_t limit = wishes.max_workspace_bytes;
+    const auto course = find_course(problem, vendor, wanted ? &*wanted : nullptr, limit);
     if (!course) {
       throw Error(ErrorKind::unsupported,
                   (wanted ? name_of(*wanted) + " has no part in " : "no kernel serves ") +
                       precompiled::describe(problem));
     }
+    if (course->workspace_bytes > limit) {
+      refuse_workspace(precompiled::describe(problem), course->workspace_bytes, limit);
+    }
     run_ = course->route->on(vendor);
     workspace_bytes = course->workspace_bytes;
     for (const Spec& spec : course->route->kernels) {
-      functions_.push_back(device_->pack().function(record_of(spec)));
+      functions_.push_back(device_->kernels().packed(record_of(spec)).function);
     }
     if (!course->launched.empty()) kernel_name = record_of(course->launched.front()).name.c_str();
   }
@@ -71,9 +75,9 @@ class PrimitivePlan final : public andesite_plan {
 
  private:
   [[nodiscard]] const runtime::KernelRecord& record_of(const Spec& spec) const {
-    const runtime::Pack& pack = device_->pack().pack();
-    if (const runtime::KernelRecord* record = pack.find_kernel(name_of(spec))) return *record;
-    throw Error(ErrorKind::unsupported, not_in_pack(name_of(spec), pack.manifest().target));
+    const runtime::Manifest& manifest = device_->kernels().manifest();
+    if (const runtime::KernelRecord* record = find_kernel(manifest, name_of(spec))) return *record;
+    throw Error(ErrorKind::unsupported, not_in_pack(name_of(spec), manifest.target));
   }
 
   PrimitiveProblem problem_;

@@ -12,24 +12,23 @@ namespace {
 using quantize::Operation;
 
 // Each problem has one kernel, so there is nothing to select, and nothing to remember but where
-// that kernel is.
+// that kernel is. It needs no workspace, and so keeps to any limit.
 class QuantizePlan final : public andesite_plan {
  public:
   QuantizePlan(const quantize::Problem& problem, const andesite_plan_options* given_options)
       : problem_(problem) {
     // A wrong call is told so even where there is no GPU.
-    const andesite_plan_options options = read_options(given_options);
+    const Wishes wishes = read_wishes(given_options);
     Operation::validate(problem);
     const quantize::Spec spec = Operation::spec_for(problem);
-    if (options.kernel != nullptr && parse_name<quantize::Spec>(options.kernel) != spec) {
-      throw Error(ErrorKind::unsupported, std::string(options.kernel) +
-                                              " refuses the problem: the input is " +
+    if (wishes.kernel && parse_name<quantize::Spec>(*wishes.kernel) != spec) {
+      throw Error(ErrorKind::unsupported, *wishes.kernel + " refuses the problem: the input is " +
                                               std::string(name_of(spec.input)));
     }
 
     device_ = &Device::current();
     if (Operation::is_empty(problem)) return;
-    const Kernel kernel = kernel_for(spec);
+    const LoadedKernel kernel = kernel_for(spec);
     function_ = kernel.function;
     kernel_name = kernel.name;
   }
@@ -44,22 +43,11 @@ class QuantizePlan final : public andesite_plan {
   }
 
  private:
-  struct Kernel {
-    const char* name = "";
-    runtime::FunctionHandle function{};
-  };
-
-  [[nodiscard]] Kernel kernel_for(const quantize::Spec& spec) const {
+  [[nodiscard]] LoadedKernel kernel_for(const quantize::Spec& spec) const {
     // Like the devices, it outlives any plan that is made while the process ends.
-    static auto& known = *new Memo<std::pair<const Device*, DataType>, Kernel>;
-    return known.get({device_, spec.input}, [&] {
-      const runtime::Pack& pack = device_->pack().pack();
-      const runtime::KernelRecord* record = pack.find_kernel(name_of(spec));
-      if (record == nullptr) {
-        throw Error(ErrorKind::unsupported, not_in_pack(name_of(spec), pack.manifest().target));
-      }
-      return Kernel{record->name.c_str(), device_->pack().function(*record)};
-    });
+    static auto& known = *new Memo<std::pair<const Device*, DataType>, LoadedKernel>;
+    return known.get({device_, spec.input},
+                     [&] { return device_->kernels().packed(name_of(spec)); });
   }
 
   quantize::Problem problem_;

@@ -30,8 +30,16 @@ inline const runtime::KernelRecord* find_kernel(const runtime::Manifest& manifes
 template <class Operation>
 struct Candidate {
   typename Operation::Spec spec;
-  const runtime::KernelRecord* record = nullptr;
+  const runtime::KernelRecord* record = nullptr;  // null if the pack lacks it
+
+  [[nodiscard]] std::string name() const { return record != nullptr ? record->name : name_of(spec); }
 };
+
+// The least is the best: by the operation's estimate, among those that it prefers if there are any.
+template <class Operation>
+std::pair<bool, double> rank_of(const typename Operation::Spec& spec, double cycles) {
+  return {!Operation::is_preferred(spec), cycles};
+}
 
 // A pack's kernels for one operation. It points into the pack's manifest.
 template <class Operation>
@@ -56,8 +64,7 @@ class Catalog {
 
   [[nodiscard]] std::span<const Candidate<Operation>> candidates() const { return candidates_; }
 
-  // The cheapest by the operation's estimate, of those that it prefers if there are any. Of equals,
-  // the first in the pack.
+  // The best by rank_of(). Of equals, the first in the pack.
   [[nodiscard]] Choice select(const Problem& problem, const Machine& machine) const {
     const Choice choice = cheapest(problem, machine, [](const Spec& /*spec*/) { return true; });
     if (choice.best == nullptr) refuse(problem);
@@ -79,27 +86,22 @@ class Catalog {
     return {best.candidate, for_any_operands.candidate};
   }
 
-  // Any spelling of the name will do.
-  [[nodiscard]] const Candidate<Operation>& find(std::string_view name) const {
+  // Any spelling of any kernel that the target can run, whether or not the pack has it.
+  [[nodiscard]] Candidate<Operation> named(std::string_view name) const {
     const Spec spec = parse_name<Spec>(name);
     const auto found = std::ranges::find(candidates_, spec, &Candidate<Operation>::spec);
     if (found != candidates_.end()) return *found;
 
     const auto rule = Operation::check(spec, *target_.processor);
-    throw Error(ErrorKind::unsupported, rule == decltype(rule)::none
-                                            ? not_in_pack(name, target_)
-                                            : std::string(name) + " cannot run on " +
-                                                  to_string(target_) + ": " +
-                                                  std::string(explain(rule)));
+    if (rule == decltype(rule)::none) return {spec};
+    throw Error(ErrorKind::unsupported, std::string(name) + " cannot run on " + to_string(target_) +
+                                            ": " + std::string(explain(rule)));
   }
 
-  // The named kernel and no other.
-  [[nodiscard]] Choice force(std::string_view name, const Problem& problem) const {
-    const Candidate<Operation>& candidate = find(name);
-    if (const Refusal why = Operation::supports(candidate.spec, problem)) {
-      throw Error(ErrorKind::unsupported, candidate.record->name + " refuses the problem: " + *why);
-    }
-    return {&candidate, nullptr};
+  // For a problem that the kernel does not support.
+  [[noreturn]] static void refuse(const Candidate<Operation>& kernel, const Problem& problem) {
+    throw Error(ErrorKind::unsupported, kernel.name() + " refuses the problem: " +
+                                            Operation::supports(kernel.spec, problem).value_or(""));
   }
 
   // For a problem that no kernel supports. Kernels of other types give their reasons only if there
@@ -129,10 +131,8 @@ class Catalog {
     double cycles = 0;
 
     void consider(const Candidate<Operation>& other, double other_cycles) {
-      const auto rank = [](const Spec& spec, double own_cycles) {
-        return std::pair(!Operation::is_preferred(spec), own_cycles);
-      };
-      if (candidate == nullptr || rank(other.spec, other_cycles) < rank(candidate->spec, cycles)) {
+      if (candidate == nullptr || rank_of<Operation>(other.spec, other_cycles) <
+                                      rank_of<Operation>(candidate->spec, cycles)) {
         *this = {&other, other_cycles};
       }
     }

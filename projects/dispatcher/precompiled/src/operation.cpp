@@ -38,19 +38,22 @@ Course rehearse(const Route& route, const Problem& problem, Vendor vendor) {
 
 }  // namespace
 
-std::optional<Course> find_course(const Problem& problem, Vendor vendor, const Spec* wanted) {
+std::optional<Course> find_course(const Problem& problem, Vendor vendor, const Spec* wanted,
+                                  std::size_t max_workspace_bytes) {
   const auto has_wanted = [&](std::span<const Spec> kernels) {
     return wanted == nullptr || std::ranges::count(kernels, *wanted) != 0;
   };
+  std::optional<Course> smallest;
   for (const std::span<const Route> routes : all_routes()) {
     for (const Route& route : routes) {
       if (!has_wanted(route.kernels) || !route.serves(problem)) continue;
-      if (Course course = rehearse(route, problem, vendor); has_wanted(course.launched)) {
-        return course;
-      }
+      Course course = rehearse(route, problem, vendor);
+      if (!has_wanted(course.launched)) continue;
+      if (course.workspace_bytes <= max_workspace_bytes) return course;
+      if (!smallest || course.workspace_bytes < smallest->workspace_bytes) smallest = course;
     }
   }
-  return std::nullopt;
+  return smallest;
 }
 
 KernelRecipe recipe_of(const Spec& spec) {

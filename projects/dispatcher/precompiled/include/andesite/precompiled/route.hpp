@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <vector>
@@ -45,9 +46,11 @@ struct Course {
   std::vector<Spec> launched;  // in the route's order
 };
 
-// The first route that serves a valid problem, and that launches `wanted` if that is given. It
-// needs no GPU. Throws Error(unsupported) for a problem that is too large.
+// The first route that serves a valid problem within the limit, or else the one that passes it
+// least. It launches `wanted` if that is given. This needs no GPU. Throws Error(unsupported) for a
+// problem that is too large.
 [[nodiscard]] std::optional<Course> find_course(const Problem& problem, Vendor vendor,
-                                                const Spec* wanted = nullptr);
+                                                const Spec* wanted = nullptr,
+                                                std::size_t max_workspace_bytes = SIZE_MAX);
 
 }  // namespace andesite::detail::precompiled

@@ -1,0 +1,135 @@
+// The part of the C interface that answers in JSON. docs/choosing.md lists the keys, which later
+// versions only add to.
+#include <nlohmann/json.hpp>
+
+#include <cstring>
+
+#include "andesite/jit/operations.hpp"
+#include "boundary.hpp"
+#include "device.hpp"
+#include "explanation.hpp"
+#include "gemm_structs.hpp"
+#include "packs.hpp"
+
+namespace andesite::detail::dispatch {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using gemm::Operation;
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+Json kernel_json(const runtime::KernelRecord& kernel) {
+  Json fields = Json::object();
+  for (const FieldText& field : jit::operation_for(kernel.name).fields(kernel.name)) {
+    fields[std::string(field.tag)] = field.value;
+  }
+  Json resources;
+  visit_resources(kernel.resources,
+                  [&](const char* key, std::uint64_t value) { resources[key] = value; });
+  return {{"name", kernel.name},
+          {"operation", operation_of(kernel.name)},
+          {"fields", fields},
+          {"resources", resources}};
+}
+
+Json registry_json(const runtime::Manifest& manifest) {
+  Json kernels = Json::array();
+  for (const runtime::KernelRecord& kernel : manifest.kernels) {
+    kernels.push_back(kernel_json(kernel));
+  }
+  return {{"target", to_string(manifest.target)},
+          {"build_id", manifest.build_id},
+          {"kernels", kernels}};
+}
+
+// A copy is the operand that moves into the workspace, wherever that is.
+std::string copied_inputs(const gemm::Repacking& repacking) {
+  const gemm::Operands moved = repacking.operands({}, reinterpret_cast<void*>(workspace_alignment));
+  return std::string(moved.a != nullptr ? "A" : "") + (moved.b != nullptr ? "B" : "");
+}
+
+Json route_json(const Route<Operation>& route) {
+  const bool streams = route.split.kind == gemm::Split::Kind::stream;
+  return {{"kernel", route.kernel.name()},
+          {"in_pack", route.kernel.record != nullptr},
+          {"split_k", streams ? 0 : route.split.parts},
+          {"stream_k", streams},
+          {"repack", route.repacking ? Json(copied_inputs(*route.repacking)) : Json()},
+          {"workspace_bytes", route.workspace_bytes()},
+          {"cycles", route.cycles},
+          {"needs_alignment", !Operation::accepts_any_operands(route.kernel.spec)}};
+}
+
+Json basis_json(const Explanation& explanation) {
+  if (!explanation.decision) return explanation.refusal ? Json() : Json("empty");
+  const Basis basis = explanation.decision->basis;
+  return basis == Basis::forced ? "forced" : basis == Basis::record ? "record" : "estimate";
+}
+
+Json advice_json(const Advice& advice) {
+  return {{"kernel", advice.tuned.kernel},
+          {"origin", advice.tuned.origin},
+          {"unused", or_null(advice.why_unused)}};
+}
+
+Json explanation_json(const Explanation& explanation) {
+  const auto& decision = explanation.decision;
+  Json ranking = Json::array();
+  for (const Route<Operation>& route : explanation.ranking) ranking.push_back(route_json(route));
+  Json refused = Json::array();
+  for (const auto& [kernel, reason] : explanation.refused) {
+    refused.push_back({{"kernel", kernel}, {"reason", reason}});
+  }
+  return {{"target", to_string(explanation.manifest.target)},
+          {"installed", explanation.is_installed},
+          {"compute_units", explanation.machine.compute_units},
+          {"assumed_gpu", or_null(explanation.assumed_gpu)},
+          {"basis", basis_json(explanation)},
+          {"choice", decision ? route_json(decision->best) : Json()},
+          {"fallback", decision && decision->fallback ? route_json(*decision->fallback) : Json()},
+          {"workspace_bytes", decision ? decision->workspace_bytes() : 0},
+          {"refusal", or_null(explanation.refusal)},
+          {"record", explanation.advice ? advice_json(*explanation.advice) : Json()},
+          {"record_error", or_null(tuning::record_complaint())},
+          {"ranking", ranking},
+          {"refused", refused}};
+}
+
+// Paths and a record's names need not be UTF-8.
+char* new_text(const Json& json) {
+  const std::string text = json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return static_cast<char*>(std::memcpy(new char[text.size() + 1], text.c_str(), text.size() + 1));
+}
+
+}  // namespace
+}  // namespace andesite::detail::dispatch
+
+using namespace andesite::detail;
+using namespace andesite::detail::dispatch;
+
+andesite_status andesite_registry_json(const char* target, char** json) {
+  return guarded([&] {
+    *require(json, "json") = nullptr;
+    *json = new_text(target == nullptr
+                         ? registry_json(Device::current().kernels().manifest())
+                         : registry_json(pack_for(to_string(parse_target_id(target))).manifest()));
+  });
+}
+
+andesite_status andesite_gemm_explain(const andesite_gemm_problem* problem,
+                                      const andesite_plan_options* options, const char* target,
+                                      int32_t compute_units, char** json) {
+  return guarded([&] {
+    *require(json, "json") = nullptr;
+    const gemm::Problem given = read_problem(problem);
+    const Wishes wishes = read_wishes(options, /*may_split=*/true);
+    *json = new_text(explanation_json(explain_gemm(given, wishes, target, compute_units)));
+  });
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): it gives up the text.
+void andesite_string_free(char* text) { delete[] text; }
