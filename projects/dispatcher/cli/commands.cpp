@@ -4,10 +4,11 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "andesite/jit/operations.hpp"
 #include "andesite/precompiled/build_id.hpp"
 #include "andesite/runtime/pack.hpp"
-#include "operations.hpp"
 #include "packs.hpp"
+#include "try_out.hpp"
 
 namespace andesite::detail::cli {
 namespace {
@@ -97,10 +98,10 @@ ListReport list(const std::optional<std::string>& target, int device) {
   }
 
   const Pack pack = pack_for(wanted);
-  ListReport report{.pack = summarize(pack)};
+  const std::string served = to_string(parse_device_name(wanted));
+  ListReport report{.pack = summarize(pack), .registry = registry_json(served).value()};
   for (const runtime::KernelRecord& kernel : pack.manifest().kernels) {
-    report.kernels.push_back(
-        {kernel, tools_for(kernel.name).describe(kernel.name, nullptr).fields});
+    report.names.push_back(kernel.name);
   }
   return report;
 }
@@ -108,7 +109,15 @@ ListReport list(const std::optional<std::string>& target, int device) {
 DescribeReport describe(const std::string& name, const std::optional<std::string>& target) {
   const std::optional<TargetId> wanted =
       target ? std::optional(parse_target_id(*target)) : std::nullopt;
-  DescribeReport report = tools_for(name).describe(name, wanted ? wanted->processor : nullptr);
+  const jit::AnyOperation& operation = jit::operation_for(name);
+  const jit::KernelSource source = operation.source(name);
+  DescribeReport report{.name = source.name,
+                        .symbol = source.symbol,
+                        .fields = operation.fields(name),
+                        .source = source.text};
+  if (const auto broken = wanted ? operation.check(name, *wanted->processor) : std::nullopt) {
+    report.error = std::string(wanted->processor->name) + " cannot run it: " + broken->reason;
+  }
   for (const auto& location : runtime::installed_packs(pack_roots())) {
     if (wanted && !runs_on(location.target, *wanted)) continue;
     const Pack pack = dispatch::open_pack(location, to_string(wanted.value_or(location.target)));
@@ -129,8 +138,7 @@ VerifyReport verify(int device) {
   int failed = 0;
   for (const runtime::KernelRecord& record : pack.manifest().kernels) {
     VerifyReport::Kernel kernel{.name = record.name};
-    if (const Complaint error =
-            attempt([&] { tools_for(record.name).try_out(kernel, processor); })) {
+    if (const Complaint error = attempt([&] { try_out(kernel, processor); })) {
       kernel.error = error;
     } else if (kernel.launches == 0) {
       kernel.error = "it was never launched";

@@ -142,15 +142,9 @@ Json json_of(const InfoReport& report) {
 }
 
 Json json_of(const ListReport& report) {
-  const auto kernel_json = [](const ListReport::Kernel& kernel) -> Json {
-    return {{"name", kernel.record.name},
-            {"operation", operation_of(kernel.record.name)},
-            {"fields", fields_json(kernel.fields)},
-            {"resources", resources_json(kernel.record.resources)}};
-  };
-  return {{"origin", "built"},
-          {"pack", pack_json(report.pack)},
-          {"kernels", list_of(report.kernels, kernel_json)}};
+  Json object{{"origin", "built"}, {"pack", pack_json(report.pack)}};
+  object.update(Json::parse(report.registry));
+  return object;
 }
 
 Json json_of(const DescribeReport& report) {

@@ -45,13 +45,9 @@ struct InfoReport {
 };
 
 struct ListReport {
-  struct Kernel {
-    runtime::KernelRecord record;
-    std::vector<FieldText> fields;
-  };
-
   PackSummary pack;
-  std::vector<Kernel> kernels;
+  std::vector<std::string> names;
+  std::string registry;  // as the library gives it, in JSON
   Complaint error;
 };
 

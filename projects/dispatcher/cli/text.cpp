@@ -41,7 +41,7 @@ std::string text_of(const InfoReport& report) {
 // Only the names, so that the list can be piped.
 std::string text_of(const ListReport& report) {
   std::string text;
-  for (const ListReport::Kernel& kernel : report.kernels) text += kernel.record.name + "\n";
+  for (const std::string& name : report.names) text += name + "\n";
   return text;
 }
 

@@ -1,6 +1,7 @@
 // A well-known GPU for each target, for explaining a choice where there is no device to ask.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 
@@ -39,6 +40,10 @@ inline constexpr auto known_gpus = std::to_array<KnownGpu>({
     {"gfx1201", "RX 9070 XT", 32},
     {"sm_90a", "H100 SXM", 132},
 });
+
+static_assert(std::ranges::all_of(known_gpus, [](const KnownGpu& gpu) {
+  return std::ranges::count(processors, gpu.target, &Processor::name) == 1;
+}));
 
 // For a target that the table lacks, one of the same architecture, or else a nameless large one.
 constexpr KnownGpu known_gpu_for(const Processor& processor) {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "andesite/andesite.hpp"
+#include "andesite/targets/processor.hpp"
 
 namespace {
 
@@ -86,7 +87,10 @@ static_assert(ANDESITE_OPERATOR_SUM == 1 && ANDESITE_OPERATOR_PRODUCT == 2 &&
               ANDESITE_OPERATOR_MIN == 3 && ANDESITE_OPERATOR_MAX == 4);
 static_assert(offsetof(andesite_plan_options, kernel) == 8 &&
               offsetof(andesite_plan_options, split_k) == 16 &&
-              offsetof(andesite_plan_options, stream_k) == 20);
+              offsetof(andesite_plan_options, stream_k) == 20 &&
+              offsetof(andesite_plan_options, flags) == 24 &&
+              offsetof(andesite_plan_options, max_workspace_bytes) == 32);
+static_assert(ANDESITE_PLAN_LIMIT_WORKSPACE == 1 && ANDESITE_PLAN_NO_COMPILE == 2);
 static_assert(offsetof(andesite_device_info, name) == 8 &&
               offsetof(andesite_device_info, target) == 16 &&
               offsetof(andesite_device_info, runtime) == 24 &&
@@ -180,7 +184,7 @@ TEST(Structs, OfTheFirstReleaseAreReadNoFurtherThanTheirSize) {
   std::memset(&problem, 0xff, sizeof(problem));
   std::memcpy(&problem, &valid, 136);
   problem.size = 136;
-  const andesite_plan_options options{16, nullptr, -1, -1};
+  const andesite_plan_options options{16, nullptr, -1, -1, UINT64_MAX, 1};
   expect_accepted(plan(problem, &options));
   problem.size = sizeof(problem);
   expect(plan(problem, &options), ANDESITE_ERROR_UNSUPPORTED, "`flags` sets bit 6");
@@ -270,6 +274,51 @@ TEST(Options, ThatCannotSplitKAreRefused) {
     const andesite_primitive_problem primitive = ANDESITE_PRIMITIVE_PROBLEM_INIT;
     expect_invalid(andesite_primitive_plan_create(&primitive, &options, &made), "a single GEMM");
   }
+}
+
+TEST(Options, TakeALimitOnlyWithItsFlagAndNoFlagOfALaterVersion) {
+  andesite_plan_options options = ANDESITE_PLAN_OPTIONS_INIT;
+  options.max_workspace_bytes = 4096;
+  expect_invalid(plan(valid_problem(), &options), "lacks ANDESITE_PLAN_LIMIT_WORKSPACE");
+  options.flags = ANDESITE_PLAN_LIMIT_WORKSPACE | ANDESITE_PLAN_NO_COMPILE;
+  expect_accepted(plan(valid_problem(), &options));
+  options.flags |= 4;
+  expect(plan(valid_problem(), &options), ANDESITE_ERROR_UNSUPPORTED, "the options sets bit 2");
+}
+
+TEST(Reports, NeedAGpuOnlyWithoutATargetAndLeaveNoTextIfTheyFail) {
+  andesite_gemm_problem problem = valid_problem();
+  std::string text;
+  const auto explain = [&](const char* target, std::int32_t compute_units = 0) {
+    auto* json = reinterpret_cast<char*>(1);
+    const andesite_status status =
+        andesite_gemm_explain(&problem, nullptr, target, compute_units, &json);
+    EXPECT_EQ(json != nullptr, status == ANDESITE_SUCCESS);
+    text = json != nullptr ? json : "";
+    andesite_string_free(json);
+    return status;
+  };
+  expect_accepted(explain(nullptr));
+  expect_invalid(explain("gfx9421"), "the nearest valid name is 'gfx942'");
+  expect_invalid(explain("gfx942", -1), "`compute_units` is -1");
+  expect_invalid(explain("gfx942", INT32_MAX), "must be from 0 to 65536");
+  for (const auto& processor : andesite::detail::processors) {
+    EXPECT_EQ(explain(std::string(processor.name).c_str()), ANDESITE_SUCCESS) << processor.name;
+    EXPECT_NE(text.find(R"("basis":"estimate")"), std::string::npos) << text;
+  }
+
+  problem.m = 0;
+  EXPECT_EQ(explain("gfx942"), ANDESITE_SUCCESS);
+  EXPECT_NE(text.find(R"("basis":"empty","choice":null)"), std::string::npos) << text;
+  problem.m = -1;
+  expect_invalid(explain("gfx942"), "m = -1");
+
+  char* json = nullptr;
+  expect_accepted(andesite_registry_json(nullptr, &json));
+  expect_invalid(andesite_registry_json("", &json), "names no GPU target");
+  expect_invalid(andesite_registry_json("gfx942", nullptr), "`json` is null");
+  expect_invalid(andesite_gemm_explain(&problem, nullptr, nullptr, 0, nullptr), "`json` is null");
+  expect_invalid(andesite_gemm_explain(nullptr, nullptr, nullptr, 0, &json), "`problem` is null");
 }
 
 TEST(Problems, WithoutAMeaningAreRefused) {

@@ -202,6 +202,33 @@ TEST(Plans, SayWhyAForcedNameIsNoKernelHere) {
                  ANDESITE_ERROR_UNSUPPORTED, "cannot run on");
 }
 
+// Odd sizes and a long K call for copies and a split. The misaligned run takes the second kernel.
+TEST(Plans, KeepToAWorkspaceLimitAsTheirExplanationsSay) {
+  const GemmProblem problem = make_problem({20, 24, 2051});
+  const std::size_t wanted = GemmPlan::create(problem)->workspace_size();
+  ASSERT_GT(wanted, 0U);
+  for (const std::size_t limit : {wanted, wanted - 1, std::size_t{0}}) {
+    const PlanOptions options{.max_workspace_bytes = limit};
+    const GemmPlan plan = GemmPlan::create(problem, options).value();
+    EXPECT_LE(plan.workspace_size(), limit);
+    for (const int offset : {0, 1}) {
+      EXPECT_EQ(GemmTrial(problem, {.a_offset = offset}).run(plan), std::nullopt);
+    }
+    const std::string json = explain_gemm(problem, options).value();
+    for (const std::string& part :
+         {R"("choice":{"kernel":")" + plan.kernel_name() + '"',
+          R"("workspace_bytes":)" + std::to_string(plan.workspace_size()) + R"(,"refusal":null)"}) {
+      EXPECT_NE(json.find(part), std::string::npos) << part << " is not in " << json;
+    }
+  }
+  EXPECT_EQ(GemmPlan::create(problem)->workspace_size(), wanted);
+
+  expect_failure(GemmPlan::create(problem, {.split_k = 2, .max_workspace_bytes = 0}).status(),
+                 ANDESITE_ERROR_UNSUPPORTED, "bytes, but the limit is 0");
+  expect_failure(GemmArrayPlan::create({small, small}, {.max_workspace_bytes = 0}).status(),
+                 ANDESITE_ERROR_UNSUPPORTED, "the table of an array of 2 problems needs");
+}
+
 TEST(Plans, RefuseBadOperandsAndWriteNothing) {
   const GemmPlan plan = GemmPlan::create(small, {.split_k = 1}).value();
   GemmTrial trial(small);

@@ -108,6 +108,13 @@ TEST(Plans, ChooseASpecialisedKernelUnlessToldOtherwise) {
                  "fastest");
 }
 
+TEST(Plans, AreRefusedPastAWorkspaceLimit) {
+  const std::size_t bytes = PrimitivePlan::create(pairs)->workspace_size();
+  EXPECT_EQ(PrimitivePlan::create(pairs, {.max_workspace_bytes = bytes})->workspace_size(), bytes);
+  expect_failure(PrimitivePlan::create(pairs, {.max_workspace_bytes = 100}).status(),
+                 ANDESITE_ERROR_UNSUPPORTED, "bytes, but the limit is 100");
+}
+
 TEST(Plans, ForNothingHaveNoKernelAndTakeNullOperands) {
   const PrimitivePlan plan =
       PrimitivePlan::create({.algorithm = Algorithm::sort, .key_type = DataType::f32}).value();

@@ -1,4 +1,4 @@
-// Which GEMMs are repacked, with the kernels that each target ships.
+// Which GEMMs are repacked and split, and within what workspace, with the kernels that each target ships.
 #include "routing.hpp"
 
 #include <gtest/gtest.h>
@@ -28,11 +28,19 @@ runtime::Manifest pack_for(const char* target) {
   return manifest;
 }
 
+std::string refusal_of(auto action) {
+  try {
+    static_cast<void>(action());
+  } catch (const Error& error) {
+    return error.kind() == ErrorKind::unsupported ? error.what() : "another kind of error";
+  }
+  return "none";
+}
+
 class Routing : public ::testing::TestWithParam<const char*> {
  protected:
   [[nodiscard]] std::size_t workspace_for(const Problem& problem) const {
-    const Route<Operation> route = router.select(problem);
-    return route.repacking ? route.repacking->workspace_bytes() : 0;
+    return router.select(problem).copy_bytes();
   }
 
   runtime::Manifest manifest = pack_for(GetParam());
@@ -46,7 +54,7 @@ INSTANTIATE_TEST_SUITE_P(, Routing,
 TEST_P(Routing, TakesOddSizesToAFastKernel) {
   const Problem problem = along_k(4095, 4097, 4099);
   EXPECT_EQ(workspace_for(problem), (4095U + 4097) * 4160 * 2);
-  EXPECT_FALSE(Operation::accepts_any_operands(router.select(problem).kernels.best->spec));
+  EXPECT_FALSE(Operation::accepts_any_operands(router.select(problem).kernel.spec));
 }
 
 TEST_P(Routing, CopiesOnlyTheInputThatNeedsItAndARepeatedMatrixOnce) {
@@ -58,9 +66,8 @@ TEST_P(Routing, CopiesOnlyTheInputThatNeedsItAndARepeatedMatrixOnce) {
 }
 
 TEST_P(Routing, PadsShortLinesToNoMoreThan32Bytes) {
-  const std::string fast = router.select(along_k(64, 64, 64)).kernels.best->record->name;
-  const auto repacking = router.force(fast, along_k(3, 3, 3, 1000)).repacking;
-  EXPECT_EQ(repacking ? repacking->workspace_bytes() : 0, 2U * 1000 * 3 * 32);
+  const auto fast = router.select(along_k(64, 64, 64)).kernel;
+  EXPECT_EQ(router.force(fast, along_k(3, 3, 3, 1000)).copy_bytes(), 2U * 1000 * 3 * 32);
 }
 
 TEST_P(Routing, LeavesAlignedSmallAndHugeProblemsAsTheyAre) {
@@ -73,8 +80,8 @@ TEST_P(Routing, LeavesAlignedSmallAndHugeProblemsAsTheyAre) {
 
 TEST_P(Routing, ForAForcedKernelRepacksOnlyWhatNoFastKernelTakes) {
   const Problem odd = along_k(19, 21, 7);
-  const std::string strided = router.select(odd).kernels.best->record->name;
-  const std::string fast = router.select(along_k(64, 64, 64)).kernels.best->record->name;
+  const auto strided = router.select(odd).kernel;
+  const auto fast = router.select(along_k(64, 64, 64)).kernel;
   EXPECT_FALSE(router.force(strided, odd).repacking.has_value());
   EXPECT_TRUE(router.force(fast, odd).repacking.has_value());
 
@@ -100,7 +107,7 @@ TEST_P(Routing, CopiesAnFp8InputToReachAMatrixInstructionOfItsType) {
   problem.a.type = is_fnuz ? DataType::f8_e4m3_fnuz : DataType::f8_e4m3;
   problem.b = {problem.a.type, 4096, 1};
   EXPECT_EQ(workspace_for(problem), 4096U * 4096);
-  EXPECT_EQ(router.select(problem).kernels.best->spec.signature.a, problem.a.type);
+  EXPECT_EQ(router.select(problem).kernel.spec.signature.a, problem.a.type);
 }
 
 // Only the kernel that widens to bf16 takes these strides.
@@ -112,8 +119,8 @@ TEST_P(Routing, CopiesPastAFastKernelForAMuchFasterOne) {
   EXPECT_FALSE(
       Operation::accepts_any_operands(router.catalog().select(problem, machine).best->spec));
   EXPECT_EQ(workspace_for(problem), 8192U * 8192);
-  const std::string name = router.select(problem).kernels.best->record->name;
-  EXPECT_TRUE(router.force(name, problem).repacking.has_value());
+  const auto chosen = router.select(problem).kernel;
+  EXPECT_TRUE(router.force(chosen, problem).repacking.has_value());
 }
 
 TEST_P(Routing, CopiesNothingForACallWithoutAWorkspace) {
@@ -146,9 +153,9 @@ TEST_P(Routing, KeepsToOneOrderOfSumsForBatchInvariance) {
         Problem problem{
             m, n, k, 1 + m % 3, matrix(type, 1, m, k), matrix(type, 2, k, n), matrix(f32, 4, m, n)};
         problem.flags.batch_invariant = true;
-        const auto [best, fallback] = router.select(problem).kernels;
-        specs.push_back(best->spec);
-        if (fallback != nullptr) specs.push_back(fallback->spec);
+        const Route<Operation> best = router.select(problem);
+        specs.push_back(best.kernel.spec);
+        if (const auto other = router.fallback_for(best, problem)) specs.push_back(other->kernel.spec);
       }
     }
     for (const gemm::Spec& spec : specs) {
@@ -178,13 +185,53 @@ TEST_P(Routing, HasADecodeTileForEveryNarrowType) {
 }
 
 TEST_P(Routing, ExplainsARefusalByTheKernelsOfTheProblemsTypes) {
-  try {
-    static_cast<void>(router.select(along_k(1LL << 40, 1LL << 20, 8)));
-    ADD_FAILURE() << "nothing was thrown";
-  } catch (const Error& error) {
-    const std::string message = error.what();
-    EXPECT_NE(message.find("it would take more than"), std::string::npos) << message;
-    EXPECT_EQ(message.find("it multiplies"), std::string::npos) << message;
+  const std::string message =
+      refusal_of([&] { return router.select(along_k(1LL << 40, 1LL << 20, 8)); });
+  EXPECT_NE(message.find("it would take more than"), std::string::npos) << message;
+  EXPECT_EQ(message.find("it multiplies"), std::string::npos) << message;
+}
+
+// Each limit is one byte less than the last choice took, so it rules out just that choice.
+TEST_P(Routing, GivesUpSplitsAndCopiesAsTheLimitFalls) {
+  for (const Problem& problem :
+       {along_k(16, 72, 65536), along_k(16, 72, 65535), along_k(4095, 4097, 4099)}) {
+    std::size_t bytes = router.select(problem).workspace_bytes();
+    EXPECT_GT(bytes, 0U);
+    EXPECT_EQ(router.select(problem, bytes).workspace_bytes(), bytes);
+    while (bytes != 0) {
+      const Route<Operation> route = router.select(problem, bytes - 1);
+      ASSERT_LT(route.workspace_bytes(), bytes);
+      bytes = route.workspace_bytes();
+      const auto fallback = router.fallback_for(route, problem, bytes);
+      EXPECT_EQ(fallback.has_value(), !Operation::accepts_any_operands(route.kernel.spec));
+      EXPECT_LE(fallback ? fallback->workspace_bytes() : 0, bytes);
+    }
+  }
+}
+
+TEST_P(Routing, RefusesALimitBelowWhatWasAskedForAndSaysWhatWouldDo) {
+  Problem split = along_k(64, 64, 4096);
+  split.split = {gemm::Split::Kind::even, 4};
+  const std::string message = refusal_of([&] { return router.select(split, 100); });
+  const std::string start = "the thriftiest kernel for the problem needs a workspace of ";
+  ASSERT_TRUE(message.starts_with(start) && message.ends_with("the limit is 100")) << message;
+  const std::size_t least = std::stoul(message.substr(start.size()));
+  EXPECT_EQ(router.select(split, least).workspace_bytes(), least);
+  EXPECT_NE(refusal_of([&] { return router.select(split, least - 1); }), "none");
+
+  const auto fast = router.select(along_k(64, 64, 64)).kernel;
+  EXPECT_EQ(refusal_of([&] { return router.force(fast, along_k(3, 3, 3, 1000), 191999); }),
+            fast.name() + " needs a workspace of 192000 bytes, but the limit is 191999");
+}
+
+TEST_P(Routing, TakesTheSameRouteToItsOwnChoiceByName) {
+  for (const Problem& problem : {along_k(16, 72, 65536), along_k(4096, 72, 4096),
+                                 along_k(4095, 4097, 4099), along_k(19, 21, 7)}) {
+    const Route<Operation> selected = router.select(problem);
+    const Route<Operation> forced =
+        router.force(router.catalog().named(selected.kernel.name()), problem);
+    EXPECT_EQ(forced.split, selected.split);
+    EXPECT_EQ(forced.workspace_bytes(), selected.workspace_bytes());
   }
 }
 
@@ -213,8 +260,7 @@ TEST(Invariance, CopiesALoneRowWithAnOddStrideAndNothingElse) {
     problem.a.row_stride = row_stride;
     problem.b.batch_stride = b_batch_stride;
     problem.flags.batch_invariant = true;
-    const Route<Operation> route = router.select(problem);
-    return route.repacking ? route.repacking->workspace_bytes() : 0;
+    return router.select(problem).copy_bytes();
   };
   EXPECT_EQ(bytes_copied(136, 0), 0U);
   EXPECT_EQ(bytes_copied(131, 0), 128U * 2);
@@ -225,13 +271,9 @@ TEST(Invariance, IsRefusedWhereItWouldTakeTooLargeACopy) {
   const runtime::Manifest manifest = pack_for("sm_90a");
   Problem problem = along_k(1 << 20, 64, 4095);
   problem.flags.batch_invariant = true;
-  try {
-    static_cast<void>(
-        Router<Operation>(manifest, {manifest.target.processor, 132}).select(problem));
-    ADD_FAILURE() << "nothing was thrown";
-  } catch (const Error& error) {
-    EXPECT_TRUE(std::string(error.what()).starts_with("batch invariance needs")) << error.what();
-  }
+  const Router<Operation> router(manifest, {manifest.target.processor, 132});
+  const std::string message = refusal_of([&] { return router.select(problem); });
+  EXPECT_TRUE(message.starts_with("batch invariance needs")) << message;
 }
 
 TEST(Keys, TellAnEpiloguesShapeButNotItsNumbers) {

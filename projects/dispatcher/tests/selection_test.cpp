@@ -102,19 +102,19 @@ TEST_F(Selection, OfNothingGivesOnlyTheReasonsOfKernelsForItsTypesIfThereAreAny)
             "  the count is no multiple of 8");
 }
 
-TEST_F(Selection, ByNameGivesThatKernelAloneOrTheReason) {
-  const auto choice = catalog.force("copy.v1.w-3", 24);
-  EXPECT_EQ(choice.best->record, &manifest.kernels[3]);
-  EXPECT_EQ(choice.for_any_operands, nullptr);
+TEST_F(Selection, ByNameGivesAnyKernelThatTheTargetCanRun) {
+  EXPECT_EQ(catalog.named("copy.v1.w-03").record, &manifest.kernels[3]);
+  const Candidate<Copy> unbuilt = catalog.named("copy.v1.w-04");
+  EXPECT_EQ(unbuilt.record, nullptr);
+  EXPECT_EQ(unbuilt.name(), "copy.v1.w-4");
 
   const auto refusal = [&](const char* name) {
-    return failure_of([&] { return catalog.force(name, 4); });
+    return failure_of([&] { Catalog<Copy>::refuse(catalog.named(name), 4); });
   };
   EXPECT_EQ(refusal("copy.v1.w-3"),
             "copy.v1.w-3 refuses the problem: the count is no multiple of 3");
   EXPECT_EQ(refusal("copy.v1.w-128"),
             "copy.v1.w-128 cannot run on gfx942: it is wider than a wave");
-  EXPECT_TRUE(refusal("copy.v1.w-4").starts_with("copy.v1.w-4 is not in the pack for gfx942"));
   EXPECT_TRUE(refusal("sort.v9.unknown").starts_with("invalid: "));
 }
 

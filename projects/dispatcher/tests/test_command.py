@@ -104,16 +104,33 @@ def test_info_shows_each_gpu_and_its_pack(andesite):
 
 def test_without_a_gpu_info_still_shows_the_packs_and_nothing_is_simulated(andesite):
     assert andesite.report("info", gpu=None)["packs"][0]["target"] == TARGET
-    for command in ["info", "verify", "bench", "list"]:
+    for command in ["info", "verify", "bench", "list", "explain"]:
         assert "Tried:" in andesite.report(command, gpu=None)["error"]
     assert "--target" in andesite.run("list", gpu=None).stderr
 
 
-@pytest.mark.parametrize("command", ["info", "verify", "bench", "list"])
+@pytest.mark.parametrize("command", ["info", "verify", "bench", "list", "explain"])
 def test_a_gpu_without_a_pack(andesite, command):
     error = andesite.report(command, gpu=OTHER_DEVICE)["error"]
     assert f"no kernel pack runs on {OTHER_DEVICE}" in error
     assert f"Looked in {andesite.pack.parent}, and found only {TARGET}." in error
+
+
+def test_a_gpu_without_a_pack_does_not_stop_another(andesite):
+    both = f"{OTHER_DEVICE},{DEVICE}"
+    devices = andesite.report("info", gpu=both)["devices"]
+    assert [device["error"] is None for device in devices] == [False, True]
+    assert andesite.report("bench", *SMALL, "--device", "1", gpu=both)["ok"]
+
+
+def test_explain_needs_no_pack_given_a_target(andesite):
+    arguments = ["explain", "-n", "72", "-k", "4099", "--target", DEVICE]
+    installed = andesite.report(*arguments, gpu=None)
+    shutil.rmtree(andesite.pack)
+    missing = andesite.report(*arguments, gpu=None)
+    assert (installed["installed"], missing["installed"]) == (True, False)
+    assert missing["ranking"] == installed["ranking"] != []
+    assert "Its pack is not installed" in andesite.run(*arguments, gpu=None).stdout
 
 
 @pytest.mark.parametrize("command", ["info", "verify", "bench"])
@@ -125,7 +142,7 @@ def test_a_damaged_pack(andesite, command):
     assert "has 1000 bytes instead of" in error
 
 
-@pytest.mark.parametrize("command", ["info", "verify", "bench", "list"])
+@pytest.mark.parametrize("command", ["info", "verify", "bench", "list", "explain"])
 def test_a_pack_of_another_build(andesite, command):
     andesite.repack(build_id="older")
     assert "belongs to build older" in andesite.report(command)["error"]
@@ -171,7 +188,7 @@ def test_describe_refuses_with_the_reason(andesite):
     broken = name.replace(".tile-", ".tile-9")
     assert "cannot run it: " in andesite.report("describe", broken, "--target", DEVICE)["error"]
     assert "colour" in andesite.report("describe", name + ".colour-red")["error"]
-    assert "is not a kernel's name" in andesite.report("describe", b"conv\xff")["error"]
+    assert "names no kernel" in andesite.report("describe", b"conv\xff")["error"]
 
 
 def test_a_wrong_kernel_fails_verify_and_is_not_timed(andesite):

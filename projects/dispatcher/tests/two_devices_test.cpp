@@ -1,30 +1,139 @@
 // A process with two GPUs. If they are of one kind, they share a pack but not its loaded code.
 #include <gtest/gtest.h>
 
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <latch>
 #include <thread>
 
+#include "andesite/gemm/operation.hpp"
 #include "andesite/reference/gemm_trial.hpp"
+#include "andesite/reference/primitive_trial.hpp"
+#include "andesite/targets/target_id.hpp"
 
 namespace andesite {
 namespace {
 
 using detail::reference::GemmTrial;
+using detail::reference::PrimitiveTrial;
 
-constexpr Matrix layout = row_major(DataType::f16, 24);
-constexpr GemmProblem problem{.m = 24, .n = 24, .k = 24, .a = layout, .b = layout, .c = layout};
-
-TEST(TwoDevices, EachRunItsOwnPlansAtTheSameTime) {
-  ASSERT_EQ(device_count().value(), 2);
-  const auto work_on = [](int device) {
-    set_current_device(device).throw_if_failed();
-    EXPECT_EQ(GemmTrial(problem).run(GemmPlan::create(problem).value()), std::nullopt);
-    EXPECT_EQ(current_device().value(), device);
-  };
-  const std::jthread first(work_on, 0);
-  const std::jthread second(work_on, 1);
+constexpr GemmProblem product(std::int64_t m, std::int64_t k = 32) {
+  constexpr DataType type = DataType::f16;
+  return {m, 24, k, 1, row_major(type, k), column_major(type, k), row_major(type, 24)};
 }
 
-TEST(TwoDevices, DoNotRunEachOthersPlans) {
+constexpr GemmProblem problem = product(24);
+constexpr GemmProblem tuned_problem = product(24, 64);
+
+// Of the current device.
+std::string pack_target() {
+  const std::string json = registry_json().value();
+  const std::size_t start = json.find(':') + 2;
+  return json.substr(start, json.find('"', start) - start);
+}
+
+// Each thread goes to both devices twice, and half of them start with the second.
+void from_many_threads(auto work) {
+  constexpr int count = 8;
+  std::latch start(count);
+  std::vector<std::jthread> threads;
+  threads.reserve(count);
+  for (int thread = 0; thread < count; ++thread) {
+    threads.emplace_back([&, thread] {
+      start.arrive_and_wait();
+      for (int turn = 0; turn < 4; ++turn) {
+        const int device = (thread + turn) % 2;
+        set_current_device(device).throw_if_failed();
+        work(thread, device);
+        EXPECT_EQ(current_device().value(), device);
+      }
+    });
+  }
+}
+
+// A process reads its record once, so all tests have this one. For the first device's kind, it
+// names a kernel that has to be compiled.
+class TwoDevices : public ::testing::Test {
+ protected:
+  static void SetUpTestSuite() {
+    folder = ::testing::TempDir() + "andesite-XXXXXX";
+    ASSERT_NE(mkdtemp(folder.data()), nullptr);
+    setenv("ANDESITE_TUNING_RECORD", (folder + "/record.json").c_str(), 1);
+    setenv("ANDESITE_CACHE_DIR", folder.c_str(), 1);
+  }
+
+  static void TearDownTestSuite() { std::filesystem::remove_all(folder); }
+
+  void SetUp() override {
+    ASSERT_EQ(device_count().value(), 2);
+    // This leaves the first use of a device to the threads of the first test.
+    const char* target = std::getenv("ANDESITE_TEST_TARGET");
+    const detail::Processor& processor = *detail::parse_target_id(target).processor;
+    detail::gemm::Spec spec = detail::gemm::Operation::instances(processor).front();
+    spec.algorithm = {.tile = {32, 32, 32}, .waves = {1, 1}, .instruction = spec.algorithm.instruction};
+    tuned_kernel = detail::name_of(spec);
+    tuned_target = target;
+
+    std::ofstream(folder + "/record.json")
+        << R"({"format": "andesite-tuning", "version": 1, "entries": [{"target": ")" << target
+        << R"(", "compute_units": )" << device_info(0)->compute_units
+        << R"(, "operation": "gemm", "kernel": ")" << tuned_kernel << R"(", "problem": )"
+        << R"({"m": 24, "n": 24, "k": 64, "dtype": "f16", "out_dtype": "f16", "layout": "rcr"}}]})";
+  }
+
+  static inline std::string folder;
+  std::string tuned_kernel;
+  std::string tuned_target;
+};
+
+TEST_F(TwoDevices, ServeManyThreadsEachFromItsOwnPack) {
+  const PrimitiveProblem sum{.algorithm = Algorithm::reduce,
+                             .op = Operator::sum,
+                             .count = 300,
+                             .value_type = DataType::i32};
+  from_many_threads([&](int thread, int device) {
+    const Stream stream = Stream::create().value();
+    for (const GemmProblem& each : {problem, product(1 + thread, 31)}) {
+      const GemmPlan plan = GemmPlan::create(each).value();
+      EXPECT_EQ(GemmTrial(each).run(plan, stream.get()), std::nullopt);
+
+      // With a target, an explanation owes nothing to the device.
+      const DeviceInfo info = device_info(device).value();
+      const std::string json = explain_gemm(each, {}, info.target, info.compute_units).value();
+      EXPECT_NE(json.find(R"("choice":{"kernel":")" + plan.kernel_name() + '"'), std::string::npos);
+    }
+    const PrimitiveTrial trial(sum, detail::reference::make_inputs(sum, thread, true));
+    EXPECT_EQ(trial.run(PrimitivePlan::create(sum).value(), stream.get()), std::nullopt);
+  });
+}
+
+TEST_F(TwoDevices, FollowTheRecordOfTheirKindAndCompileOnlyIfAllowed) {
+  set_current_device(0).throw_if_failed();
+  const auto without_compiling = [] {
+    return GemmPlan::create(tuned_problem, {.no_compile = true})->kernel_name();
+  };
+  EXPECT_NE(without_compiling(), tuned_kernel);
+  const auto forced = GemmPlan::create(problem, {.kernel = tuned_kernel, .no_compile = true});
+  EXPECT_EQ(forced.status().code(), ANDESITE_ERROR_UNSUPPORTED);
+  EXPECT_FALSE(std::filesystem::exists(folder + "/kernels"));
+
+  const GemmPlan first = GemmPlan::create(tuned_problem).value();
+  EXPECT_EQ(first.kernel_name(), tuned_kernel);
+  EXPECT_TRUE(std::filesystem::exists(folder + "/kernels"));
+  EXPECT_EQ(without_compiling(), tuned_kernel);
+
+  const auto processor_of = [](const std::string& id) { return detail::parse_target_id(id).processor; };
+  from_many_threads([&](int thread, int /*device*/) {
+    const GemmPlan plan = GemmPlan::create(tuned_problem).value();
+    EXPECT_EQ(plan.kernel_name() == tuned_kernel,
+              processor_of(pack_target()) == processor_of(tuned_target));
+    // The misaligned runs take the plan's second kernel, which is the pack's.
+    EXPECT_EQ(GemmTrial(tuned_problem, {.a_offset = thread % 2}).run(plan), std::nullopt);
+  });
+}
+
+TEST_F(TwoDevices, DoNotRunEachOthersPlans) {
   set_current_device(1).throw_if_failed();
   const GemmPlan plan = GemmPlan::create(problem).value();
   GemmTrial trial(problem);

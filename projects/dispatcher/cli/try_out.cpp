@@ -1,4 +1,4 @@
-#include "operations.hpp"
+#include "try_out.hpp"
 
 #include <algorithm>
 #include <array>
@@ -18,20 +18,6 @@
 
 namespace andesite::detail::cli {
 namespace {
-
-template <class Operation>
-DescribeReport describe_kernel(const std::string& kernel, const Processor* processor) {
-  const auto spec = parse_name<typename Operation::Spec>(kernel);
-  DescribeReport report{.name = name_of(spec),
-                        .symbol = symbol_of(spec),
-                        .fields = fields_of(spec),
-                        .source = source_of(spec)};
-  if (processor == nullptr) return report;
-  if (const auto rule = Operation::check(spec, *processor); rule != decltype(rule)::none) {
-    report.error = std::string(processor->name) + " cannot run it: " + std::string(explain(rule));
-  }
-  return report;
-}
 
 // Runs the probes with the GEMM kernel `forced`. Those count for which `launches_it(plan)` holds.
 void try_out_products(VerifyReport::Kernel& kernel, const std::vector<gemm::Problem>& probes,
@@ -144,28 +130,27 @@ void try_out_primitive(VerifyReport::Kernel& kernel, const Processor& processor)
   }
 }
 
-constexpr std::array operations{
-    OperationTools{gemm::Operation::name, describe_kernel<gemm::Operation>, try_out_gemm},
-    OperationTools{gemm::finish::Operation::name, describe_kernel<gemm::finish::Operation>,
-                   try_out_finish},
-    OperationTools{gemm::table::Operation::name, describe_kernel<gemm::table::Operation>,
-                   try_out_table},
-    OperationTools{gemm::repack::Operation::name, describe_kernel<gemm::repack::Operation>,
-                   try_out_repack},
-    OperationTools{precompiled::Operation::name, describe_kernel<precompiled::Operation>,
-                   try_out_primitive},
-    OperationTools{quantize::Operation::name, describe_kernel<quantize::Operation>,
-                   try_out_quantize},
+struct Trier {
+  std::string_view operation;
+  void (*try_out)(VerifyReport::Kernel& kernel, const Processor& processor);
+};
+
+constexpr std::array triers{
+    Trier{gemm::Operation::name, try_out_gemm},
+    Trier{gemm::finish::Operation::name, try_out_finish},
+    Trier{gemm::table::Operation::name, try_out_table},
+    Trier{gemm::repack::Operation::name, try_out_repack},
+    Trier{precompiled::Operation::name, try_out_primitive},
+    Trier{quantize::Operation::name, try_out_quantize},
 };
 
 }  // namespace
 
-const OperationTools& tools_for(std::string_view kernel) {
-  for (const OperationTools& tools : operations) {
-    if (tools.name == operation_of(kernel)) return tools;
+void try_out(VerifyReport::Kernel& kernel, const Processor& processor) {
+  for (const Trier& trier : triers) {
+    if (trier.operation == operation_of(kernel.name)) return trier.try_out(kernel, processor);
   }
-  throw Error(ErrorKind::invalid_argument,
-              "'" + std::string(kernel) + "' is not a kernel's name; `andesite list` shows them");
+  throw Error(ErrorKind::unsupported, "`verify` has no problems for its operation");
 }
 
 }  // namespace andesite::detail::cli
