@@ -112,6 +112,7 @@ Rendered explain(const ExplainRequest& request) {
   }
   Json report =
       Json::parse(explain_gemm(problem, options, request.target, request.compute_units).value());
+  report["origin"] = "built";
   report["problem"] = problem_json(problem);
 
   std::string text = fmt::format("Problem: {}\n", reference::describe(problem, options)) +
