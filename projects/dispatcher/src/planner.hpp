@@ -4,6 +4,7 @@
 #include <array>
 #include <compare>
 #include <cstddef>
+#include <cstdio>
 #include <optional>
 #include <string>
 
@@ -76,7 +77,9 @@ class Planner {
       }
       static_cast<void>(kernels_.compiled(name, wishes.compiling));
     };
-    const Decision<Operation> decision = Decider(router_, wishes, obtain).decide(problem);
+    Decider decider(router_, wishes, obtain);
+    const Decision<Operation> decision = decider.decide(problem);
+    if (const auto& advice = decider.advice()) warn_if_lost(advice->tuned);
 
     Ready ready{.repacking = decision.best.repacking,
                 .workspace_bytes = decision.workspace_bytes()};
@@ -84,6 +87,21 @@ class Planner {
     ready.by_preference[0] = load(ready, decision.best, problem);
     if (decision.fallback) ready.by_preference[1] = load(ready, *decision.fallback, problem);
     return ready;
+  }
+
+  // A record yields to a call's options in silence. A kernel that no call can have is news.
+  void warn_if_lost(const tuning::Tuned& tuned) {
+    Refusal why;
+    try {
+      why = kernels_.past_failure(router_.catalog().named(tuned.kernel).name());
+    } catch (const Error& error) {
+      why = error.what();
+    }
+    if (!why) return;
+    warned_.get(tuned.kernel, [&] {
+      return std::fprintf(stderr, "andesite: warning: %s is not followed: %s\n",
+                          tuned.origin.c_str(), why->c_str());
+    });
   }
 
   typename Ready::Kernel load(Ready& ready, const Route<Operation>& route, const Problem& problem) {
@@ -102,6 +120,7 @@ class Planner {
   KernelStore& kernels_;
   Router<Operation> router_;
   Memo<Key, Ready> planned_;
+  Memo<std::string, int> warned_;
 };
 
 }  // namespace andesite::detail::dispatch

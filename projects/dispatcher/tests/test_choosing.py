@@ -179,7 +179,7 @@ def test_a_record_yields_to_the_callers_options(runner_up, record, options, why)
 def test_a_record_that_cannot_be_followed_fails_no_call(usual, runner_up, unbuilt, record):
     for kernel, why in [
         ("fastest", "is not a kernel name"),
-        (runner_up.replace("bf16", "f32"), "f32"),
+        (usual["fallback"]["kernel"].replace("bf16", "f16"), "it multiplies f16"),
         (runner_up.replace(".tile-", ".tile-9999"), "cannot run on"),
         (unbuilt, "cannot be compiled"),
     ]:
@@ -187,6 +187,8 @@ def test_a_record_that_cannot_be_followed_fails_no_call(usual, runner_up, unbuil
         explained = explained_and_run(SMALL, **NO_COMPILER)
         assert explained["choice"] == usual["choice"]
         assert why in explained["record"]["unused"]
+        warnings = run(f"bench {SMALL}", **NO_COMPILER).stderr.count("is not followed: ")
+        assert warnings == (0 if why == "it multiplies f16" else 1)
     assert "  Not used: " in run(f"explain {SMALL}", **NO_COMPILER).stdout
 
 
