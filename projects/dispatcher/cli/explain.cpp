@@ -57,7 +57,8 @@ std::string row_text(const auto& cycles, std::string_view split, std::string_vie
 }
 
 std::string table_text(const std::string& title, const Json& routes) {
-  std::string text = "\n" + title + "\n" + row_text("cycles", "split K", "copies", "workspace", "kernel");
+  std::string text =
+      "\n" + title + "\n" + row_text("cycles", "split K", "copies", "workspace", "kernel");
   for (const Json& route : routes) {
     const int parts = route.at("split_k").get<int>();
     const std::string split = parts == 0 ? "stream" : parts == 1 ? "-" : std::to_string(parts);
@@ -80,7 +81,8 @@ std::string choice_text(const Json& report) {
     text += "The pack lacks it, so the first plan compiles it unless it is in the cache.\n";
   }
   if (const Json& fallback = report.at("fallback"); !fallback.is_null()) {
-    text += table_text("If A or B turns out not to be aligned to 16 bytes:", Json::array({fallback}));
+    text +=
+        table_text("If A or B turns out not to be aligned to 16 bytes:", Json::array({fallback}));
   }
   return text;
 }

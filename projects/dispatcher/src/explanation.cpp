@@ -98,9 +98,10 @@ Explanation explain_gemm(Problem problem, const Wishes& wishes, const char* targ
   const Refusal invalid = refusal_of([&] { Operation::validate(problem); });
 
   Device* device = target == nullptr ? &Device::current() : nullptr;
-  Explanation explanation = device != nullptr ? Explanation{.manifest = device->kernels().manifest(),
-                                                            .machine = device->machine()}
-                                              : setting_of(parse_target_id(target));
+  Explanation explanation =
+      device != nullptr
+          ? Explanation{.manifest = device->kernels().manifest(), .machine = device->machine()}
+          : setting_of(parse_target_id(target));
   if (compute_units != 0) {
     explanation.machine.compute_units = compute_units;
     explanation.assumed_gpu.reset();
@@ -118,7 +119,8 @@ Explanation explain_gemm(Problem problem, const Wishes& wishes, const char* targ
   }
 
   const auto why_unavailable = [&](const std::string& name, Basis basis) {
-    if (device == nullptr) return jit::why_unavailable(name, explanation.manifest, wishes.compiling);
+    if (device == nullptr)
+      return jit::why_unavailable(name, explanation.manifest, wishes.compiling);
     const Refusal failure = failure_to_heed(device->kernels(), name, basis);
     return failure ? failure : device->kernels().why_unavailable(name, wishes.compiling);
   };

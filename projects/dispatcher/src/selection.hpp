@@ -32,7 +32,9 @@ struct Candidate {
   typename Operation::Spec spec;
   const runtime::KernelRecord* record = nullptr;  // null if the pack lacks it
 
-  [[nodiscard]] std::string name() const { return record != nullptr ? record->name : name_of(spec); }
+  [[nodiscard]] std::string name() const {
+    return record != nullptr ? record->name : name_of(spec);
+  }
 };
 
 // The least is the best: by the operation's estimate, among those that it prefers if there are any.

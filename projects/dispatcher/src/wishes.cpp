@@ -30,9 +30,9 @@ gemm::Split read_split(const andesite_plan_options& options, bool may_split) {
 std::size_t read_limit(const andesite_plan_options& options) {
   if ((options.flags & ANDESITE_PLAN_LIMIT_WORKSPACE) != 0) return options.max_workspace_bytes;
   if (options.max_workspace_bytes == 0) return no_limit;
-  throw Error(ErrorKind::invalid_argument,
-              "`max_workspace_bytes` is " + std::to_string(options.max_workspace_bytes) +
-                  ", but `flags` lacks ANDESITE_PLAN_LIMIT_WORKSPACE");
+  throw Error(ErrorKind::invalid_argument, "`max_workspace_bytes` is " +
+                                               std::to_string(options.max_workspace_bytes) +
+                                               ", but `flags` lacks ANDESITE_PLAN_LIMIT_WORKSPACE");
 }
 
 }  // namespace

@@ -161,7 +161,7 @@ runtime::Manifest sample_manifest() {
 // No change of meaning gets past the checksum.
 TEST_F(Fuzz, Manifests) {
   const runtime::Manifest manifest = sample_manifest();
-  const Texts words{" ",    "\r\n", "\"",      "\\u0000", "\\ud800", "[",  "{",
+  const Texts words{" ",    "\r\n", "\"",       "\\u0000", "\\ud800", "[",   "{",
                     "null", "[]",   "\"x\":1,", "-",       "1e999",   "\xff"};
   run(4000, {runtime::format_manifest(manifest)}, words,
       {ErrorKind::damaged_pack, ErrorKind::incompatible_pack},

@@ -1,4 +1,5 @@
-// Which GEMMs are repacked and split, and within what workspace, with the kernels that each target ships.
+// Which GEMMs are repacked and split, and within what workspace, with the kernels that each target
+// ships.
 #include "routing.hpp"
 
 #include <gtest/gtest.h>
@@ -155,7 +156,8 @@ TEST_P(Routing, KeepsToOneOrderOfSumsForBatchInvariance) {
         problem.flags.batch_invariant = true;
         const Route<Operation> best = router.select(problem);
         specs.push_back(best.kernel.spec);
-        if (const auto other = router.fallback_for(best, problem)) specs.push_back(other->kernel.spec);
+        if (const auto other = router.fallback_for(best, problem))
+          specs.push_back(other->kernel.spec);
       }
     }
     for (const gemm::Spec& spec : specs) {

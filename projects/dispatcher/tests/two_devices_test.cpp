@@ -71,7 +71,8 @@ class TwoDevices : public ::testing::Test {
     const char* target = std::getenv("ANDESITE_TEST_TARGET");
     const detail::Processor& processor = *detail::parse_target_id(target).processor;
     detail::gemm::Spec spec = detail::gemm::Operation::instances(processor).front();
-    spec.algorithm = {.tile = {32, 32, 32}, .waves = {1, 1}, .instruction = spec.algorithm.instruction};
+    spec.algorithm = {
+        .tile = {32, 32, 32}, .waves = {1, 1}, .instruction = spec.algorithm.instruction};
     tuned_kernel = detail::name_of(spec);
     tuned_target = target;
 
@@ -123,7 +124,9 @@ TEST_F(TwoDevices, FollowTheRecordOfTheirKindAndCompileOnlyIfAllowed) {
   EXPECT_TRUE(std::filesystem::exists(folder + "/kernels"));
   EXPECT_EQ(without_compiling(), tuned_kernel);
 
-  const auto processor_of = [](const std::string& id) { return detail::parse_target_id(id).processor; };
+  const auto processor_of = [](const std::string& id) {
+    return detail::parse_target_id(id).processor;
+  };
   from_many_threads([&](int thread, int /*device*/) {
     const GemmPlan plan = GemmPlan::create(tuned_problem).value();
     EXPECT_EQ(plan.kernel_name() == tuned_kernel,
