@@ -187,7 +187,8 @@ def test_epilogues_follow_the_bias(kind, name):
     make, reference = EPILOGUES[name]
     a, b, bias, tensor = integers(6, 8) / 4, integers(8, 9), integers(9), integers(6, 9)
     actual = kind.call(andesite.gemm, a, b, bias=bias, epilogue=make(tensor))
-    torch.testing.assert_close(actual, reference(product(a, b) + bias, tensor).float())
+    expected = reference(product(a, b) + bias, tensor)
+    np.testing.assert_allclose(actual.numpy(), expected.numpy(), rtol=1.3e-6, atol=1e-5)
 
 
 @every_kind

@@ -1,5 +1,6 @@
 """Inputs whose products and sums are exact, so that results can be compared for equality."""
 
+import numpy as np
 import torch
 
 FP8_TYPES = [torch.float8_e4m3fn, torch.float8_e5m2, torch.float8_e4m3fnuz, torch.float8_e5m2fnuz]
@@ -45,6 +46,4 @@ def expect_equal(actual, expected):
     assert (actual.shape, actual.dtype) == (expected.shape, expected.dtype)
     if actual.is_floating_point():
         actual, expected = actual.double(), expected.double()
-        torch.testing.assert_close(actual, expected, rtol=0, atol=0, equal_nan=True)
-    else:
-        assert actual.tolist() == expected.tolist()
+    np.testing.assert_array_equal(actual.numpy(force=True), expected.numpy(force=True))
