@@ -85,11 +85,11 @@ def test_a_whole_run_passes(forge, artifacts, tmp_path, monkeypatch):
     assert (done.returncode, done.stdout) == (0, f"The gate is open: {lanes} passed.\n")
     summary = (tmp_path / "summary").read_text()
     assert summary.startswith("## Passed\n")
-    built = "built | " * (len(subprojects.graph()) - 1)
+    built = "built | " * list(subprojects.graph()).index("dispatcher")
     for row in (
         f"| gfx942<br><sub>gfx94X-dcgpu</sub> | {built}simulated<br><sub>2 tests, 24 cases, 3.0 s<",
         f"| gfx1201<br><sub>gfx120X-all, on radeon</sub> | {built}hardware<br>",
-        f"| sm\\_90a<br><sub>hopper</sub> | {built}built |",
+        f"| sm\\_90a<br><sub>hopper</sub> | {'built | ' * len(subprojects.graph())}".strip(),
         "| gfx942<br><sub>simulated</sub> | 2 of 2 | 1.25 MB | 248 | 52 | 0 |",
         "| host | passed | 1 min 15 s | 90% of 10 | ./build\\_tools/forge dist --host-only",
     ):

@@ -74,6 +74,13 @@ def test_python_3_10_multiplies(oldest):
     assert oldest.simulate("python", "-c", PRODUCT) == "[[5.0, 14.0], [14.0, 50.0]]\n"
 
 
+def test_kernels_compile_from_the_wheels_own_headers(oldest, tmp_path):
+    gen = [oldest.folder / "bin/andesite", "gen", "--target", SIMULATED, "--pack", tmp_path / "out"]
+    env = {"ANDESITE_HIP_COMPILER": BUILD.variable("ANDESITE_HIP_COMPILER")}
+    run(*gen, "quantize.v1.in-f16", env=env | {"ANDESITE_CACHE_DIR": tmp_path / "cache"})
+    assert "quantize.v1.in-f16" in (tmp_path / "out" / SIMULATED.slug / "manifest.json").read_text()
+
+
 def test_every_name_of_the_stand_in_is_one_runtime(oldest):
     code = (
         "from ctypes import *; names = ['libamdhip64.so' + v for v in ('', '.5', '.6', '.7')];"
