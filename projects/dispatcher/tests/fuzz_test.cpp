@@ -4,6 +4,7 @@
 // The seed is fixed. For a long run with others, add --gtest_shuffle --gtest_repeat=N.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <random>
