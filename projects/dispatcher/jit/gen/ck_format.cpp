@@ -104,7 +104,7 @@ class Reader {
                                  const char* form = "") {
     const JsonValue* given = take(keys);
     if (given == nullptr) {
-      sweep_.note("the file has no \"" + std::string(*keys.begin()) + "\", so " + usual +
+      sweep_.note("the file has no " + files::excerpt(*keys.begin()) + ", so " + usual +
                   " is used");
       return {usual};
     }

@@ -9,17 +9,17 @@
 #include "andesite/runtime/pack_builder.hpp"
 #include "compile_all.hpp"
 #include "findings.hpp"
+#include "packs.hpp"
 
 namespace andesite::detail::gen {
 namespace {
 
 namespace fs = std::filesystem;
+using dispatch::pack_roots;
 
 constexpr std::size_t max_pack_kernels = 1000;
 
 [[noreturn]] void refuse(const std::string& why) { throw Error(ErrorKind::invalid_argument, why); }
-
-std::vector<fs::path> pack_roots() { return runtime::pack_roots_beside(andesite_version()); }
 
 TargetId target_of(const Request& request) {
   if (request.target) return parse_target_id(*request.target);

@@ -105,7 +105,7 @@ void add_name_and_fields(Sweep& sweep, const JsonValue& entry, const JsonValue& 
   Sweep spelled;
   add_fields(spelled, entry, &name);
   if (spelled.wishes.size() != 1 || spelled.wishes.front().kernel != sweep.wishes.back().kernel) {
-    entry.refuse(R"("name" and "fields" differ. Remove one of them, or rename "name" to "like".)");
+    entry.refuse("'name' and 'fields' differ. Remove one of them, or rename 'name' to 'like'.");
   }
 }
 
@@ -116,7 +116,7 @@ void add_entry(Sweep& sweep, const JsonValue& entry, bool is_listing) {
   const JsonValue* name = entry.find("name");
   const JsonValue* like = entry.find("like");
   if (name == nullptr) return add_fields(sweep, entry, like);
-  if (like != nullptr) like->refuse(R"(a kernel has "name" or "like", but not both)");
+  if (like != nullptr) like->refuse("a kernel has 'name' or 'like', but not both");
   if (entry.find("fields") == nullptr) return add_name(sweep, *name);
   add_name_and_fields(sweep, entry, *name);
 }

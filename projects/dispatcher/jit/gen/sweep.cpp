@@ -56,8 +56,8 @@ Sweep read_sweep(const std::string& argument, const Processor& processor) {
     if (root.find("kernels") != nullptr) return read_own_format(root);
   }
   root.refuse(
-      "the file must be an object with \"kernels\", or with Composable Kernel's "
-      "\"tile_configs\" or \"tile_config\"");
+      "the file must be an object with 'kernels', or with Composable Kernel's "
+      "'tile_configs' or 'tile_config'");
 }
 
 std::span<const JsonValue> one_or_more(const JsonValue& value) {

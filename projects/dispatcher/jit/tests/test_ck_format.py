@@ -37,7 +37,7 @@ def test_the_default_tiles_on_gfx942(andesite):
     assert report["refused"] == []
     notes = "\n".join(report["notes"])
     assert "the fp8 warp tile 32x32x16 is made of the instruction mfma_16x16x32" in notes
-    meaningless = {note.split('"')[1] for note in report["notes"] if "has no meaning" in note}
+    meaningless = {note.split("'")[1] for note in report["notes"] if "has no meaning" in note}
     mapped = {"dtypes", "layouts", "pipeline", "tile_configs"}
     assert meaningless == json.loads(SAMPLE.read_text()).keys() - mapped
 
@@ -108,10 +108,10 @@ def test_what_is_unknown_or_absent_is_named(andesite):
     report = gen(andesite, GOOD | {"colour": 1}, dtypes=["fp16", "fp4"], pipeline="next", mood=2)
     assert [each["rule"] for each in report["refused"]] == ["type_is_known"]
     assert report["notes"] == [
-        'specs.json: the file has no "layouts", so rcr is used',
-        'specs.json: the pipeline "next" has no meaning here, and is taken as compv3',
-        'specs.json: "mood" has no meaning here',
-        'specs.json: "colour" has no meaning here',
+        "specs.json: the file has no 'layouts', so rcr is used",
+        "specs.json: the pipeline 'next' has no meaning here, and is taken as compv3",
+        "specs.json: 'mood' has no meaning here",
+        "specs.json: 'colour' has no meaning here",
     ]
 
 
@@ -134,11 +134,11 @@ def test_lists_and_ranges_are_swept(andesite):
 @pytest.mark.parametrize(
     ("tiles", "settings", "cause"),
     [
-        ([], {}, '"tile_configs" is an empty list'),
-        ([GOOD], {"dtypes": []}, '"dtypes" is an empty list'),
-        ([GOOD], {"dtype": "bf16"}, '"dtype" repeats specs.json, line 2'),
-        ([GOOD], {"layouts": ["nt"]}, '"nt" is not a layout'),
-        ([GOOD | {"warp_k": None}], {}, 'lacks "warp_k"'),
+        ([], {}, "'tile_configs' is an empty list"),
+        ([GOOD], {"dtypes": []}, "'dtypes' is an empty list"),
+        ([GOOD], {"dtype": "bf16"}, "'dtype' repeats specs.json, line 2"),
+        ([GOOD], {"layouts": ["nt"]}, "'nt' is not a layout"),
+        ([GOOD | {"warp_k": None}], {}, "lacks 'warp_k'"),
         ([GOOD | {"tile_m": "big"}], {}, "must be a whole number"),
         ([GOOD | {"tile_m": 2**32 + 128}], {}, "must be a whole number"),
         ([GOOD | {"tile_m": {"min": 64, "max": 32}}], {}, "is an empty range"),

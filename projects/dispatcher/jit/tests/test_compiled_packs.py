@@ -22,3 +22,23 @@ def test_a_shipped_kernel_of_each_family_comes_out_as_in_the_build(andesite):
     for kernel in ours["kernels"]:
         for key in ("symbol", "lds_bytes"):
             assert kernel[key] == shipped[kernel["name"]][key]
+
+
+def test_a_kernel_that_needs_scratch_memory_is_refused_once_it_is_compiled(andesite):
+    andesite.move()
+    (andesite.packs / SLUG).unlink()  # Beside an ASAN pack, scratch is allowed.
+    (andesite.headers / "gemm/table/kernel.hpp").write_text("""
+        #define ANDESITE_KERNEL(symbol, kernel)                               \\
+          extern "C" __attribute__((global)) void symbol(int* out, int at) { \\
+            volatile int local[64];                                           \\
+            for (int i = 0; i < 64; ++i) local[i] = out[i];                   \\
+            *out = local[at];                                                 \\
+          }
+        namespace andesite::detail::gemm::table {
+        struct Spec {};
+        template <Spec> struct Kernel;
+        }""")
+    report = andesite.pack("table.v1")
+    assert "is refused by compiled_kernel_fits: once compiled, it uses 2" in report["error"]
+    assert report["error"].endswith("bytes of scratch")
+    assert not (andesite.folder / "packs").exists()

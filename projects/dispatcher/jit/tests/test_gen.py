@@ -100,10 +100,10 @@ def test_rules_are_those_of_the_target(andesite):
         ('My kernels\n{"version": 1}', 1, "not valid JSON"),
         ('{"version": 1,\n"kernels": ["table.v1"; "table.v1"]}', 2, "not valid JSON"),
         ('{"version": 1,\n"kernels": [\n"table.v1"', 3, "not valid JSON"),
-        ([SMALL], 1, 'must be an object with "kernels"'),
-        ({"kernels": [SMALL]}, 1, 'lacks "version"'),
+        ([SMALL], 1, "must be an object with 'kernels'"),
+        ({"kernels": [SMALL]}, 1, "lacks 'version'"),
         (file_of(SMALL) | {"version": 2}, 2, "has version 2, and this release reads version 1"),
-        (file_of(SMALL) | {"target": "gfx90a"}, 6, 'the key "target" is unknown'),
+        (file_of(SMALL) | {"target": "gfx90a"}, 6, "the key 'target' is unknown"),
         (file_of(), 3, "is an empty list"),
         (file_of("conv.v1"), 4, "names no kernel or operation; the operations are gemm"),
         (file_of(SMALL, changed(SMALL, tile=64)), 5, "must be like 128x128x64"),
@@ -112,8 +112,8 @@ def test_rules_are_those_of_the_target(andesite):
         (file_of({"like": SMALL, "fields": {"stages": 1.5}}), 7, "must be a whole number"),
         (file_of({"like": SMALL, "fields": {"a": "i8.b-i8"}}), 7, "cannot be part of"),
         (file_of({"like": SMALL, "fields": {"a": "i8", "a,b": "i8"}}), 8, "is given twice"),
-        (file_of({"like": SMALL, "field": {"stages": 2}}), 6, 'the key "field" is unknown'),
-        (file_of({"name": SMALL, "fields": {"stages": 2}}), 4, '"name" and "fields" differ'),
+        (file_of({"like": SMALL, "field": {"stages": 2}}), 6, "the key 'field' is unknown"),
+        (file_of({"name": SMALL, "fields": {"stages": 2}}), 4, "'name' and 'fields' differ"),
         (file_of({"operation": "gemm", "fields": {"a": "f16"}}), 6, "lacks the field 'b'"),
     ],
 )
@@ -149,7 +149,7 @@ def test_a_file_past_a_limit_is_refused_quickly(andesite, contents, cause):
 
 
 def test_a_pack_has_a_limit_too(andesite):
-    tiles = [f"{m}x{n}x16" for m in range(16, 161, 16) for n in range(16, 161, 16)]
+    tiles = [f"{m}x{n}x32" for m in range(16, 161, 16) for n in range(16, 161, 16)]
     fields = {
         "a,b": ["f16", "bf16"],
         "la": ["k_major", "strided"],
