@@ -31,7 +31,8 @@ DeviceMatrix::DeviceMatrix(const Index& extents, const andesite::Matrix& layout,
 void DeviceMatrix::fill(int least, unsigned seed) {
   unit_ = format_.is_integer() ? 1 : 1.0 / most;
   std::array<std::uint64_t, 2 * most + 1> bits{};
-  for (int value = -most; value <= most; ++value) bits[value + most] = format_.encode(value * unit_);
+  for (int value = -most; value <= most; ++value)
+    bits[value + most] = format_.encode(value * unit_);
 
   const std::size_t size = format_.bytes();
   pattern_.resize(std::min<std::size_t>(period, memory_.size() / size));

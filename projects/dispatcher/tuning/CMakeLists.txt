@@ -1,7 +1,27 @@
-# The tuning record and the call log, which the library and the command share.
+# Tuning. See docs/tuning.md.
+
+# The record and the call log, which the library and the command share.
 add_library(andesite-tuning STATIC src/call_log.cpp src/lookup.cpp src/record.cpp src/shape.cpp)
 target_include_directories(andesite-tuning PUBLIC include)
 target_link_libraries(andesite-tuning PUBLIC andesite-files andesite::detail::kernels)
-target_compile_options(andesite-tuning PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:-O1>)
 target_link_libraries(andesite PRIVATE andesite-tuning)
-target_link_libraries(andesite-cli PRIVATE andesite-tuning)
+
+# What `andesite tune` does, apart from reading its input.
+add_library(andesite-tuner STATIC
+  tuner/contest.cpp tuner/gpu_bench.cpp tuner/interruption.cpp tuner/report.cpp tuner/session.cpp
+  ../reference/device_matrix.cpp ../reference/sampled_trial.cpp)
+target_include_directories(andesite-tuner PUBLIC tuner ../cli)
+target_link_libraries(andesite-tuner PUBLIC andesite-reference andesite-tuning PRIVATE andesite-fmt)
+
+foreach(target andesite-tuning andesite-tuner)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:-O1>)
+endforeach()
+
+target_sources(andesite-cli PRIVATE
+  command/shape_table.cpp command/tune.cpp command/type_names.cpp command/workload.cpp)
+target_include_directories(andesite-cli PRIVATE command)
+target_link_libraries(andesite-cli PRIVATE andesite-tuner)
+
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

@@ -1,4 +1,5 @@
-// nlohmann/json parses. Its own values would not know their lines, so these are built from its events.
+// nlohmann/json parses. Its own values would not know their lines, so these are built from its
+// events.
 #include <nlohmann/json.hpp>
 
 #include <algorithm>

@@ -74,7 +74,8 @@ const JsonValue& JsonValue::at(std::string_view key) const {
 
 void JsonValue::expect_only(std::span<const std::string_view> keys) const {
   for (const JsonValue& member : members()) {
-    if (std::ranges::any_of(keys, [&](auto key) { return is_same_key(member.key_, key); })) continue;
+    if (std::ranges::any_of(keys, [&](auto key) { return is_same_key(member.key_, key); }))
+      continue;
     std::string cause = "the key " + excerpt(member.key_) + " is unknown. The keys are:";
     for (const std::string_view key : keys) cause.append(" ").append(key);
     member.refuse(cause);

@@ -61,7 +61,8 @@ std::optional<std::string> TableReader::read_cell() {
     cell += take(rest_.find('"'));
     if (take(1).empty()) return std::nullopt;
   }
-  const auto end = std::ranges::find_if(rest_, [&](char c) { return c == separator_ || c == '\n'; });
+  const auto end =
+      std::ranges::find_if(rest_, [&](char c) { return c == separator_ || c == '\n'; });
   return cell.append(take(end - rest_.begin()));
 }
 

@@ -53,7 +53,8 @@ const Loaded& loaded() {
 
 gemm::Split split_of(const Entry& entry, std::int64_t m) {
   using enum gemm::Split::Kind;
-  // The split may just have filled the GPU, and one more row of tiles would then start a second round.
+  // The split may just have filled the GPU, and one more row of tiles would then start a second
+  // round.
   if (m > entry.shape.m) return {automatic};
   if (entry.stream_k) return {stream};
   if (entry.split_k > 1) return {even, static_cast<std::uint32_t>(entry.split_k)};

@@ -30,7 +30,8 @@ Entry read_entry(const JsonValue& json) {
   }
   if (const JsonValue* streams = json.find("stream_k")) entry.stream_k = streams->boolean();
   if (entry.stream_k && entry.split_k != 0) json.refuse("'split_k' and 'stream_k' are both set");
-  for (const JsonValue& name : items_of(json, "also_tried")) entry.also_tried.push_back(name.text());
+  for (const JsonValue& name : items_of(json, "also_tried"))
+    entry.also_tried.push_back(name.text());
   return entry;
 }
 
@@ -100,11 +101,13 @@ std::string Record::text(const fs::path& path) const {
   std::string text = "{\n  \"format\": " + files::json_string(format) +
                      ",\n  \"version\": " + std::to_string(version) + ",\n" + other_members_ +
                      "  \"entries\": [";
-  for (const Item& item : items_) text += (&item == items_.data() ? "\n    " : ",\n    ") + item.json;
+  for (const Item& item : items_)
+    text += (&item == items_.data() ? "\n    " : ",\n    ") + item.json;
   text += "\n  ]\n}\n";
   if (text.size() > max_record_bytes) {
     files::refuse(path.string(), "one more entry would take it past " +
-                                     std::to_string(max_record_bytes) + " bytes, which is the limit");
+                                     std::to_string(max_record_bytes) +
+                                     " bytes, which is the limit");
   }
   return text;
 }
@@ -114,11 +117,12 @@ const Entry* Record::find(const GpuKind& gpu, const Shape& shape) const {
   return nearest != nullptr && nearest->shape == shape ? nearest : nullptr;
 }
 
-// Fewer rows never need more tiles, so a larger M is the better guide. Of equals, the last in the file.
+// Fewer rows never need more tiles, so a larger M is the better guide. Of equals, the last in the
+// file.
 const Entry* Record::find_nearest(const GpuKind& gpu, const Shape& shape) const {
   const auto distance = [&](const Entry& entry) {
     return std::tuple(entry.shape.epilogue != shape.epilogue, entry.shape.m < shape.m,
- std::abs(entry.shape.m - shape.m));
+                      std::abs(entry.shape.m - shape.m));
   };
   const Entry* nearest = nullptr;
   for (const auto& [json, entry] : items_) {
@@ -132,7 +136,8 @@ const Entry* Record::find_nearest(const GpuKind& gpu, const Shape& shape) const 
 std::optional<std::string> Record::complaint() const {
   if (faults_ == 0) return std::nullopt;
   return (faults_ == 1 ? "an entry of the tuning record is not used: "
-                       : std::to_string(faults_) + " entries of the tuning record are not used. The first: ") +
+                       : std::to_string(faults_) +
+                             " entries of the tuning record are not used. The first: ") +
          first_fault_;
 }
 

@@ -21,7 +21,7 @@ struct Product {
   DataType c = DataType::f16;
   std::string layout{};                   // for A, B and C: r, c, or s for strided along both axes
   std::vector<std::string> misaligned{};  // "a", "b" or "c", if its lines are not whole 16 bytes
-  std::string a_scale = "none";         // or "line", which includes a tensor's, or "block"
+  std::string a_scale = "none";           // or "line", which includes a tensor's, or "block"
   std::string b_scale = "none";
   gemm::Flags flags{};
 

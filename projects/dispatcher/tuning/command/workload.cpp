@@ -1,0 +1,132 @@
+#include "workload.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "andesite/files/table.hpp"
+#include "andesite/files/text.hpp"
+#include "andesite/gemm/operation.hpp"
+#include "andesite/reference/gemm_trial.hpp"
+#include "andesite/targets/error.hpp"
+#include "andesite/tuning/call_log.hpp"
+
+namespace andesite::detail::tuning {
+namespace {
+
+Job validated(const std::string& place, auto make_problem) {
+  try {
+    const gemm::Problem problem = make_problem();
+    gemm::Operation::validate(problem);
+    return {reference::to_public(problem), shape_of(problem), place};
+  } catch (const Error& error) {
+    files::refuse(place, error.what());
+  }
+}
+
+std::string_view take_line(std::string_view& rest) {
+  const std::string_view line = rest.substr(0, rest.find('\n'));
+  rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+  return files::trimmed(line);
+}
+
+bool is_call_log(std::string_view rest) {
+  for (std::size_t line = 0; line <= files::max_title_lines; ++line) {
+    if (take_line(rest).starts_with('{')) return true;
+  }
+  return false;
+}
+
+// A server's log has a call for nearly every M. The winner for one also serves those just under it.
+std::size_t thin_out(std::vector<Job>& jobs) {
+  std::set<Shape> kept;
+  std::set<Shape, std::greater<>> all;
+  for (const Job& job : jobs) all.insert(job.shape);
+  std::map<Shape, std::int64_t> least_kept;  // by all but M
+  for (const Shape& shape : all) {
+    const auto [least, is_first] =
+        least_kept.try_emplace({0, shape.product, shape.epilogue}, shape.m);
+    if (!is_first && shape.m >= least->second - least->second / 8) continue;
+    least->second = shape.m;
+    kept.insert(shape);
+  }
+  std::erase_if(jobs, [&](const Job& job) { return !kept.contains(job.shape); });
+  return all.size() - kept.size();
+}
+
+Workload read_call_log(std::string_view rest, const std::string& file) {
+  Workload log;
+  std::set<std::string_view> seen;  // Each process that shares the log repeats the others.
+  std::size_t others = 0;
+  for (std::size_t number = 1; !rest.empty(); ++number) {
+    const std::string_view line = take_line(rest);
+    const bool is_title = seen.empty() && !line.starts_with('{');
+    if (is_title || line.empty() || line.starts_with('#') || !seen.insert(line).second) continue;
+    const std::string place = files::place(file, number);
+    if (line == "{") {
+      files::refuse(place, "this JSON is not a call log, which has a whole object on each line");
+    }
+    expect_room_for_row(log.jobs, place);
+    if (const auto problem =
+            read_log_line(files::parse_json(line, file, files::Comments::refused, number))) {
+      log.jobs.push_back(validated(place, [&] { return *problem; }));
+    } else {
+      ++others;
+    }
+  }
+  if (others != 0) {
+    log.notes.push_back(file + ": only GEMM is tuned. Other calls: " + std::to_string(others));
+  }
+  if (const std::size_t count = thin_out(log.jobs); count != 0) {
+    log.notes.push_back(
+        file + ": shapes left to the winner for a slightly larger M: " + std::to_string(count));
+  }
+  return log;
+}
+
+}  // namespace
+
+Job job_of(const cli::BenchRequest& request, const std::string& place) {
+  cli::BenchRequest whole = request;
+  for (auto* type : {&whole.type, &whole.b_type, &whole.out_type}) {
+    if (*type) *type = type_named(**type, place);
+  }
+  for (std::string* scale : {&whole.a_scale, &whole.b_scale}) {
+    if (scale->empty()) *scale = "none";
+  }
+  return validated(place, [&] {
+    return reference::to_internal(cli::gemm_problems_of(whole, /*simulated=*/false).front());
+  });
+}
+
+void expect_room_for_row(const std::vector<Job>& rows, const std::string& place) {
+  if (rows.size() < max_shape_rows) return;
+  files::refuse(place, "there are more than " + std::to_string(max_shape_rows) +
+                           " shapes, which is the limit");
+}
+
+Workload read_workload(const std::vector<std::string>& paths, const cli::BenchRequest& options) {
+  const std::string command_line = "the command line";
+  if (paths.empty()) return {{job_of(options, command_line)}, {}};
+  for (const auto& type : {options.type, options.b_type, options.out_type}) {
+    if (type) static_cast<void>(type_named(*type, command_line));
+  }
+
+  Workload all;
+  std::set<Shape> seen;
+  for (const std::string& file : paths) {
+    const std::string text = files::read_text(file, max_shape_file_bytes);
+    if (files::trimmed(text).empty()) files::refuse(file, "it is empty");
+    Workload part =
+        is_call_log(text) ? read_call_log(text, file) : read_shape_table(text, file, options);
+    if (part.jobs.empty()) files::refuse(file, "it has no GEMM to tune");
+    for (Job& job : part.jobs) {
+      if (seen.insert(job.shape).second) all.jobs.push_back(std::move(job));
+    }
+    all.notes.insert(all.notes.end(), part.notes.begin(), part.notes.end());
+  }
+  return all;
+}
+
+}  // namespace andesite::detail::tuning

@@ -1,0 +1,33 @@
+// The problems to tune. A mistake is an Error(invalid_argument) that names its file and line.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "commands.hpp"
+#include "session.hpp"
+
+namespace andesite::detail::tuning {
+
+inline constexpr std::uint64_t max_shape_file_bytes = std::uint64_t{64} << 20;
+inline constexpr std::size_t max_shape_rows = 100'000;  // of a file
+
+// `options` are Request::gemm.
+[[nodiscard]] Workload read_workload(const std::vector<std::string>& paths,
+                                     const cli::BenchRequest& options);
+
+// For the reader of each kind of file.
+[[nodiscard]] Job job_of(const cli::BenchRequest& request, const std::string& place);
+void expect_room_for_row(const std::vector<Job>& rows, const std::string& place);
+
+// A CSV file's rows. Its text is from files::read_text().
+[[nodiscard]] Workload read_shape_table(std::string_view text, const std::string& file,
+                                        const cli::BenchRequest& options);
+
+// Ours for any of the spellings that docs/tuning.md lists.
+[[nodiscard]] std::string type_named(std::string_view name, const std::string& place);
+
+}  // namespace andesite::detail::tuning

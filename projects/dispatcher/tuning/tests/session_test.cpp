@@ -1,0 +1,401 @@
+// Choosing and keeping winners, on a GPU that is a script.
+#include "session.hpp"
+
+#include <gtest/gtest.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <fstream>
+#include <map>
+#include <set>
+
+#include "andesite/files/text.hpp"
+#include "andesite/targets/error.hpp"
+#include "andesite/tuning/record.hpp"
+#include "report.hpp"
+
+namespace andesite::detail::tuning {
+namespace {
+
+namespace fs = std::filesystem;
+using Kind = Outcome::Kind;
+using Fault = std::optional<std::string>;
+
+// Its pack has the kernels a, b and c, and the estimate prefers them in that order.
+struct Script {
+  std::map<Contender, double> microseconds{{{"a", 1}, 30}, {{"b", 1}, 20}, {{"c", 1}, 25}};
+  std::set<Contender> wrong;
+  std::set<std::string> wrong_elsewhere;
+  std::set<std::string> fail_to_compile;
+  std::function<void(std::int64_t m)> on_set_up = [](std::int64_t) {};
+  std::function<double(const Contender&, int call)> slowdown = [](const Contender&, int) {
+    return 1;
+  };
+  std::vector<std::int64_t> set_up;  // the M of each problem
+  std::map<Contender, int> timings;
+};
+
+class ScriptedBench : public Bench {
+ public:
+  ScriptedBench(Script& script, std::int64_t m) : script_(script), m_(m) {}
+
+  std::vector<Contender> ranking() override { return {{"a", 1}, {"b", 1}, {"c", 1}}; }
+
+  Contender resolve(const Contender& wish) override {
+    Contender contender = wish;
+    if (wish.split_k == 0 && !wish.stream_k) contender.split_k = 1;
+    if (!script_.microseconds.contains(contender)) throw Refused(wish.kernel + " refuses");
+    return contender;
+  }
+
+  void set_up() override {
+    script_.on_set_up(m_);
+    script_.set_up.push_back(m_);
+  }
+
+  Fault check(const Contender& contender) override {
+    if (script_.fail_to_compile.contains(contender.kernel)) throw Refused("it spills");
+    if (script_.wrong.contains(contender)) return "C is off";
+    right_.insert(contender);
+    return std::nullopt;
+  }
+
+  Fault check_thoroughly(const Contender& contender) override {
+    return script_.wrong_elsewhere.contains(contender.kernel) ? Fault("an edge is off") : Fault();
+  }
+
+  double time(const Contender& contender) override {
+    EXPECT_TRUE(right_.contains(contender)) << contender.kernel << " was timed unchecked";
+    return 1e-6 * script_.microseconds.at(contender) *
+           script_.slowdown(contender, script_.timings[contender]++);
+  }
+
+ private:
+  Script& script_;
+  std::int64_t m_;
+  std::set<Contender> right_;
+};
+
+Job job(std::int64_t m) {
+  return {{}, {m, {.n = 256, .k = 512, .layout = "rcr"}, {}}, "row " + std::to_string(m)};
+}
+
+class Tuning : public testing::Test {
+ protected:
+  Tuning() { fs::remove_all(folder_); }
+  ~Tuning() override { fs::remove_all(folder_); }
+
+  Results tune(const std::vector<std::int64_t>& sizes) {
+    std::vector<Job> jobs(sizes.size());
+    std::ranges::transform(sizes, jobs.begin(), job);
+    script_.set_up.clear();
+    return run(session_, jobs);
+  }
+
+  // Empty if there is none.
+  Contender recorded(std::int64_t m, const GpuKind& gpu = {"gfx942", 304}) const {
+    const Record record = Record::read(path_);
+    EXPECT_FALSE(record.complaint());
+    const Entry* entry = record.find(gpu, job(m).shape);
+    return entry != nullptr ? Contender{entry->kernel, entry->split_k, entry->stream_k}
+                            : Contender{};
+  }
+
+  std::string text() const { return files::read_text(path_, max_record_bytes); }
+  void write(const std::string& text) const {
+    fs::create_directories(path_.parent_path());
+    std::ofstream(path_) << text;
+  }
+
+  static pid_t in_child(const std::function<bool()>& body) {
+    const pid_t child = fork();
+    if (child == 0) _exit(body() ? 0 : 1);
+    return child;
+  }
+  static int status_of(pid_t child) {
+    int status = -1;
+    waitpid(child, &status, 0);
+    return status;
+  }
+
+  const fs::path folder_ = testing::TempDir() + "andesite-tuning-" + std::to_string(getpid());
+  const fs::path path_ = folder_ / "new folder/tuning.json";
+  Script script_;
+  Session session_{.device = {.name = "Card",
+                              .target = "gfx942:xnack-",
+                              .runtime = "HIP 6.3",
+                              .runtime_path = ""},
+                   .gpu = {"gfx942", 304},
+                   .record = path_,
+                   .bench_for = [this](const Job& each) {
+                     return std::make_unique<ScriptedBench>(script_, each.shape.m);
+                   }};
+};
+
+bool says(const std::optional<std::string>& message, std::string_view part) {
+  return message && message->find(part) != std::string::npos;
+}
+
+using Sizes = std::vector<std::int64_t>;
+const Contender a{"a", 1};
+const Contender b{"b", 1};
+const Contender c{"c", 1};
+const Contender nothing;
+
+TEST_F(Tuning, TheFastestIsKeptInTheDocumentedForm) {
+  EXPECT_FALSE(tune({64}).error);
+  EXPECT_EQ(
+      text(),
+      R"({
+  "format": "andesite-tuning",
+  "version": 1,
+  "entries": [
+    {"target": "gfx942", "compute_units": 304, "operation": "gemm", )"
+      R"("problem": {"m": 64, "n": 256, "k": 512, "dtype": "f16", "out_dtype": "f16", "layout": "rcr"}, )"
+      R"("kernel": "b", "split_k": 1, "measured": {"seconds": 2e-05, "untuned_seconds": 3e-05, )"
+      R"("device": "Card", "runtime": "HIP 6.3", "andesite": ")" +
+          std::string(version()) + "\"}}\n  ]\n}\n");
+}
+
+TEST_F(Tuning, ProgressAndTheReportTellWhatHappened) {
+  tune({1});
+  script_.microseconds[{"c", 6}] = 10;
+  const Workload workload{{job(1), job(2)}, {}};
+  Progress progress(workload.jobs, /*simulated=*/false);
+  session_.on_start = [&](std::size_t index) { progress.start(index); };
+  session_.on_end = [&](std::size_t index, const Outcome& end) { progress.end(index, end); };
+  testing::internal::CaptureStderr();
+  const Results results = tune({1, 2});
+  EXPECT_EQ(
+      testing::internal::GetCapturedStderr(),
+      "[1/2] 1x256x512 f16->f16 rcr: in the record already\n"
+      "[2/2] 2x256x512 f16->f16 rcr: 10.0 us, 3.00x as fast as untuned (4 checked, all right)\n");
+
+  const cli::Rendered report = render(workload, {0, session_.device}, results, /*is_in_use=*/false);
+  EXPECT_TRUE(says(report.text, "2x256x512 f16->f16 rcr\n  c, K in 6 parts\nTuned 1 of 2 shapes"));
+  EXPECT_TRUE(says(report.text, "set ANDESITE_TUNING_RECORD=" + path_.string()));
+  const files::JsonValue json = files::parse_json(report.json, "the report");
+  EXPECT_TRUE(json.at("origin").text() == "hardware" && json.at("record").text() == path_);
+  EXPECT_EQ(json.at("shapes").items()[1].at("winner").at("seconds").number(), 1e-5);
+}
+
+TEST_F(Tuning, OtherSplitsOfTheLeadersCompete) {
+  script_.microseconds[{"c", 6}] = 10;
+  tune({64});
+  EXPECT_TRUE((recorded(64) == Contender{"c", 6}));
+  script_.microseconds[{"a", 0, true}] = 5;
+  tune({128});
+  EXPECT_TRUE((recorded(128) == Contender{"a", 0, true}));
+}
+
+TEST_F(Tuning, TheEstimatesChoiceStaysUnlessItIsClearlyBeaten) {
+  script_.microseconds[a] = 20.3;
+  tune({64});
+  script_.microseconds[a] = 20.5;
+  tune({128});
+  EXPECT_TRUE(recorded(64) == a && recorded(128) == b);
+}
+
+TEST_F(Tuning, NeitherLuckNorAWarmingGpuPicksTheWinner) {
+  script_.slowdown = [](const Contender& who, int call) {
+    return who == c && call % 7 == 0 ? 0.1 : who == b && call % 7 == 0 ? 50 : 1;
+  };
+  tune({64});
+  double clock = 1;
+  script_.slowdown = [&](const Contender&, int) { return clock *= 1.05; };
+  tune({128});
+  EXPECT_TRUE(recorded(64) == b && recorded(128) == b);
+}
+
+TEST_F(Tuning, AWrongResultIsNeverTimedAndFailsTheCommand) {
+  script_.wrong = {b};
+  const Results results = tune({64});
+  EXPECT_EQ(results.error, "row 64: b gives a wrong result: C is off");
+  EXPECT_TRUE(!script_.timings.contains(b) && recorded(64) == c);
+}
+
+TEST_F(Tuning, AKernelThatIsWrongAnywhereCannotWin) {
+  script_.microseconds[{"b", 2}] = 40;
+  script_.wrong = {{"b", 2}};
+  script_.wrong_elsewhere = {"c"};
+  EXPECT_TRUE(tune({64}).error);
+  EXPECT_TRUE(recorded(64) == a);
+
+  script_.wrong_elsewhere = {"a", "c"};
+  EXPECT_TRUE(tune({128}).outcomes[0].kind == Kind::failed && recorded(128) == nothing);
+}
+
+TEST_F(Tuning, TheSimulatorsTimesAreNeverKept) {
+  session_.device.simulated = true;
+  const Results results = tune({64});
+  EXPECT_TRUE(results.outcomes[0].winner == b && !results.error && !results.record);
+  EXPECT_FALSE(fs::exists(folder_));
+}
+
+TEST_F(Tuning, EachKindOfGpuHasItsOwnEntries) {
+  tune({64});
+  script_.microseconds[c] = 1;
+  session_.gpu.compute_units = 80;
+  tune({64});
+  script_.microseconds[a] = 0.5;
+  session_.gpu.target = "gfx950";
+  tune({64});
+  EXPECT_TRUE(recorded(64) == b && recorded(64, {"gfx942", 80}) == c &&
+              recorded(64, {"gfx950", 80}) == a);
+}
+
+TEST_F(Tuning, OnlyRetuningTimesAShapeAgain) {
+  tune({64});
+  script_.microseconds[c] = 1;
+  EXPECT_TRUE(tune({64, 63}).outcomes[0].kind == Kind::known);
+  EXPECT_TRUE(script_.set_up == Sizes{63} && recorded(64) == b);
+  session_.retune = true;
+  tune({64});
+  EXPECT_TRUE(recorded(64) == c);
+  EXPECT_EQ(text().find(R"("kernel": "b")"), std::string::npos);
+}
+
+TEST_F(Tuning, ANamedKernelIsTriedOnceAndDefendsItsTitle) {
+  tune({64});
+  script_.microseconds[{"new", 1}] = 10;
+  script_.microseconds[{"newer", 1}] = 15;
+  for (const char* kernel : {"new", "newer"}) {
+    session_.kernels = {kernel};
+    EXPECT_TRUE(!tune({64}).error && script_.set_up == Sizes{64});
+    EXPECT_TRUE(!tune({64}).error && script_.set_up.empty());
+    EXPECT_EQ(recorded(64).kernel, "new");
+  }
+  // As when the compiler has gone.
+  script_.microseconds.erase({"new", 1});
+  tune({64});
+  EXPECT_EQ(recorded(64).kernel, "newer");
+}
+
+TEST_F(Tuning, ANamedKernelThatNeverRunsIsAnErrorAndIsTriedAgain) {
+  session_.kernels = {"new"};
+  EXPECT_TRUE(says(tune({64}).error, "ran for no shape: new refuses"));
+  script_.microseconds[{"new", 1}] = 10;
+  script_.fail_to_compile = {"new"};
+  EXPECT_TRUE(says(tune({64}).error, "ran for no shape: it spills"));
+  EXPECT_TRUE(recorded(64) == b);
+  script_.fail_to_compile.clear();
+  EXPECT_TRUE(!tune({64}).error && recorded(64).kernel == "new");
+}
+
+TEST_F(Tuning, AShapeThatCannotRunStopsNoOtherButAFailingGpuDoes) {
+  script_.on_set_up = [](std::int64_t m) {
+    if (m == 2) throw Refused("out of memory");
+    if (m == 4) throw std::runtime_error("the GPU hangs");
+  };
+  EXPECT_EQ(tune({1, 2, 3}).error, "row 2: out of memory");
+  EXPECT_EQ(tune({4, 5}).error, "row 4: the GPU hangs");
+  EXPECT_TRUE(recorded(1) == b && recorded(2) == nothing && recorded(3) == b &&
+              recorded(5) == nothing);
+}
+
+TEST_F(Tuning, AfterAnySignalTheSameCommandGoesOn) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGKILL}) {
+    fs::remove_all(folder_);
+    const int status = status_of(in_child([&] {
+      static_cast<void>(std::signal(signal, SIG_DFL));
+      script_.slowdown = [&](const Contender&, int) {
+        if (script_.set_up.back() == 3) static_cast<void>(std::raise(signal));
+        return 1;
+      };
+      return says(tune({1, 2, 3, 4}).error, "interrupted after 2 of 4 shapes");
+    }));
+    EXPECT_EQ(status, signal == SIGKILL ? SIGKILL : 0);
+    EXPECT_TRUE(!tune({1, 2, 3, 4}).error && (script_.set_up == Sizes{3, 4}));
+  }
+}
+
+TEST_F(Tuning, AnIgnoredSignalStaysIgnored) {
+  EXPECT_EQ(0, status_of(in_child([&] {
+              static_cast<void>(std::signal(SIGHUP, SIG_IGN));
+              script_.on_set_up = [](std::int64_t) { static_cast<void>(std::raise(SIGHUP)); };
+              return !tune({1, 2}).error;
+            })));
+}
+
+// A limit on the size of files stops the writer halfway through, while it holds the lock.
+TEST_F(Tuning, AWriterThatDiesOrRunsOutOfSpaceLosesNothingAndBlocksNobody) {
+  tune({1, 2});
+  const std::string before = text();
+  for (const bool dies : {false, true}) {
+    const int status = status_of(in_child([&] {
+      static_cast<void>(std::signal(SIGXFSZ, dies ? +[](int) { _exit(7); } : SIG_IGN));
+      const rlimit limit{before.size() / 2, before.size() / 2};
+      setrlimit(RLIMIT_FSIZE, &limit);
+      return says(tune({3}).error, "cannot write " + path_.string());
+    }));
+    EXPECT_TRUE(WIFEXITED(status) && WEXITSTATUS(status) == (dies ? 7 : 0));
+    EXPECT_EQ(text(), before);
+  }
+  EXPECT_TRUE(!tune({3}).error && recorded(1) == b && recorded(3) == b);
+  EXPECT_EQ(std::distance(fs::directory_iterator(path_.parent_path()), {}), 2);  // with the lock
+}
+
+TEST_F(Tuning, EightWritersLoseNoEntryAndAReaderSeesOnlyWholeRecords) {
+  constexpr int writers = 8;
+  constexpr int each = 12;
+  std::vector<pid_t> children;
+  children.reserve(writers);
+  for (int writer = 0; writer < writers; ++writer) {
+    Sizes sizes{1000};  // which all of them want
+    for (int m = 1; m <= each; ++m) sizes.push_back(writer * each + m);
+    children.push_back(in_child([&] { return !tune(sizes).error; }));
+  }
+  for (const pid_t child : children) {
+    int status = -1;
+    bool has_seen = false;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+      const bool sees = recorded(1000) == b;
+      EXPECT_TRUE(sees || !has_seen);
+      has_seen = sees;
+      usleep(500);
+    }
+    EXPECT_EQ(status, 0);
+  }
+  for (int m = 1; m <= writers * each; ++m) EXPECT_TRUE(recorded(m) == b) << m;
+  EXPECT_EQ(std::ranges::count(text(), '\n'), 6 + writers * each + 1);
+}
+
+TEST_F(Tuning, WhatThisVersionCannotReadIsKept) {
+  const std::string others = R"(  "note": "rack 7",
+  "entries": [
+    {"operation": "conv", "kernel": "x", "weight": 1.50},
+    {"operation": "gemm", "target": 942})";
+  write("{\"format\": \"andesite-tuning\", \"version\": 1,\n" + others + "]}");
+  EXPECT_TRUE(says(tune({64}).complaint, "line 5: 'target' is '942', but must be a string"));
+  EXPECT_TRUE(says(text(), others + ",\n") && says(text(), R"("kernel": "b")"));
+}
+
+TEST_F(Tuning, AFileThatIsNoRecordIsRefusedBeforeAnyWorkAndLeftAlone) {
+  for (const char* contents :
+       {"M,N,K\n1,2,3\n", R"({"format": "andesite-tuning", "version": 1, "entries": [{)",
+        R"({"format": "andesite-tuning", "version": 2, "entries": []})", "{}"}) {
+    write(contents);
+    EXPECT_THROW(tune({64}), Error);
+    EXPECT_TRUE(text() == contents && script_.set_up.empty());
+  }
+  for (const fs::path& path : {folder_, path_ / "under a file"}) {
+    session_.record = path;
+    EXPECT_THROW(tune({64}), Error);
+  }
+}
+
+TEST_F(Tuning, ALinkToTheRecordAndItsPermissionsSurvive) {
+  write("");
+  fs::permissions(path_, fs::perms{0640});
+  session_.record = folder_ / "link";
+  fs::create_symlink("new folder/tuning.json", *session_.record);
+  tune({64});
+  EXPECT_TRUE(fs::is_symlink(*session_.record) && recorded(64) == b);
+  EXPECT_TRUE(fs::status(path_).permissions() == fs::perms{0640});
+}
+
+}  // namespace
+}  // namespace andesite::detail::tuning

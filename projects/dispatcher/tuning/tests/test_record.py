@@ -1,0 +1,151 @@
+"""Which entry of a record serves a problem, as `andesite explain` shows."""
+
+import json
+import os
+import re
+
+import pytest
+from tuning_support import COMMAND, NO_GPU, SAMPLES, WAYS_TO_SAVE, run
+
+SAMPLE = SAMPLES / "tuning_v1.json"
+TEXT = SAMPLE.read_text()
+ENTRIES = dict(enumerate(json.loads(TEXT)["entries"], start=5))  # by line
+GROUPED = (
+    "-m 8 -n 255 -k 512 --groups 4 --dtype f8_e4m3 --b-dtype f8_e5m2 "
+    "--a-scale block --b-scale tensor --fast-accumulation"
+)
+
+
+def explain(options="", env=None, record=SAMPLE):
+    words = options.split()
+    usual = {"-m": "256", "-n": "1024", "-k": "4096", "--target": "gfx942", "--compute-units": "304"}
+    words += [word for pair in usual.items() if pair[0] not in words for word in pair]
+    env = {"ANDESITE_TUNING_RECORD": str(record)} if env is None else env
+    report = run(COMMAND, "explain", *words, env=NO_GPU | env)
+    assert report["ok"], report["error"]
+    return report
+
+
+def line_of(report):
+    return report["record"] and int(re.search(r", line (\d+)", report["record"]["origin"])[1])
+
+
+@pytest.mark.parametrize(
+    ("options", "line"),
+    [
+        ("", 5),
+        ("-m 160", 6),
+        ("--compute-units 80", 7),
+        ("--epilogue bias,gelu", 8),
+        (GROUPED, 9),
+    ],
+)
+def test_the_first_version_is_still_followed(options, line):
+    report = explain(options)
+    entry = {"split_k": 0, "stream_k": False} | ENTRIES[line]
+    assert (report["basis"], line_of(report), report["stderr"]) == ("record", line, "")
+    assert all(report["choice"][key] == entry[key] for key in ("kernel", "split_k", "stream_k"))
+
+
+@pytest.mark.parametrize(
+    ("m", "line"), [(80, None), (81, 6), (159, 6), (161, 5), (257, 5), (288, 5), (289, None)]
+)
+def test_an_entry_serves_nearby_values_of_m(m, line):
+    assert line_of(explain(f"-m {m}")) == line
+
+
+def test_a_larger_m_gets_the_kernel_but_not_the_split():
+    assert explain("-m 255")["choice"]["split_k"] == 5
+    forced = explain(f"-m 257 --kernel {ENTRIES[5]['kernel']}")["choice"]
+    assert explain("-m 257")["choice"] == forced
+    assert forced["split_k"] != 5
+
+
+def test_another_epilogue_serves_where_its_own_has_no_entry():
+    assert line_of(explain("-m 160 --epilogue bias,gelu")) == 8
+    assert line_of(explain("-m 160 --epilogue relu")) == 6
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--target gfx950",
+        "--compute-units 303",
+        "-n 1032",
+        "-k 4104",
+        "--batch 2",
+        "--dtype f16",
+        "--out-dtype f32",
+        "--layout rrr",
+        "--a-scale line",
+        "--batch-invariant",
+        "--unaligned",
+    ],
+)
+def test_any_other_difference_rules_an_entry_out(options):
+    report = explain(options)
+    assert (report["basis"], report["record"]) == ("estimate", None)
+
+
+@pytest.mark.parametrize(
+    "contents",
+    [
+        *(save(TEXT) for save in WAYS_TO_SAVE.values()),
+        re.sub(r'"\w+"', lambda word: word[0].upper(), TEXT).encode(),
+        json.dumps(json.loads(TEXT), indent=4, sort_keys=True).encode(),
+        TEXT.replace('"gfx942"', '"gfx942:sramecc+:xnack-"').encode(),
+    ],
+    ids=[*WAYS_TO_SAVE, "capitals", "reformatted", "target id"],
+)
+def test_the_way_a_record_is_saved_changes_nothing(tmp_path, contents):
+    (tmp_path / "record").write_bytes(contents)
+    report = explain(record=tmp_path / "record")
+    assert (report["choice"], report["stderr"]) == (explain()["choice"], "")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (TEXT[: TEXT.index("stream_k")], "line 6: this is not valid JSON"),
+        ("Tuned in May\n" + TEXT, "line 1: this is not valid JSON"),
+        (TEXT.replace('"version": 1', '"version": 2'), "line 3: this is a tuning record of version 2"),
+        ("[]", "line 1: this is not a tuning record"),
+        ("[" * 10**6, "line 1: it nests more than 32 levels deep"),
+        (json.dumps(dict.fromkeys(map(str, range(257)))), "line 1: an object has more than 256 keys"),
+        (TEXT.replace('"split_k": 5', '"split_k": -5'), "line 5: 'split_k' is '-5'"),
+        (TEXT.replace('"kernel"', '"kernal"'), "line 5: the object lacks 'kernel'"),
+        (TEXT.replace('"rcr"', '"nt"'), "line 5: the layout 'nt'"),
+    ],
+    ids=lambda value: repr(value)[:40],
+)
+def test_a_fault_is_reported_once_and_fails_no_plan(tmp_path, text, cause):
+    (tmp_path / "record").write_text(text)
+    report = explain(record=tmp_path / "record")
+    assert f"{tmp_path}/record, {cause}" in report["record_error"]
+    assert report["stderr"] == f"andesite: warning: {report['record_error']}\n"
+    assert line_of(report) != 5
+
+
+def test_a_bad_entry_spoils_no_other(tmp_path):
+    (tmp_path / "record").write_text(TEXT.replace('"split_k": 5', '"split_k": "five"'))
+    assert line_of(explain("-m 160", record=tmp_path / "record")) == 6
+
+
+def test_a_named_record_that_cannot_be_read_is_reported(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    (tmp_path / "large").touch()
+    os.truncate(tmp_path / "large", 16 * 2**20 + 1)
+    for name, cause in [("absent", "no such file"), ("pipe", "a pipe"), ("large", "16777216")]:
+        assert cause in explain(record=tmp_path / name)["record_error"]
+
+
+def test_the_record_is_found_among_the_users_data(tmp_path):
+    home = {"HOME": str(tmp_path)}
+    assert explain(env=home)["stderr"] == ""
+    record = tmp_path / ".local/share/andesite/tuning.json"
+    record.parent.mkdir(parents=True)
+    record.write_text(TEXT)
+    assert line_of(explain(env=home)) == 5
+    assert line_of(explain(env={"XDG_DATA_HOME": str(record.parents[1])})) == 5
+    assert line_of(explain(env=home | {"XDG_DATA_HOME": str(tmp_path)})) is None
+    assert line_of(explain(env=home | {"ANDESITE_TUNING_RECORD": "none"})) is None

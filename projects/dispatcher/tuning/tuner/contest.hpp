@@ -1,0 +1,36 @@
+// Finds the fastest way to compute one problem, among those that get it right.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bench.hpp"
+
+namespace andesite::detail::tuning {
+
+// How many times a contender is timed.
+struct Effort {
+  int heat = 3;  // at most
+  int least_finals = 5;
+  int most_finals = 31;
+};
+
+struct Standing {
+  Contender contender;
+  std::optional<double> seconds{};       // the best of its heat, or the median of its finals
+  std::optional<std::string> refusal{};  // why it did not run
+  std::optional<std::string> fault{};    // what was wrong with its result
+};
+
+struct Contest {
+  std::vector<Standing> standings;  // the estimate's choice first
+  std::optional<std::size_t> winner;
+};
+
+// Among the bench's ranking, the `guests`, which are resolved, and other splits of the best few.
+[[nodiscard]] Contest hold_contest(Bench& bench, const std::vector<Contender>& guests,
+                                   const Effort& effort);
+
+}  // namespace andesite::detail::tuning

@@ -1,0 +1,35 @@
+// Benches on the current device. They go through the library's public interface, so what they time
+// is what a plan does with the record.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "andesite/andesite.hpp"
+#include "bench.hpp"
+#include "timing.hpp"
+
+namespace andesite::detail::tuning {
+
+// What the benches of one GPU share. It must outlive them.
+class GpuBenches {
+ public:
+  GpuBenches(const DeviceInfo& device, std::optional<std::size_t> max_workspace_bytes)
+      : stopwatch_(device), max_workspace_bytes_(max_workspace_bytes) {}
+
+  [[nodiscard]] std::unique_ptr<Bench> bench_for(const GemmProblem& problem);
+
+ private:
+  friend class GpuBench;
+
+  cli::Stopwatch stopwatch_;
+  std::optional<std::size_t> max_workspace_bytes_;
+  // By kernel, since neither depends on the problem.
+  std::map<std::string, std::string> compile_failures_;
+  std::map<std::string, std::optional<std::string>> probe_faults_;
+};
+
+}  // namespace andesite::detail::tuning

@@ -1,0 +1,157 @@
+#include "session.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "interruption.hpp"
+
+namespace andesite::detail::tuning {
+namespace {
+
+std::optional<std::string> error_of(const Contest& contest) {
+  for (const Standing& standing : contest.standings) {
+    if (standing.fault)
+      return standing.contender.kernel + " gives a wrong result: " + *standing.fault;
+  }
+  return contest.winner ? std::nullopt : contest.standings.front().refusal;
+}
+
+class Runner {
+ public:
+  explicit Runner(const Session& session) : session_(session) {
+    // The simulator's times say nothing about any GPU.
+    if (!session.device.simulated) results_.record = session.record;
+    if (results_.record) record_ = Record::open_for_writing(*results_.record);
+    results_.complaint = record_.complaint();
+  }
+
+  Results run(const std::vector<Job>& jobs) && {
+    results_.outcomes.resize(jobs.size());
+    const Interruptions interruptions;
+    for (std::size_t index = 0; index < jobs.size() && !results_.error; ++index) {
+      Outcome& outcome = results_.outcomes[index];
+      session_.on_start(index);
+      try {
+        tune(jobs[index], outcome);
+      } catch (const Refused& refused) {
+        outcome = {.kind = Outcome::Kind::failed, .error = refused.what()};
+      } catch (const Interrupted&) {
+        results_.error = "interrupted after " + std::to_string(index) + " of " +
+                         std::to_string(jobs.size()) + " shapes";
+        if (results_.record) *results_.error += "; the same command goes on from there";
+      } catch (const std::exception& error) {
+        outcome.kind = Outcome::Kind::failed;
+        outcome.error = error.what();
+        results_.error = jobs[index].place + ": " + error.what();
+      }
+      session_.on_end(index, outcome);
+    }
+    if (!results_.error) results_.error = first_error(jobs);
+    return std::move(results_);
+  }
+
+ private:
+  void tune(const Job& job, Outcome& outcome) {
+    stop_if_interrupted();
+    const std::unique_ptr<Bench> bench = session_.bench_for(job);
+    const Entry* known = record_.find(session_.gpu, job.shape);
+    Entry entry = known != nullptr ? *known : Entry{session_.gpu, job.shape};
+    const Contender holder{entry.kernel, entry.split_k, entry.stream_k};
+
+    std::vector<Contender> guests;
+    bool is_settled = known != nullptr && !session_.retune;
+    for (const std::string& kernel : session_.kernels) {
+      if (!invite(*bench, {kernel}, guests)) continue;
+      if (std::ranges::count(entry.also_tried, kernel) == 0) {
+        is_settled = false;
+      } else {
+        have_run_.insert(kernel);
+      }
+    }
+    // A kernel that this version cannot use is no reason to keep the entry.
+    if (known != nullptr && invite(*bench, holder, guests) && is_settled) {
+      outcome = {Outcome::Kind::known, holder};
+      return;
+    }
+
+    outcome.contest =
+        hold_contest(*bench, guests, session_.device.simulated ? Effort{1, 1, 1} : Effort{});
+    outcome.error = error_of(outcome.contest);
+    outcome.kind = outcome.contest.winner ? Outcome::Kind::tuned : Outcome::Kind::failed;
+    note_guests(outcome.contest, entry);
+    if (!outcome.contest.winner) return;
+    outcome.winner = outcome.contest.standings[*outcome.contest.winner].contender;
+    if (results_.record) keep(std::move(entry), outcome.contest);
+  }
+
+  bool invite(Bench& bench, const Contender& wish, std::vector<Contender>& guests) {
+    try {
+      guests.push_back(bench.resolve(wish));
+      return true;
+    } catch (const Refused& refused) {
+      refusals_.try_emplace(wish.kernel, refused.what());
+      return false;
+    }
+  }
+
+  void note_guests(const Contest& contest, Entry& entry) {
+    if (session_.retune) entry.also_tried.clear();
+    for (const Standing& standing : contest.standings) {
+      const std::string& kernel = standing.contender.kernel;
+      if (std::ranges::count(session_.kernels, kernel) == 0) continue;
+      if (standing.refusal) {
+        refusals_[kernel] = *standing.refusal;
+        continue;
+      }
+      have_run_.insert(kernel);
+      if (std::ranges::count(entry.also_tried, kernel) == 0) entry.also_tried.push_back(kernel);
+    }
+  }
+
+  // What it reads back includes the work of other processes, which then need not be repeated.
+  void keep(Entry entry, const Contest& contest) {
+    const Standing& winner = contest.standings[*contest.winner];
+    entry.kernel = winner.contender.kernel;
+    entry.split_k = winner.contender.split_k;
+    entry.stream_k = winner.contender.stream_k;
+    files::JsonObject evidence;
+    evidence.add("seconds", winner.seconds)
+        .add("untuned_seconds", contest.standings.front().seconds)
+        .add("device", session_.device.name)
+        .add("runtime", session_.device.runtime)
+        .add("andesite", andesite::version());
+    record_ = Record::keep(*results_.record, entry, evidence);
+  }
+
+  [[nodiscard]] std::optional<std::string> first_error(const std::vector<Job>& jobs) const {
+    const std::vector<Outcome>& outcomes = results_.outcomes;
+    const auto has_error = [](const Outcome& outcome) { return outcome.error.has_value(); };
+    if (const auto first = std::ranges::find_if(outcomes, has_error); first != outcomes.end()) {
+      const std::ptrdiff_t count = std::ranges::count_if(outcomes, has_error);
+      return (count > 1 ? std::to_string(count) + " shapes had errors. The first: " : "") +
+             jobs[first - outcomes.begin()].place + ": " + *first->error;
+    }
+    for (const std::string& kernel : session_.kernels) {
+      if (!have_run_.contains(kernel) && refusals_.contains(kernel)) {
+        return "a kernel that was named ran for no shape: " + refusals_.at(kernel);
+      }
+    }
+    return std::nullopt;
+  }
+
+  const Session& session_;
+  Record record_;
+  Results results_;
+  std::set<std::string> have_run_;
+  std::map<std::string, std::string> refusals_;
+};
+
+}  // namespace
+
+Results run(const Session& session, const std::vector<Job>& jobs) {
+  return Runner(session).run(jobs);
+}
+
+}  // namespace andesite::detail::tuning
