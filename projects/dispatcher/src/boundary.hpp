@@ -61,6 +61,7 @@ void check_tail_is_zero(const void* given, std::size_t size, std::size_t known,
 template <class Struct>
 Struct read_struct(const Struct* given, std::string_view name) {
   const std::size_t size = require(given, name)->size;
+  if (size == sizeof(Struct)) return *given;
   check_size(size, first_size<Struct>, name);
   if (size > sizeof(Struct)) check_tail_is_zero(given, size, sizeof(Struct), name);
   Struct value{};

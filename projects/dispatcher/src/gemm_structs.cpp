@@ -34,6 +34,13 @@ bool is_zero(const andesite_matrix& matrix) {
          matrix.column_stride == 0 && matrix.batch_stride == 0;
 }
 
+// Most places of most epilogues are, and this tells so faster than reading their members.
+bool is_blank(const andesite_epilogue_op& op) {
+  std::uint64_t bits = 0;
+  for (const std::uint64_t word : std::bit_cast<std::array<std::uint64_t, 8>>(op)) bits |= word;
+  return bits == 0;
+}
+
 // The first member that is set although the operation does not use it, or "".
 std::string_view stray_member(const andesite_epilogue_op& given, const gemm::EpilogueOp& op) {
   const bool has_factor = op.kind == EpilogueKind::scale || op.kind == EpilogueKind::add;
@@ -108,7 +115,8 @@ gemm::Problem read_problem(const andesite_gemm_problem* given) {
                      .b_scale = read_scale(problem.b_scale),
                      .flags = read_flags(problem.flags)};
   for (std::size_t index = 0; index < read.epilogue.size(); ++index) {
-    read.epilogue[index] = read_op(problem.epilogue[index], index);
+    const andesite_epilogue_op& op = problem.epilogue[index];
+    if (!is_blank(op)) read.epilogue[index] = read_op(op, index);
   }
   return read;
 }

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 
 #include "andesite/andesite.h"
@@ -50,8 +51,8 @@ class Plan final : public andesite_plan {
 
     device_ = &Device::current();
     kernels_ = device_->template planner<Operation>().plan(problem_, wishes);
-    workspace_bytes = kernels_.workspace_bytes;
-    if (const auto& best = kernels_.by_preference.front()) kernel_name = best->loaded.name;
+    workspace_bytes = kernels_->workspace_bytes;
+    if (const auto& best = kernels_->by_preference.front()) kernel_name = best->loaded.name;
   }
 
   void launch(const Operands& given, void* workspace, std::size_t bytes,
@@ -64,13 +65,13 @@ class Plan final : public andesite_plan {
       Operation::validate_workspace(problem_, given, workspace, workspace_bytes);
     }
 
-    for (const std::optional<Kernel>& kernel : kernels_.by_preference) {
+    for (const std::optional<Kernel>& kernel : kernels_->by_preference) {
       if (!kernel) continue;
       const Operands operands =
-          kernel->reads_copies ? kernels_.repacking->operands(given, workspace) : given;
+          kernel->reads_copies ? kernels_->repacking->operands(given, workspace) : given;
       if (!Operation::accepts(kernel->spec, operands)) continue;
       if (kernel->reads_copies) {
-        device_->driver().launch(kernels_.repack, kernels_.repacking->launch(given, workspace),
+        device_->driver().launch(kernels_->repack, kernels_->repacking->launch(given, workspace),
                                  handle_of(stream));
       }
       return enqueue(*kernel, operands, static_cast<std::byte*>(workspace), handle_of(stream));
@@ -85,7 +86,7 @@ class Plan final : public andesite_plan {
 
   void enqueue(const Kernel& kernel, Operands operands, std::byte* workspace,
                runtime::StreamHandle stream) const {
-    Problem problem = kernel.reads_copies ? kernels_.repacking->problem() : problem_;
+    Problem problem = kernel.reads_copies ? kernels_->repacking->problem() : problem_;
     problem.epilogue = problem_.epilogue;
     problem.split = kernel.split;
     if (kernel.slots_offset) operands.partials = workspace + *kernel.slots_offset;
@@ -96,14 +97,14 @@ class Plan final : public andesite_plan {
     driver.launch(kernel.loaded.function,
                   Operation::launch(spec, problem, operands, machine, driver), stream);
     if (kernel.slots_offset) {
-      driver.launch(kernels_.finish, Operation::finishing_launch(spec, problem, operands, machine),
+      driver.launch(kernels_->finish, Operation::finishing_launch(spec, problem, operands, machine),
                     stream);
     }
   }
 
   Problem problem_;
   Device* device_ = nullptr;
-  ReadyKernels<Operation> kernels_;
+  std::shared_ptr<const ReadyKernels<Operation>> kernels_;
 };
 
 }  // namespace andesite::detail::dispatch

@@ -5,6 +5,7 @@
 #include <compare>
 #include <cstddef>
 #include <cstdio>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -47,16 +48,17 @@ class Planner {
   Planner(KernelStore& kernels, const Machine& machine)
       : kernels_(kernels), router_(kernels.manifest(), machine) {}
 
-  [[nodiscard]] Ready plan(const Problem& problem, const Wishes& wishes) {
+  // Plans of one problem share the result, which is too large to copy for each.
+  [[nodiscard]] std::shared_ptr<const Ready> plan(const Problem& problem, const Wishes& wishes) {
     if (Operation::is_empty(problem)) {
       // A wrong name is wrong whatever the problem.
       if (wishes.kernel) static_cast<void>(router_.catalog().named(*wishes.kernel));
-      return {};
+      return std::make_shared<Ready>();
     }
     const bool may_compile = wishes.compiling == jit::Compiling::allowed;
     return planned_.get(
         {Operation::key_of(problem), wishes, may_compile ? 0 : kernels_.compiled_count()},
-        [&] { return plan_anew(problem, wishes); });
+        [&] { return std::make_shared<Ready>(plan_anew(problem, wishes)); });
   }
 
  private:
@@ -119,7 +121,7 @@ class Planner {
 
   KernelStore& kernels_;
   Router<Operation> router_;
-  Memo<Key, Ready> planned_;
+  Memo<Key, std::shared_ptr<const Ready>> planned_;
   Memo<std::string, int> warned_;
 };
 
