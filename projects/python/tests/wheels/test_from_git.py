@@ -39,7 +39,7 @@ def test_the_environment_chooses_the_targets(url, tmp_path):
     venv = Venv(tmp_path)
     assert ".dev20260101000000" in install(venv, url, targets=SIMULATED)
     assert venv.packs() == {SIMULATED.slug}
-    assert " passed" in venv.simulate("andesite", "verify")
+    assert "kernels match the host reference" in venv.simulate("andesite", "verify")
     venv.simulate("python", "-c", "import andesite; assert andesite.kernels()")
     venv.pip("uninstall", "--yes", "andesite")
     assert venv.files() == []
