@@ -194,7 +194,8 @@ def test_a_record_that_cannot_be_followed_fails_no_call(usual, runner_up, unbuil
 
 def test_a_record_keeps_to_batch_invariance(unbuilt, record):
     expected = report(f"explain {SMALL} --batch-invariant")["choice"]
-    other_order = unbuilt.replace("32x32x32", "32x32x16" if "x32." in expected["kernel"] else "32x32x32")
+    other_depth = "x64.waves" if "x32.waves" in expected["kernel"] else "x32.waves"
+    other_order = unbuilt.replace("x32.waves", other_depth)
     for kernel, members in [(expected["kernel"], {"split_k": 2}), (other_order, {})]:
         record(kernel, flags=["batch_invariant"], **members)
         explained = explained_and_run(f"{SMALL} --batch-invariant")
