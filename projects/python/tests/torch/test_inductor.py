@@ -162,8 +162,7 @@ def test_several_kernels_race_atens(offered, bias_shape):
     andesite.torch.enable_inductor()
     andesite.torch.enable_inductor()
     bias, a, b = (random(*s, dtype=torch.bfloat16) for s in (bias_shape, (64, 64), (64, 64)))
-    with config.patch(autotune_fallback_to_aten=False):
-        result, _ = compiled(torch.addmm, bias, a, b.T, options=WITH_ATEN)
+    result, _ = compiled(torch.addmm, bias, a, b.T, options=WITH_ATEN)
     exact = exact_gemm(a, b.T, bias=bias)
     assert_matches(result, exact)
 
