@@ -127,13 +127,14 @@ def test_a_beta_of_zero_hides_nans():
 
 
 @pytest.mark.usefixtures("_no_race")
-def test_tf32_follows_pytorchs_setting(monkeypatch):
-    a, b = random(40, 48), random(48, 24)
-    for precision in ("ieee", "tf32"):
-        monkeypatch.setattr(torch.backends.cuda.matmul, "fp32_precision", precision)
-        torch.compiler.reset()
-        _, [(_, arguments)] = compiled(torch.mm, a, b)
-        assert ("allow_tf32=True" in arguments) == (precision == "tf32")
+@pytest.mark.parametrize("precision", ["highest", "high"])
+def test_tf32_follows_pytorchs_setting(precision):
+    torch.set_float32_matmul_precision(precision)
+    try:
+        _, [(_, arguments)] = compiled(torch.mm, random(40, 48), random(48, 24))
+    finally:
+        torch.set_float32_matmul_precision("highest")
+    assert ("allow_tf32=True" in arguments) == (precision == "high")
 
 
 @pytest.mark.usefixtures("_no_race")
