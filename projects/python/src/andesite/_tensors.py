@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
+from torch.autograd import forward_ad
 
 from andesite import _blocking, _runtime
 from andesite._layout import ALIGNMENT, Layout
@@ -83,6 +84,8 @@ def run(operation: Operation, arrays: Sequence[Any], settings: Any) -> list[Any]
     """Returns the new arrays, or None for a call that the operators must see."""
     # A tracer that missed the launch would record the result as uninitialized memory.
     if (_dispatch_modes() and not _modes_are_suspended()) or _is_jit_tracing():
+        return None
+    if forward_ad._current_level >= 0:  # The operators refuse to drop a tangent.
         return None
     key: list[Any] = []
     pointers = []

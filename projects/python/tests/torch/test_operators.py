@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import torch
+from torch.autograd import forward_ad
 from torch_support import (
     DEVICE,
     assert_matches,
@@ -131,6 +132,20 @@ def test_bad_arguments_of_operators():
         OPS.gemm(a, b, scale_a=positive(), factor_a=2.0)
 
 
+def test_forward_mode_is_refused():
+    a, b = random(5, 8), random(8, 4)
+    with pytest.raises(NotImplementedError, match="andesite::gemm has no forward-mode"):
+        torch.func.jvp(lambda a: andesite.gemm(a, b), (a,), (a,))
+    with forward_ad.dual_level(), pytest.raises(NotImplementedError, match="andesite::scan"):
+        andesite.scan(forward_ad.make_dual(a, a))
+
+
+def test_a_named_kernel_is_the_one_asked_for():
+    other = andesite.explain(*[random(8, 8, dtype=torch.float16)] * 2)["choice"]["kernel"]
+    with pytest.raises(andesite.UnsupportedError, match=other):
+        andesite.gemm(leaf(5, 8), leaf(8, 4), kernel=other)
+
+
 def layer(x, weight, experts, offsets, gemm=andesite.gemm, grouped_gemm=andesite.grouped_gemm):
     hidden = gemm(x, weight.T, scale_a=0.5, epilogue=[epilogue.gelu(), epilogue.add(x)])
     return grouped_gemm(hidden, experts, offsets)
@@ -151,6 +166,20 @@ def test_one_compiled_graph_serves_every_size(backend):
         ours, theirs = (torch.autograd.grad(y.sum(), (x, weight, experts)) for y in (result, exact))
         for found, expected in zip(ours, theirs, strict=True):
             assert_matches(found, expected)
+
+
+def test_inductor_lowers_every_operator():
+    """One graph without arithmetic of its own, so that no C++ is compiled."""
+    with torch.no_grad():
+        calls = [(getattr(OPS, name), *sample()) for name, sample in SAMPLES.items()]
+        arguments, keywords = calls[0][1:]
+        keywords["kernel_name"] = andesite.explain(*arguments[:2])["ranking"][-1]["kernel"]
+
+        def call_all():
+            return [operator(*arguments, **keywords) for operator, arguments, keywords in calls]
+
+        results = torch.compile(call_all, fullgraph=True)()
+        torch.testing.assert_close(results, call_all(), rtol=0, atol=0)
 
 
 def test_every_function_compiles():

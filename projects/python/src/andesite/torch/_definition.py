@@ -6,8 +6,15 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
+from torch.autograd import forward_ad
 
 from andesite import _shapes
+
+
+def _refuse_forward_mode(name: str) -> None:
+    """PyTorch hides tangents from a custom operator, and would take that of its result as 0."""
+    if forward_ad._current_level >= 0:
+        raise NotImplementedError(f"andesite::{name} has no forward-mode derivative")
 
 
 def define(
@@ -22,14 +29,19 @@ def define(
     does not drive is refused in the library's words."""
 
     def below_autograd(*inputs: Any, **settings: Any) -> Any:
+        _refuse_forward_mode(name)
         # The public function would send a tensor that needs a gradient back to the operator.
         with torch.no_grad():
             return kernel(*inputs, **settings)
 
+    def traced(*inputs: Any, **settings: Any) -> Any:
+        _refuse_forward_mode(name)
+        return fake(*inputs, **settings)
+
     operator = torch.library.custom_op(
         f"andesite::{name}", below_autograd, mutates_args=(), schema=schema
     )
-    operator.register_fake(fake)
+    operator.register_fake(traced)
     operator.register_autograd(backward, setup_context=setup_context)
 
 

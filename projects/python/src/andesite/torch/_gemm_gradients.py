@@ -32,7 +32,7 @@ def _apply(op: Op, x: Tensor) -> Tensor:
         case "scale":
             return x * op.factor
         case "add":
-            return x + op.factor * op.tensor if op.factor else x
+            return x.add(op.tensor, alpha=op.factor) if op.factor else x
         case "multiply":
             return x * op.tensor
         case "clamp":

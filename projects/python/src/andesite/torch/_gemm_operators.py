@@ -19,10 +19,11 @@ from andesite.torch import _gemm_gradients
 from andesite.torch._definition import define, fake_result
 
 _OPTIONAL = ("bias", "scale_a", "scale_b")
+# Inductor cannot lower an operator that has an argument called `kernel`.
 _SETTINGS = (
     "ScalarType? out_dtype=None, float? factor_a=None, float? factor_b=None,"
     " bool batch_invariant=False, bool fast_accumulation=False, bool allow_tf32=False,"
-    " str? kernel=None, int? max_workspace=None"
+    " str? kernel_name=None, int? max_workspace=None"
 )
 
 
@@ -56,6 +57,7 @@ def _keywords(
     """An operator's arguments as the public function takes them."""
     given = {**dict(zip(names, inputs, strict=False)), **settings}
     given["epilogue"] = _decode(*(given.pop(name, ()) for name in ("tensors", "kinds", "numbers")))
+    given["kernel"] = given.pop("kernel_name", None)
     for side in "ab":
         if (factor := given.pop(f"factor_{side}", None)) is not None:
             if given.get(f"scale_{side}") is not None:

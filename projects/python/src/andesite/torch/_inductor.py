@@ -150,7 +150,7 @@ class _WithAndesite:
 
 
 @functools.cache
-def _extended(base: type) -> type:
+def _extended(base: Any) -> type:
     return type(f"{base.__name__}WithAndesite", (_WithAndesite, base), {})
 
 
@@ -168,7 +168,7 @@ class _Factory:
         """A handler that the program has set stays in force."""
         if isinstance(handler, _WithAndesite):
             return handler
-        extended: Any = object.__new__(_extended(type(handler)))
+        extended: Any = object.__new__(_extended(handler.__class__))
         vars(extended).update(vars(handler), factory=self)
         return extended
 

@@ -57,7 +57,8 @@ def _product(
         _expect_tensors({f"epilogue[{index}]": op.tensor})
         for number in (op.factor, op.low, op.high):
             _expect(number, f"epilogue[{index}]", NUMBERS, "made of numbers")
-    _expect(settings["kernel"], "kernel", str, "a string")
+    settings["kernel_name"] = settings.pop("kernel")
+    _expect(settings["kernel_name"], "kernel", str, "a string")
     for name in ("max_workspace", "split_k"):
         if settings.get(name) is not None:
             _expect(settings[name], name, (int, numbers.Integral), "a whole number")
