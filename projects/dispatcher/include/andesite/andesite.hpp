@@ -3,7 +3,6 @@
 #pragma once
 
 #include <andesite/andesite.h>
-
 #include <andesite/api/device.hpp>
 #include <andesite/api/gemm.hpp>
 #include <andesite/api/primitive.hpp>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <andesite/andesite.h>
-
 #include <andesite/api/matrix.hpp>
+
 #include <cstdint>
 
 namespace andesite {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <andesite/andesite.h>
-
 #include <andesite/api/status.hpp>
+
 #include <cstddef>
 #include <optional>
 #include <string>

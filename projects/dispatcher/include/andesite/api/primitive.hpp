@@ -2,10 +2,10 @@
 #pragma once
 
 #include <andesite/andesite.h>
-
 #include <andesite/api/device.hpp>
 #include <andesite/api/matrix.hpp>
 #include <andesite/api/plan.hpp>
+
 #include <cstdint>
 #include <utility>
 

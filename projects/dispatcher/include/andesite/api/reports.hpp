@@ -2,8 +2,8 @@
 #pragma once
 
 #include <andesite/andesite.h>
-
 #include <andesite/api/gemm.hpp>
+
 #include <optional>
 #include <string>
 #include <utility>
