@@ -5,6 +5,16 @@
 #include "andesite/files/text.hpp"
 
 namespace andesite::detail::files {
+namespace {
+
+// A spreadsheet's errors, such as #REF! and #N/A, start as comments do.
+bool starts_with_comment(std::string_view text) {
+  if (!text.starts_with('#')) return false;
+  const std::string_view word = text.substr(0, text.find_first_of(" ,;\t|\n"));
+  return word != "#N/A" && !word.ends_with('!') && !word.ends_with('?');
+}
+
+}  // namespace
 
 std::optional<Row> TableReader::find_header(const std::function<bool(const Row&)>& is_header) {
   while (!rest_.empty() && line_ <= max_title_lines + 1) {
@@ -25,7 +35,7 @@ std::optional<Row> TableReader::find_header(const std::function<bool(const Row&)
 
 std::optional<Row> TableReader::next_row() {
   while (!rest_.empty()) {
-    if (rest_.front() == '#' || rest_.front() == '\n') {
+    if (starts_with_comment(rest_) || rest_.front() == '\n') {
       skip_line();
       continue;
     }

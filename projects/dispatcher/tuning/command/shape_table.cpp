@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <map>
 #include <utility>
 
@@ -90,17 +91,22 @@ class Cells {
     return files::lower_case(row_.cells[index]);
   }
 
-  // 4096.0 is how pandas writes a column with gaps. 4.000 could be four or four thousand.
+  // pandas may write 4096.0, and NumPy 4.096e+03. But 4.000 could be four or four thousand.
   [[nodiscard]] std::optional<std::int64_t> size(std::string_view column) const {
     const std::optional<std::string> cell = text(column);
     if (!cell) return std::nullopt;
-    std::int64_t value = 0;
-    const char* end = std::from_chars(cell->data(), cell->data() + cell->size(), value).ptr;
-    constexpr auto endings = std::to_array<std::string_view>({"", ".0", ".00", ",0", ",00"});
-    if (value < 1 || value > std::int64_t{1} << 40 || std::ranges::count(endings, end) == 0) {
-      refuse(column, "a whole number from 1 to 2^40, in digits alone");
+    double value = 0;
+    const char* end = cell->data() + cell->size();
+    const std::string_view tail = std::string_view(*cell).substr(
+        std::min(cell->find_first_not_of("0123456789"), cell->size()));
+    constexpr auto plain_tails = std::to_array<std::string_view>({"", ".0", ".00", ",0", ",00"});
+    const bool is_read = std::from_chars(cell->data(), end, value).ptr == end;
+    const bool is_clear = std::ranges::count(plain_tails, tail) != 0 ||
+                          (is_read && tail.find('e') != std::string_view::npos);
+    if (!is_clear || value < 1 || value > 0x1p40 || value != std::floor(value)) {
+      refuse(column, "a whole number from 1 to 2^40, without separators");
     }
-    return value;
+    return static_cast<std::int64_t>(value);
   }
 
   [[nodiscard]] std::optional<bool> flag(std::string_view column) const {

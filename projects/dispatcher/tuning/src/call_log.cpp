@@ -79,7 +79,7 @@ std::string log_line(const gemm::Problem& problem) {
 
 std::optional<gemm::Problem> read_log_line(const JsonValue& line) {
   check_format(line, format, "a call log", version);
-  if (files::lower_case(line.at("operation").text()) != "gemm") return std::nullopt;
+  if (!is_of_gemm(line)) return std::nullopt;
 
   const JsonValue& json = line.at("problem");
   json.expect_only(

@@ -28,7 +28,7 @@ inline constexpr std::array flag_members{
 // The place among `words` of a string in any letter case.
 inline std::size_t read_choice(const files::JsonValue& json,
                                std::span<const std::string_view> words) {
-  const auto found = std::ranges::find(words, files::lower_case(json.text()));
+  const auto found = std::ranges::find(words, files::lower_case(files::trimmed(json.text())));
   if (found != words.end()) return found - words.begin();
   std::string cause = files::excerpt(json.text()) + " is none of:";
   for (const std::string_view word : words) cause.append(" ").append(word);
@@ -61,6 +61,17 @@ inline gemm::Flags read_flags(const files::JsonValue& problem) {
     flags.*flag_members[read_choice(name, flag_names)] = true;
   }
   return flags;
+}
+
+// A later version may name other operations, but only in such a word.
+inline bool is_of_gemm(const files::JsonValue& json) {
+  const files::JsonValue& operation = json.at("operation");
+  const std::string name = files::lower_case(files::trimmed(operation.text()));
+  if (name.empty() ||
+      name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos) {
+    operation.refuse(files::excerpt(name) + " is not the name of an operation");
+  }
+  return name == "gemm";
 }
 
 // `what` is such as "a call log".

@@ -72,7 +72,7 @@ Record Record::read(const fs::path& path) {
 void Record::take(const JsonValue& json) {
   Item& item = items_.emplace_back(Item{json.dump()});
   try {
-    if (files::lower_case(json.at("operation").text()) == "gemm") item.entry = read_entry(json);
+    if (is_of_gemm(json)) item.entry = read_entry(json);
   } catch (const Error& error) {
     if (faults_++ == 0) first_fault_ = error.what();
   }

@@ -114,6 +114,7 @@ def test_the_way_a_record_is_saved_changes_nothing(tmp_path, contents):
         (json.dumps(dict.fromkeys(map(str, range(257)))), "line 1: an object has more than 256 keys"),
         (TEXT.replace('"split_k": 5', '"split_k": -5'), "line 5: 'split_k' is '-5'"),
         (TEXT.replace('"kernel"', '"kernal"'), "line 5: the object lacks 'kernel'"),
+        (TEXT.replace('"gemm"', '"gemm."'), "line 5: 'gemm.' is not the name of an operation"),
         (TEXT.replace('"rcr"', '"nt"'), "line 5: the layout 'nt'"),
     ],
     ids=lambda value: repr(value)[:40],

@@ -25,6 +25,11 @@ def simulate(*arguments, command=COMMAND, **env):
     return run(*SIMULATOR, command, *arguments, env=env)
 
 
+def general_kernel():
+    ranking = simulate("explain", *SMALL)["ranking"]
+    return next(each["kernel"] for each in ranking if "la-strided" in each["kernel"])
+
+
 def test_every_candidate_is_checked_and_nothing_is_recorded(tmp_path):
     record = tmp_path / "record.json"
     report = simulate("tune", *SMALL, "--record", record, HOME=str(tmp_path))
@@ -95,13 +100,13 @@ def test_an_interrupted_run_still_reports(tmp_path):
 
 
 def test_a_named_kernel_joins_in_or_says_why_not(tmp_path):
-    ranking = simulate("explain", *SMALL)["ranking"]
-    shipped = next(each["kernel"] for each in ranking if "la-strided" in each["kernel"])
+    shipped = general_kernel()
     fields = [field for field in shipped.split(".") if not field.startswith(("tile-", "waves-"))]
     new = ".".join([*fields[:-2], "tile-32x32x32", "waves-1x1", *fields[-2:]])
-    env = {"ANDESITE_CACHE_DIR": str(tmp_path), "PATH": os.environ["PATH"]}
+    env = os.environ | {"ANDESITE_CACHE_DIR": str(tmp_path)}
 
-    report = simulate("tune", *SMALL, "--kernel", new, ANDESITE_HIP_COMPILER="/nonexistent", **env)
+    no_compiler = env | {"ANDESITE_HIP_COMPILER": "/nonexistent"}
+    report = simulate("tune", *SMALL, "--kernel", new, **no_compiler)
     assert "ran for no shape" in report["error"]
     assert "/nonexistent" in report["error"]
     assert "shapes" not in simulate("tune", *SMALL, "--kernel", "gemm.v1.tile-fast")
@@ -112,14 +117,16 @@ def test_a_named_kernel_joins_in_or_says_why_not(tmp_path):
 
 
 def test_a_wrong_kernel_is_caught_before_it_is_timed(tmp_path):
-    """The pack swaps two kernels' names, so the estimate's choice takes f16 for bf16."""
+    """The pack swaps two kernels' names, so one takes f16 for bf16."""
     (tmp_path / "bin").mkdir()
     command = shutil.copy(COMMAND, tmp_path / "bin")
     libdir = tmp_path / "bin" / os.path.relpath(LIBRARY.parent, COMMAND.parent)
     shipped = LIBRARY.parent / "andesite" / os.environ["ANDESITE_TEST_SLUG"]
     manifest = json.loads((shipped / "manifest.json").read_text())
-    wrong = simulate("explain", *SMALL)["choice"]["kernel"]
-    swap = {wrong: wrong.replace("-f16", "-bf16"), wrong.replace("-f16", "-bf16"): wrong}
+    wrong = general_kernel()
+    start = wrong.split(".op-")[0].replace("-f16", "-bf16")
+    twin = next(each["name"] for each in manifest["kernels"] if each["name"].startswith(start))
+    swap = {wrong: twin, twin: wrong}
     index = [each | {"name": swap.get(each["name"], each["name"])} for each in manifest["kernels"]]
     (tmp_path / "index").write_text(json.dumps(index))
     (tmp_path / "id").write_text(manifest["build_id"])
@@ -133,7 +140,7 @@ def test_a_wrong_kernel_is_caught_before_it_is_timed(tmp_path):
     assert f"{wrong} gives a wrong result: C[0][0, " in report["error"]
     assert "1 WRONG" in report["stderr"]
     (shape,) = report["shapes"]
-    assert shape["candidates"][0]["seconds"] is None
+    assert [each["kernel"] for each in shape["candidates"] if each["seconds"] is None] == [wrong]
     assert shape["winner"]["kernel"] != wrong
 
 

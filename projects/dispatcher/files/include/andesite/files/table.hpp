@@ -27,7 +27,7 @@ class TableReader {
   // That settles the separator. The lines above it are a title.
   [[nodiscard]] std::optional<Row> find_header(const std::function<bool(const Row&)>& is_header);
 
-  // Passes over rows without text, and lines that start with #.
+  // Passes over rows without text, and comments, which start with #.
   [[nodiscard]] std::optional<Row> next_row();
 
  private:
