@@ -22,7 +22,7 @@ struct LineCounter {
   using pointer = const char*;
   using reference = char;
 
-  const char* at = nullptr;
+  std::string_view::const_iterator at{};
   std::size_t* line = nullptr;
   bool took_newline = false;
 
@@ -52,7 +52,7 @@ class JsonBuilder {
       : file_(std::make_shared<const std::string>(file)), line_(first_line) {}
 
   JsonValue build(std::string_view text, Comments comments) && {
-    Json::sax_parse(LineCounter{text.data(), &line_}, LineCounter{text.data() + text.size()}, this,
+    Json::sax_parse(LineCounter{text.begin(), &line_}, LineCounter{text.end()}, this,
                     Json::input_format_t::json, /*strict=*/true, comments == Comments::allowed);
     return std::move(root_);
   }

@@ -164,8 +164,13 @@ class Cells {
 };
 
 template <class T>
-void set(auto& member, const std::optional<T>& value) {
+void set(T& member, const std::optional<T>& value) {
   if (value) member = *value;
+}
+
+template <class T>
+void set(std::optional<T>& member, const std::optional<T>& value) {
+  if (value) member = value;
 }
 
 // Its quantized GEMMs have a factor for each row and column, and `dtype` is then that of C.

@@ -18,7 +18,13 @@ GROUPED = (
 
 def explain(options="", env=None, record=SAMPLE):
     words = options.split()
-    usual = {"-m": "256", "-n": "1024", "-k": "4096", "--target": "gfx942", "--compute-units": "304"}
+    usual = {
+        "-m": "256",
+        "-n": "1024",
+        "-k": "4096",
+        "--target": "gfx942",
+        "--compute-units": "304",
+    }
     words += [word for pair in usual.items() if pair[0] not in words for word in pair]
     env = {"ANDESITE_TUNING_RECORD": str(record)} if env is None else env
     report = run(COMMAND, "explain", *words, env=NO_GPU | env)
@@ -108,10 +114,16 @@ def test_the_way_a_record_is_saved_changes_nothing(tmp_path, contents):
     [
         (TEXT[: TEXT.index("stream_k")], "line 6: this is not valid JSON"),
         ("Tuned in May\n" + TEXT, "line 1: this is not valid JSON"),
-        (TEXT.replace('"version": 1', '"version": 2'), "line 3: this is a tuning record of version 2"),
+        (
+            TEXT.replace('"version": 1', '"version": 2'),
+            "line 3: this is a tuning record of version 2",
+        ),
         ("[]", "line 1: this is not a tuning record"),
         ("[" * 10**6, "line 1: it nests more than 32 levels deep"),
-        (json.dumps(dict.fromkeys(map(str, range(257)))), "line 1: an object has more than 256 keys"),
+        (
+            json.dumps(dict.fromkeys(map(str, range(257)))),
+            "line 1: an object has more than 256 keys",
+        ),
         (TEXT.replace('"split_k": 5', '"split_k": -5'), "line 5: 'split_k' is '-5'"),
         (TEXT.replace('"kernel"', '"kernal"'), "line 5: the object lacks 'kernel'"),
         (TEXT.replace('"gemm"', '"gemm."'), "line 5: 'gemm.' is not the name of an operation"),

@@ -60,7 +60,9 @@ def each_line(change):
 
 
 @pytest.mark.parametrize("way", WAYS_TO_SAVE)
-@pytest.mark.parametrize(("text", "expected"), [(TABLE, IN_TABLE), (LOG, IN_LOG)], ids=["csv", "log"])
+@pytest.mark.parametrize(
+    ("text", "expected"), [(TABLE, IN_TABLE), (LOG, IN_LOG)], ids=["csv", "log"]
+)
 def test_the_way_a_file_is_saved_changes_nothing(file, way, text, expected):
     assert shapes_in(file(WAYS_TO_SAVE[way](text))) == expected
     assert shapes_in(file(WAYS_TO_SAVE[way]('Our "big model, M and N\n' + text))) == expected
@@ -207,7 +209,10 @@ def changed_log(**changes):
         ("M,N,K\n1,2,\0", "FILE, line 2: there is a zero byte"),
         (TABLE.encode("utf-16")[:-1], "FILE, line 3: the UTF-16 text is damaged"),
         (LOG[:-20], "FILE, line 2: this is not valid JSON"),
-        (LOG.replace('"version": 1', '"version": 2'), "FILE, line 1: this is a call log of version 2"),
+        (
+            LOG.replace('"version": 1', '"version": 2'),
+            "FILE, line 1: this is a call log of version 2",
+        ),
         (changed_log(m="8"), "FILE, line 3: 'm' is the string '8'"),
         (changed_log(n=41), "FILE, line 3: "),
         (changed_log(size=1), "FILE, line 3: the key 'size' is unknown"),
@@ -221,7 +226,9 @@ def test_a_mistake_is_refused_with_its_line_and_cause(file, text, message):
 
 
 def test_each_limit_is_kept(file):
-    assert "line 100002: there are more than 100000" in complaint(file("M,N,K" + "\n1,1,1" * 100_001))
+    assert "line 100002: there are more than 100000" in complaint(
+        file("M,N,K" + "\n1,1,1" * 100_001)
+    )
     assert "line 2: there are more than 1024 columns" in complaint(file("M,N,K\n" + "," * 10**6))
     assert "line 1: it nests more than 32 levels" in complaint(file('{"a":' + "[" * 10**6))
     assert shapes_in(file("title\n" * 100 + TABLE)) == IN_TABLE

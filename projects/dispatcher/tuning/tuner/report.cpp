@@ -29,9 +29,8 @@ std::string summary_of(const Outcome& outcome, bool simulated) {
   const auto has_run = [](const Standing& standing) { return !standing.refusal; };
   const auto is_wrong = [](const Standing& standing) { return standing.fault.has_value(); };
   const std::ptrdiff_t wrong = std::ranges::count_if(standings, is_wrong);
-  const std::string checked =
-      fmt::format("{} checked, {}", std::ranges::count_if(standings, has_run),
-                  wrong == 0 ? "all right" : fmt::format("{} WRONG", wrong));
+  std::string checked = fmt::format("{} checked, {}", std::ranges::count_if(standings, has_run),
+                                    wrong == 0 ? "all right" : fmt::format("{} WRONG", wrong));
   if (simulated) return checked;
   const double seconds = *standings[*outcome.contest.winner].seconds;
   const std::optional<double> untuned = standings.front().seconds;

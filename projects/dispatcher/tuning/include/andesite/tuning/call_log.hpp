@@ -1,6 +1,7 @@
 // The lines of the call log. Each is a whole JSON object, so any process may add one at any time.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "andesite/files/json.hpp"
@@ -13,6 +14,6 @@ namespace andesite::detail::tuning {
 
 // The problem, with plain numbers in its epilogue, or none for a call of another operation. It may
 // not be valid.
-[[nodiscard]] std::optional<gemm::Problem> read_log_line(const files::JsonValue& json);
+[[nodiscard]] std::optional<gemm::Problem> read_log_line(const files::JsonValue& line);
 
 }  // namespace andesite::detail::tuning
