@@ -312,6 +312,20 @@ TEST_F(Tuning, AfterAnySignalTheSameCommandGoesOn) {
   }
 }
 
+TEST_F(Tuning, ASecondSignalEndsTheProcessUnlessItIsAnEcho) {
+  for (const int pause : {0, 300'000}) {
+    const pid_t child = in_child([&] {
+      script_.on_set_up = [&](std::int64_t) {
+        static_cast<void>(std::raise(SIGTERM));
+        if (pause != 0) usleep(pause);
+        static_cast<void>(std::raise(SIGTERM));
+      };
+      return says(tune({1}).error, "interrupted");
+    });
+    EXPECT_EQ(status_of(child), pause == 0 ? 0 : SIGTERM);
+  }
+}
+
 TEST_F(Tuning, AnIgnoredSignalStaysIgnored) {
   EXPECT_EQ(0, status_of(in_child([&] {
               static_cast<void>(std::signal(SIGHUP, SIG_IGN));

@@ -12,8 +12,8 @@ class Interrupted : public std::runtime_error {
   Interrupted() : runtime_error("interrupted") {}
 };
 
-// While one lives, the first SIGINT, SIGTERM or SIGHUP only makes stop_if_interrupted() throw. The
-// same signal again ends the process.
+// While one lives, the first SIGINT, SIGTERM or SIGHUP only makes stop_if_interrupted() throw. A
+// later one ends the process, in case a launch hangs.
 class Interruptions {
  public:
   Interruptions();
