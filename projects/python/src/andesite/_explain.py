@@ -22,13 +22,10 @@ def _recipe(a: Any, b: Any, keywords: dict[str, Any], stack: contextlib.ExitStac
     bound = inspect.signature(_gemm.gemm).bind(a, b, **keywords)
     bound.apply_defaults()
     given = bound.arguments
-    arrays, settings = _gemm.arguments(
-        (a, b, offsets, given["out"]),
-        given["scale_a"],
-        given["scale_b"],
-        given["bias"],
+    arrays, settings = _gemm.separated(
+        (a, b, offsets, *(given[name] for name in ("out", "scale_a", "scale_b", "bias"))),
+        tuple(given[name] for name in Settings._fields if name not in Settings._field_defaults),
         given["epilogue"],
-        tuple(given[name] for name in Settings._fields[: Settings._fields.index("factor_a")]),
     )
     views = list(map(_without_data, arrays, GEMM.names))
     operands = _blocking.operands_of(GEMM, views, _runtime.DEFAULT_STREAM, stack)

@@ -13,25 +13,29 @@ from andesite._types import Array, DTypeLike
 from andesite.epilogue import Op
 
 
-def arguments(
-    leading: tuple[Any, ...],
-    scale_a: Any,
-    scale_b: Any,
-    bias: Any,
-    epilogue: Sequence[Op],
-    settings: tuple[Any, ...],
+def _is_number(scale: object) -> bool:
+    if isinstance(scale, (float, int)):  # or torch.compile's symbol for one, which has no `hasattr`
+        return True
+    # It is slow to ask an abstract class about an array.
+    return scale is not None and not hasattr(scale, "__dlpack__") and isinstance(scale, NUMBERS)
+
+
+def separated(
+    arrays: tuple[Any, ...], settings: tuple[Any, ...], epilogue: Sequence[Op]
 ) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
-    """Completes the arrays that GEMM names, and the members of its Settings."""
-    if leading[0] is None or leading[1] is None:
+    """Moves scales that are numbers to the settings, and deals out the parts of the epilogue.
+    `arrays` are those that GEMM names up to the bias, and `settings` those without a default."""
+    a, b, offsets, out, scale_a, scale_b, bias = arrays
+    if a is None or b is None:
         raise TypeError("`a` and `b` must be arrays, and not None")
     factor_a = factor_b = None
-    if scale_a is not None and isinstance(scale_a, NUMBERS):
+    if _is_number(scale_a):
         factor_a, scale_a = scale_a, None
-    if scale_b is not None and isinstance(scale_b, NUMBERS):
+    if _is_number(scale_b):
         factor_b, scale_b = scale_b, None
     if not isinstance(epilogue, (tuple, list)):
         raise TypeError(f"`epilogue` must be a list or a tuple, but it is {epilogue!r}")
-    arrays = (*leading, scale_a, scale_b, bias)
+    arrays = (a, b, offsets, out, scale_a, scale_b, bias)
     ops: tuple[Any, ...] = ()
     for op in epilogue:
         if not isinstance(op, Op):
@@ -81,23 +85,20 @@ def gemm(
         split_k: Cuts K into so many parts. 1 forbids that, and None lets the library choose.
         stream_k: Deals the last round of tiles evenly to the compute units.
     """
-    arrays, settings = arguments(
-        (a, b, None, out),
-        scale_a,
-        scale_b,
-        bias,
-        epilogue,
-        (
-            out_dtype,
-            batch_invariant,
-            fast_accumulation,
-            allow_tf32,
-            kernel,
-            max_workspace,
-            split_k,
-            stream_k,
-        ),
+    arrays: tuple[Any, ...] = (a, b, None, out, scale_a, scale_b, bias)
+    settings: tuple[Any, ...] = (
+        out_dtype,
+        batch_invariant,
+        fast_accumulation,
+        allow_tf32,
+        kernel,
+        max_workspace,
+        split_k,
+        stream_k,
     )
+    # The usual call has nothing to separate.
+    if b is None or scale_a is not None or scale_b is not None or epilogue != ():
+        arrays, settings = separated(arrays, settings, epilogue)
     results = run(GEMM, arrays, settings)
     if results is not None:
         return results[0] if out is None else out
@@ -154,13 +155,10 @@ def grouped_gemm(
     if offsets is None:
         raise TypeError("`offsets` must be an array, and not None")
     flags = (batch_invariant, fast_accumulation, allow_tf32)
-    arrays, settings = arguments(
-        (a, b, offsets, out),
-        scale_a,
-        scale_b,
-        bias,
-        epilogue,
+    arrays, settings = separated(
+        (a, b, offsets, out, scale_a, scale_b, bias),
         (out_dtype, *flags, kernel, max_workspace, None, False),
+        epilogue,
     )
     results = run(GEMM, arrays, settings)
     if results is not None:

@@ -30,10 +30,10 @@ class Settings(NamedTuple):
     split_k: int | None
     stream_k: bool
     # The scales that were given as numbers.
-    factor_a: float | None
-    factor_b: float | None
+    factor_a: float | None = None
+    factor_b: float | None = None
     # Each operation's kind, factor, low and high.
-    epilogue: Sequence[tuple[str, float, float, float]]
+    epilogue: Sequence[tuple[str, float, float, float]] = ()
 
 
 def _options(settings: Settings) -> _abi.PlanOptions:

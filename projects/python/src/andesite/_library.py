@@ -39,13 +39,18 @@ def _library() -> ctypes.CDLL:
         raise Error(f"cannot load the library: {error}. {advice}") from error
 
 
+def unchecked(name: str) -> Any:
+    """`andesite_NAME`, for a caller who gives each argument as its C type."""
+    try:
+        return _library()[f"andesite_{name}"]
+    except AttributeError:
+        raise Error(f"{path()} has no andesite_{name}: it is older than this package") from None
+
+
 @functools.cache
 def function(name: str) -> Any:
     """`andesite_NAME`, with its signature."""
-    try:
-        found = _library()[f"andesite_{name}"]
-    except AttributeError:
-        raise Error(f"{path()} has no andesite_{name}: it is older than this package") from None
+    found = unchecked(name)
     found.restype, *parameters = _abi.FUNCTIONS[name]
     found.argtypes = parameters
     return found

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import itertools
 import operator
 import re
@@ -62,9 +63,9 @@ class Plan:
         _library.call("plan_workspace_size", handle, byref(size))
         self.workspace_bytes = size.value
 
-        self._handle = handle
+        self._handle, self._workspace_size = handle, size
         self._origins = recipe.origins
-        self._launch = _library.function(f"{recipe.family}_launch")
+        self._launch = _library.unchecked(f"{recipe.family}_launch")
         layouts = {**recipe.operands, **recipe.results}
         names = [*layouts, *([] if recipe.boundaries is None else [BOUNDARIES])]
         members = _abi.OPERANDS[recipe.family]
@@ -72,7 +73,7 @@ class Plan:
         packing = struct.Struct(
             "N" + "".join("P" if m in recipe.members else "8x" for m in members)
         )
-        self._pack, self._size = packing.pack, packing.size
+        self._pack = functools.partial(packing.pack, packing.size)
         self._arrange = operator.itemgetter(
             *(names.index(recipe.members[m]) for m in members if m in recipe.members)
         )
@@ -84,9 +85,14 @@ class Plan:
     def launch(self, pointers: Sequence[int], workspace: int, stream: int) -> None:
         """`pointers` are those of the operands, the results and the boundaries, in that order."""
         for moved in self._steps(pointers) if self._loops else (pointers,):
-            operands = self._pack(self._size, *self._arrange(moved))
-            status = self._launch(self._handle, operands, workspace, self.workspace_bytes, stream)
-            if status:
+            # Converting them here is faster than by a signature.
+            if status := self._launch(
+                self._handle,
+                self._pack(*self._arrange(moved)),
+                c_void_p(workspace) if workspace else None,
+                self._workspace_size,
+                c_void_p(stream) if stream else None,
+            ):
                 raise failure(status, self._origins)
 
     def _steps(self, pointers: Sequence[int]) -> Iterator[Sequence[int]]:

@@ -51,6 +51,7 @@ class _Call:
             (layout.shape, layout.strides, getattr(torch, layout.dtype.name))
             for layout in recipe.results.values()
         ]
+        self.boundaries = recipe.boundaries
         self.plan: Plan | None = None
 
     def make_plan(self) -> Plan:
@@ -139,7 +140,7 @@ def _launch(call: _Call, pointers: list[int]) -> list[Any]:
         result = _empty(*form)
         results.append(result)
         pointers.append(result.data_ptr())
-    if (places := call.recipe.boundaries) is not None:
+    if (places := call.boundaries) is not None:
         boundaries = _empty((len(places),), (1,), torch.int64)
         pointers.append(boundaries.data_ptr())
         torch.arange(places.start, places.stop, places.step, out=boundaries)
