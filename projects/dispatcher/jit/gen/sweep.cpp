@@ -72,7 +72,11 @@ std::string word_of(const JsonValue& value) {
   if (value.kind() == JsonValue::Kind::number) return std::to_string(value.integer(0, 1 << 30));
   constexpr std::size_t longest = 1024;
   if (value.text().size() > longest) value.refuse(files::excerpt(value.text()) + " is too long");
-  return files::lower_case(files::trimmed(value.text()));
+  const std::string_view word = files::trimmed(value.text());
+  if (std::ranges::any_of(word, [](unsigned char each) { return each < ' ' || each > '~'; })) {
+    value.refuse(files::excerpt(word) + " has a character that is not printable ASCII");
+  }
+  return files::lower_case(word);
 }
 
 }  // namespace andesite::detail::gen

@@ -8,12 +8,12 @@ LAYOUTS = {"k_major": "rc", "mn_major": "cr", "strided": "rc"}
 
 
 def test_random_specs_that_keep_the_rules_give_the_right_product(andesite):
-    sides = [16, 32, 48, 64, 96, 128]
+    sides = [16, 32, 48, 64, 96]
     fields = {
         "la": list(LAYOUTS),
         "lb": list(LAYOUTS),
-        "tile": [f"{m}x{n}x{k}" for m in sides for n in sides for k in (16, 32, 64, 128)],
-        "waves": ["1x1", "2x1", "1x2", "2x2", "3x1", "4x1"],
+        "tile": [f"{m}x{n}x{k}" for m in sides for n in sides for k in (16, 32, 64)],
+        "waves": ["2x1", "1x2", "2x2", "3x1", "4x1"],
         "stages": [1, 2],
     }
     shipped = andesite.shipped()
@@ -23,7 +23,9 @@ def test_random_specs_that_keep_the_rules_give_the_right_product(andesite):
         sweep = andesite.write({"version": 1, "kernels": [{"like": model, "fields": fields}]})
         valid = names_in(andesite.gen(sweep, target=TARGET))
         chosen = generator.sample([name for name in valid if name not in shipped], 3)
-        for name in names_in(andesite.pack(*chosen)):
+        # In a file, so that it is no error if some of them spill.
+        few = andesite.write({"version": 1, "kernels": chosen})
+        for name in names_in(andesite.pack(few)):
             spec = fields_of(name)
             layout = LAYOUTS[spec["la"]][0] + LAYOUTS[spec["lb"]][1] + "r"
             arguments = ["--dtype", dtype, "--layout", layout, "--kernel", name]

@@ -106,6 +106,7 @@ def test_rules_are_those_of_the_target(andesite):
         (file_of(SMALL) | {"target": "gfx90a"}, 6, "the key 'target' is unknown"),
         (file_of(), 3, "is an empty list"),
         (file_of("conv.v1"), 4, "names no kernel or operation; the operations are gemm"),
+        (file_of("table.v1\0"), 4, "is not printable ASCII"),
         (file_of(SMALL, changed(SMALL, tile=64)), 5, "must be like 128x128x64"),
         (file_of({"like": SMALL, "fields": {"tiles": "8x8x8"}}), 6, "has no field 'tiles'"),
         (file_of({"like": SMALL, "fields": {"stages": []}}), 7, "is an empty list"),
