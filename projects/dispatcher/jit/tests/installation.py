@@ -18,8 +18,8 @@ TARGET, SLUG, DEVICE, COMPILER, SIMULATOR = (
     for name in ("TARGET", "SLUG", "DEVICE", "COMPILER", "SIMULATOR")
 )
 
-# No tile divides these, and they are whole loads.
-SIZES = ["-m", "72", "-n", "40", "-k", "144"]
+# Whole loads of any type, and whole tiles of few kernels.
+SIZES = ["-m", "80", "-n", "112", "-k", "144"]
 
 
 def fields_of(name):

@@ -143,7 +143,7 @@ def test_lists_and_ranges_are_swept(andesite):
         ([GOOD | {"tile_m": 2**32 + 128}], {}, "must be a whole number"),
         ([GOOD | {"tile_m": {"min": 64, "max": 32}}], {}, "is an empty range"),
         ([GOOD | {"tile_m": {"min": 32, "max": 64, "step": 0}}], {}, "must be a whole number"),
-        ([dict.fromkeys(KEYS, {"min": 1, "max": 65536})], {}, "more than 100000 combinations"),
+        ([{key: {"min": 1, "max": 65536} for key in KEYS}], {}, "more than 100000 combinations"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_line(andesite, tiles, settings, cause):
