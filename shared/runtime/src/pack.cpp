@@ -32,11 +32,14 @@ std::vector<TargetId> every_target() {
   return targets;
 }
 
-std::string how_to_install(std::string_view target) {
+std::string how_to_install(const TargetId& target) {
+  std::string extra = slug(target);
+  std::ranges::replace(extra, '_', '-');
   return fmt::format(
-      "Install the pack for {0} from the same release as the library (andesite-install.py "
-      "--targets {0} --prefix DIR), or build with -DGPU_TARGETS={0}.",
-      target);
+      "Install the pack for {0} from the same release as the library (pip's extra "
+      "andesite[device-{1}], or andesite-install.py --targets {0} --prefix DIR), or build with "
+      "-DGPU_TARGETS={0}.",
+      to_string(target), extra);
 }
 
 // Package managers leave empty folders behind, and an install that is under way has links that lead
@@ -117,12 +120,12 @@ PackLocation find_pack(std::span<const fs::path> roots, std::string_view device)
               fmt::format("no kernel pack runs on {}. Looked in {}, and found {}. {}{}", device,
                           fmt::join(places, " and "),
                           names.empty() ? "none" : fmt::format("only {}", fmt::join(names, ", ")),
-                          how_to_install(target.processor->name), or_xnack));
+                          how_to_install({target.processor}), or_xnack));
 }
 
 Pack::Pack(PackLocation location, std::string_view build_id, std::string remedy)
     : location_(std::move(location)),
-      remedy_(remedy.empty() ? how_to_install(to_string(location_.target)) : std::move(remedy)) {
+      remedy_(remedy.empty() ? how_to_install(location_.target) : std::move(remedy)) {
   const std::string text = read(manifest_file_name, max_manifest_bytes);
   try {
     manifest_ = parse_manifest(text);

@@ -69,6 +69,12 @@ def test_an_extra_brings_its_own_pack_and_the_programs_run(oldest):
     assert SIMULATED.processor.name in oldest.simulate("andesite", "info")
 
 
+def test_a_missing_pack_names_its_extra(oldest):
+    other = "gfx906" if SIMULATED.processor.name.startswith("gfx1") else "gfx1201"
+    command = [oldest.folder / "bin/andesite-sim", "--target", other, "--", oldest.python]
+    assert f"andesite[device-{other}]" in run(*command, "-c", PRODUCT, fails=True)
+
+
 def test_python_3_10_multiplies(oldest):
     assert oldest.simulate("python", "-V").startswith("Python 3.10.")
     assert oldest.simulate("python", "-c", PRODUCT) == "[[5.0, 14.0], [14.0, 50.0]]\n"
