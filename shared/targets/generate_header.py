@@ -1,4 +1,4 @@
-"""Prints the rows of a C++ table, `processor` or `compute_unit`, from targets.json."""
+"""Prints the rows of a C++ table from targets.json."""
 
 import argparse
 import json
@@ -75,8 +75,19 @@ def _compute_unit(processor: dict[str, Any]) -> str:
     return _initializer("ComputeUnit", fields)
 
 
+def _known_gpu(processor: dict[str, Any]) -> str:
+    if not (gpu := processor.get("known_gpu")):
+        return f"// {processor['name']} has none."
+    fields = {
+        "target": f'"{processor["name"]}"',
+        "name": f'"{gpu["name"]}"',
+        "compute_units": gpu["compute_units"],
+    }
+    return _initializer("KnownGpu", fields)
+
+
 def main() -> None:
-    writers = {"processor": _processor, "compute_unit": _compute_unit}
+    writers = {"processor": _processor, "compute_unit": _compute_unit, "known_gpu": _known_gpu}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", choices=writers)
     write = writers[parser.parse_args().table]

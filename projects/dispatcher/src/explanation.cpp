@@ -4,8 +4,8 @@
 
 #include "andesite/gemm/repack/operation.hpp"
 #include "andesite/precompiled/build_id.hpp"
+#include "andesite/targets/known_gpu.hpp"
 #include "device.hpp"
-#include "known_gpus.hpp"
 #include "packs.hpp"
 
 namespace andesite::detail::dispatch {
