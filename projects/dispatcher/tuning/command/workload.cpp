@@ -38,7 +38,8 @@ bool is_call_log(std::string_view rest) {
   return false;
 }
 
-// A server's log has a call for nearly every M. The winner for one also serves those just under it.
+// A server's log has a call for nearly every M. The winner for one mostly serves those just under
+// it.
 std::size_t thin_out(std::vector<Job>& jobs) {
   std::set<Shape> kept;
   std::set<Shape, std::greater<>> all;

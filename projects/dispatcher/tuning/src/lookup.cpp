@@ -51,11 +51,8 @@ const Loaded& loaded() {
   return once;
 }
 
-gemm::Split split_of(const Entry& entry, std::int64_t m) {
+gemm::Split split_of(const Entry& entry) {
   using enum gemm::Split::Kind;
-  // The split may just have filled the GPU, and one more row of tiles would then start a second
-  // round.
-  if (m > entry.shape.m) return {automatic};
   if (entry.stream_k) return {stream};
   if (entry.split_k > 1) return {even, static_cast<std::uint32_t>(entry.split_k)};
   return {entry.split_k == 1 ? none : automatic};
@@ -96,7 +93,7 @@ std::optional<Tuned> find_tuned(const gemm::Problem& problem, const Machine& mac
   const GpuKind gpu{std::string(machine.processor->name), machine.compute_units};
   const Entry* entry = loaded().record.find_nearest(gpu, shape_of(problem));
   if (entry == nullptr) return std::nullopt;
-  return Tuned{entry->kernel, split_of(*entry, problem.m),
+  return Tuned{entry->kernel, split_of(*entry),
                entry->place + " (M = " + std::to_string(entry->shape.m) + ")"};
 }
 

@@ -30,6 +30,8 @@ Entry read_entry(const JsonValue& json) {
   }
   if (const JsonValue* streams = json.find("stream_k")) entry.stream_k = streams->boolean();
   if (entry.stream_k && entry.split_k != 0) json.refuse("'split_k' and 'stream_k' are both set");
+  if (const JsonValue* least = json.find("least_m"))
+    entry.least_m = least->integer(1, entry.shape.m);
   for (const JsonValue& name : items_of(json, "also_tried"))
     entry.also_tried.push_back(name.text());
   return entry;
@@ -41,8 +43,16 @@ std::string json_of(const Entry& entry, const files::JsonObject& evidence) {
   json.add("operation", "gemm").add("problem", to_json(entry.shape)).add("kernel", entry.kernel);
   if (entry.split_k != 0) json.add("split_k", entry.split_k);
   if (entry.stream_k) json.add("stream_k", true);
+  if (entry.least_m) json.add("least_m", entry.least_m);
   if (!entry.also_tried.empty()) json.add("also_tried", entry.also_tried);
   return json.add("measured", evidence).dump();
+}
+
+// One more step of rows may need twice as many tiles, so an entry is no guide to it.
+bool is_near(const Entry& entry, std::int64_t m) {
+  const std::int64_t timed = steps_of(entry.shape.m);
+  if (steps_of(m) >= timed) return steps_of(m) == timed;
+  return entry.least_m ? m >= *entry.least_m : steps_of(m) > timed / 2;
 }
 
 std::string variable(const char* name) {
@@ -117,17 +127,15 @@ const Entry* Record::find(const GpuKind& gpu, const Shape& shape) const {
   return nearest != nullptr && nearest->shape == shape ? nearest : nullptr;
 }
 
-// Fewer rows never need more tiles, so a larger M is the better guide. Of equals, the last in the
-// file.
+// Of equals, the last in the file.
 const Entry* Record::find_nearest(const GpuKind& gpu, const Shape& shape) const {
   const auto distance = [&](const Entry& entry) {
-    return std::tuple(entry.shape.epilogue != shape.epilogue, entry.shape.m < shape.m,
-                      std::abs(entry.shape.m - shape.m));
+    return std::tuple(entry.shape.epilogue != shape.epilogue, std::abs(entry.shape.m - shape.m));
   };
   const Entry* nearest = nullptr;
   for (const auto& [json, entry] : items_) {
     const bool serves = entry && entry->shape.product == shape.product && entry->gpu == gpu &&
-                        is_near(entry->shape.m, shape.m);
+                        is_near(*entry, shape.m);
     if (serves && (nearest == nullptr || distance(*entry) <= distance(*nearest))) nearest = &*entry;
   }
   return nearest;

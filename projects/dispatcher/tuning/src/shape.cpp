@@ -84,13 +84,6 @@ Shape shape_of(const gemm::Problem& problem) {
   return shape;
 }
 
-// No tile has under 16 rows.
-bool is_near(std::int64_t timed_m, std::int64_t m) {
-  const std::int64_t timed = gemm::ceil_div(timed_m, 16);
-  const std::int64_t wanted = gemm::ceil_div(m, 16);
-  return wanted <= timed + timed / 8 && timed < 2 * wanted;
-}
-
 files::JsonObject to_json(const Shape& shape) {
   const Product& product = shape.product;
   files::JsonObject json;

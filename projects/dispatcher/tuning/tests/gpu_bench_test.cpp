@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "andesite/reference/sampled_trial.hpp"
+#include "session.hpp"
 
 namespace andesite::detail::tuning {
 namespace {
@@ -91,6 +92,16 @@ TEST_F(Benches, OfferEachSplitOnceAndRunIt) {
   EXPECT_EQ(bench->check(split), Fault());
   EXPECT_GT(bench->time(split), 0);
   EXPECT_EQ(bench->check_thoroughly(split), Fault());
+}
+
+TEST_F(Benches, HoldARematchWithFewerRows) {
+  Job job{dense(48, 16, 512, Type::i8, Type::bf16), {}, ""};
+  job.problem.a_scale = packed_scale(48, 1);
+  job.problem.epilogue = {epilogue::add(job.problem.c)};
+  GpuBenches benches(device_, std::nullopt);
+  const std::unique_ptr<Bench> bench = benches.bench_for(with_rows(job, 32).problem);
+  const Contest rematch = hold_rematch(*bench, bench->ranking().back(), {1, 1, 1});
+  EXPECT_TRUE(rematch.winner && rematch.standings.size() == 2);
 }
 
 TEST_F(Benches, RefuseWhatAPlanWouldNotUse) {

@@ -34,7 +34,9 @@ struct Script {
   std::function<double(const Contender&, int call)> slowdown = [](const Contender&, int) {
     return 1;
   };
-  std::vector<std::int64_t> set_up;  // the M of each problem
+  std::function<double(const Contender&, std::int64_t m)> at_m =
+      [](const Contender&, std::int64_t) { return 1; };  // or 0 for a wrong result
+  std::vector<std::int64_t> set_up;                      // the M of each problem
   std::map<Contender, int> timings;
 };
 
@@ -58,7 +60,7 @@ class ScriptedBench : public Bench {
 
   Fault check(const Contender& contender) override {
     if (script_.fail_to_compile.contains(contender.kernel)) throw Refused("it spills");
-    if (script_.wrong.contains(contender)) return "C is off";
+    if (script_.wrong.contains(contender) || script_.at_m(contender, m_) == 0) return "C is off";
     right_.insert(contender);
     return std::nullopt;
   }
@@ -69,7 +71,7 @@ class ScriptedBench : public Bench {
 
   double time(const Contender& contender) override {
     EXPECT_TRUE(right_.contains(contender)) << contender.kernel << " was timed unchecked";
-    return 1e-6 * script_.microseconds.at(contender) *
+    return 1e-6 * script_.microseconds.at(contender) * script_.at_m(contender, m_) *
            script_.slowdown(contender, script_.timings[contender]++);
   }
 
@@ -155,7 +157,7 @@ TEST_F(Tuning, TheFastestIsKeptInTheDocumentedForm) {
   "entries": [
     {"target": "gfx942", "compute_units": 304, "operation": "gemm", )"
       R"("problem": {"m": 64, "n": 256, "k": 512, "dtype": "f16", "out_dtype": "f16", "layout": "rcr"}, )"
-      R"("kernel": "b", "split_k": 1, "measured": {"seconds": 2e-05, "untuned_seconds": 3e-05, )"
+      R"("kernel": "b", "split_k": 1, "least_m": 48, "measured": {"seconds": 2e-05, "untuned_seconds": 3e-05, )"
       R"("device": "Card", "runtime": "HIP 6.3", "andesite": ")" +
           std::string(version()) + "\"}}\n  ]\n}\n");
 }
@@ -228,6 +230,28 @@ TEST_F(Tuning, AKernelThatIsWrongAnywhereCannotWin) {
   EXPECT_TRUE(tune({128}).outcomes[0].kind == Kind::failed && recorded(128) == nothing);
 }
 
+TEST_F(Tuning, AWinnerServesOnlyTheSmallerSizesThatItDoesNotSlowDown) {
+  const auto serves = [&](std::int64_t m) {
+    return Record::read(path_).find_nearest(session_.gpu, job(m).shape) != nullptr;
+  };
+  tune({4096});
+  EXPECT_TRUE((script_.set_up == Sizes{4096, 3968, 3584, 3072, 2560, 2064}));
+  EXPECT_TRUE(serves(2064) && !serves(2063) && !serves(4097));
+
+  // At 112 rows it ties with the estimate's choice, and at 96 it loses, whatever it does at 80.
+  script_.at_m = [](const Contender& who, std::int64_t m) {
+    return who != b ? 1 : m == 112 ? 1.5 : m == 96 ? 1.6 : 1;
+  };
+  tune({128});
+  EXPECT_TRUE(serves(112) && !serves(111) && !serves(80));
+}
+
+TEST_F(Tuning, AWinnerThatIsWrongWithFewerRowsIsNotKept) {
+  script_.at_m = [](const Contender& who, std::int64_t m) { return who == b && m == 96 ? 0 : 1; };
+  EXPECT_EQ(tune({128}).error, "row 128: b gives a wrong result: C is off, with M = 96");
+  EXPECT_TRUE(recorded(128) == nothing);
+}
+
 TEST_F(Tuning, TheSimulatorsTimesAreNeverKept) {
   session_.device.simulated = true;
   const Results results = tune({64});
@@ -251,7 +275,7 @@ TEST_F(Tuning, OnlyRetuningTimesAShapeAgain) {
   tune({64});
   script_.microseconds[c] = 1;
   EXPECT_TRUE(tune({64, 63}).outcomes[0].kind == Kind::known);
-  EXPECT_TRUE(script_.set_up == Sizes{63} && recorded(64) == b);
+  EXPECT_TRUE((script_.set_up == Sizes{63, 47}) && recorded(64) == b);
   session_.retune = true;
   tune({64});
   EXPECT_TRUE(recorded(64) == c);
@@ -264,7 +288,7 @@ TEST_F(Tuning, ANamedKernelIsTriedOnceAndDefendsItsTitle) {
   script_.microseconds[{"newer", 1}] = 15;
   for (const char* kernel : {"new", "newer"}) {
     session_.kernels = {kernel};
-    EXPECT_TRUE(!tune({64}).error && script_.set_up == Sizes{64});
+    EXPECT_TRUE(!tune({64}).error && (script_.set_up == Sizes{64, 48}));
     EXPECT_TRUE(!tune({64}).error && script_.set_up.empty());
     EXPECT_EQ(recorded(64).kernel, "new");
   }

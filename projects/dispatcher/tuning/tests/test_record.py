@@ -54,17 +54,17 @@ def test_the_first_version_is_still_followed(options, line):
 
 
 @pytest.mark.parametrize(
-    ("m", "line"), [(80, None), (81, 6), (159, 6), (161, 5), (257, 5), (288, 5), (289, None)]
+    ("m", "line"),
+    [(80, None), (81, 6), (159, 6), (161, 8), (191, 8), (192, 5), (255, 5), (257, None)],
 )
 def test_an_entry_serves_nearby_values_of_m(m, line):
+    """Line 5 serves no M under 192, which leaves those to line 8, despite its epilogue."""
     assert line_of(explain(f"-m {m}")) == line
 
 
-def test_a_larger_m_gets_the_kernel_but_not_the_split():
-    assert explain("-m 255")["choice"]["split_k"] == 5
-    forced = explain(f"-m 257 --kernel {ENTRIES[5]['kernel']}")["choice"]
-    assert explain("-m 257")["choice"] == forced
-    assert forced["split_k"] != 5
+def test_an_entry_serves_the_rest_of_its_step_of_16_rows():
+    lines = [line_of(explain(GROUPED.replace("-m 8", f"-m {m}"))) for m in (2, 16, 17)]
+    assert lines == [9, 9, None]
 
 
 def test_another_epilogue_serves_where_its_own_has_no_entry():

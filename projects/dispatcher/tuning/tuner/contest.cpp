@@ -42,6 +42,19 @@ class Referee {
     return {std::move(standings_), winner};
   }
 
+  Contest rematch(const Contender& champion) && {
+    const Contender untuned = bench_.ranking().front();
+    const Contender resolved = bench_.resolve(champion);
+    if (resolved == untuned) return {{{untuned}}, 0};
+    bench_.set_up();
+    enter(untuned);
+    enter(resolved);
+    if (!may_win(0) || !may_win(1)) return {std::move(standings_), std::nullopt};
+    run_finals();
+    const bool holds = *standings_[1].seconds <= least_gain * *standings_[0].seconds;
+    return {std::move(standings_), holds ? 1 : 0};
+  }
+
  private:
   // Nothing is timed before its result is known to be right.
   void enter(const Contender& contender) {
@@ -143,6 +156,10 @@ class Referee {
 
 Contest hold_contest(Bench& bench, const std::vector<Contender>& guests, const Effort& effort) {
   return Referee(bench, effort).run(guests);
+}
+
+Contest hold_rematch(Bench& bench, const Contender& champion, const Effort& effort) {
+  return Referee(bench, effort).rematch(champion);
 }
 
 }  // namespace andesite::detail::tuning

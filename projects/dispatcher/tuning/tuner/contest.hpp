@@ -33,4 +33,8 @@ struct Contest {
 [[nodiscard]] Contest hold_contest(Bench& bench, const std::vector<Contender>& guests,
                                    const Effort& effort);
 
+// Only between the estimate's choice, which is the first, and `champion`, which is the last and
+// wins unless it is clearly the slower. It has no winner if either cannot run or is wrong.
+[[nodiscard]] Contest hold_rematch(Bench& bench, const Contender& champion, const Effort& effort);
+
 }  // namespace andesite::detail::tuning

@@ -10,12 +10,26 @@
 namespace andesite::detail::tuning {
 namespace {
 
+std::string wrong_result(const Standing& standing) {
+  return standing.contender.kernel + " gives a wrong result: " + *standing.fault;
+}
+
 std::optional<std::string> error_of(const Contest& contest) {
   for (const Standing& standing : contest.standings) {
-    if (standing.fault)
-      return standing.contender.kernel + " gives a wrong result: " + *standing.fault;
+    if (standing.fault) return wrong_result(standing);
   }
   return contest.winner ? std::nullopt : contest.standings.front().refusal;
+}
+
+// Down to just over half, in whole steps, which leave the alignment as it is.
+std::set<std::int64_t, std::greater<>> smaller_sizes(std::int64_t m) {
+  std::set<std::int64_t, std::greater<>> sizes;
+  const std::int64_t steps = steps_of(m);
+  for (const int share : {1, 4, 8, 12, 16}) {
+    sizes.insert(m - row_step * std::min(gemm::ceil_div(steps * share, 32), (steps - 1) / 2));
+  }
+  sizes.erase(m);
+  return sizes;
 }
 
 class Runner {
@@ -55,7 +69,7 @@ class Runner {
  private:
   void tune(const Job& job, Outcome& outcome) {
     stop_if_interrupted();
-    const std::unique_ptr<Bench> bench = session_.bench_for(job);
+    std::unique_ptr<Bench> bench = session_.bench_for(job);
     const Entry* known = record_.find(session_.gpu, job.shape);
     Entry entry = known != nullptr ? *known : Entry{session_.gpu, job.shape};
     const Contender holder{entry.kernel, entry.split_k, entry.stream_k};
@@ -76,14 +90,44 @@ class Runner {
       return;
     }
 
-    outcome.contest =
-        hold_contest(*bench, guests, session_.device.simulated ? Effort{1, 1, 1} : Effort{});
+    outcome.contest = hold_contest(*bench, guests, effort());
+    bench.reset();  // which frees its memory
     outcome.error = error_of(outcome.contest);
-    outcome.kind = outcome.contest.winner ? Outcome::Kind::tuned : Outcome::Kind::failed;
     note_guests(outcome.contest, entry);
-    if (!outcome.contest.winner) return;
-    outcome.winner = outcome.contest.standings[*outcome.contest.winner].contender;
-    if (results_.record) keep(std::move(entry), outcome.contest);
+    if (const std::optional<std::size_t> index = outcome.contest.winner) {
+      const Contender& winner = outcome.contest.standings[*index].contender;
+      entry.least_m = reach_of(winner, job, outcome.error);
+      if (entry.least_m) outcome.winner = winner;
+    }
+    outcome.kind = outcome.winner ? Outcome::Kind::tuned : Outcome::Kind::failed;
+    if (outcome.winner && results_.record) keep(std::move(entry), outcome.contest);
+  }
+
+  [[nodiscard]] Effort effort() const {
+    return session_.device.simulated ? Effort{1, 1, 1} : Effort{};
+  }
+
+  // The least M that the winner should serve: with fewer rows, the estimate's choice may well be
+  // the faster again. There is none if the winner is wrong on the way.
+  std::optional<std::int64_t> reach_of(const Contender& winner, const Job& job,
+                                       std::optional<std::string>& error) const {
+    std::int64_t least = job.shape.m;
+    for (const std::int64_t m : smaller_sizes(job.shape.m)) {
+      Contest rematch;
+      try {
+        rematch = hold_rematch(*session_.bench_for(with_rows(job, m)), winner, effort());
+      } catch (const Refused&) {
+        break;
+      }
+      for (const Standing& standing : rematch.standings) {
+        if (!standing.fault) continue;
+        error = wrong_result(standing) + ", with M = " + std::to_string(m);
+        if (standing.contender.kernel == winner.kernel) return std::nullopt;
+      }
+      if (rematch.winner != rematch.standings.size() - 1) break;
+      least = m;
+    }
+    return least;
   }
 
   bool invite(Bench& bench, const Contender& wish, std::vector<Contender>& guests) {
@@ -149,6 +193,13 @@ class Runner {
 };
 
 }  // namespace
+
+Job with_rows(Job job, std::int64_t m) {
+  Scale& scale = job.problem.a_scale;
+  scale.rows = std::min(scale.rows, m);
+  job.problem.m = job.shape.m = m;
+  return job;
+}
 
 Results run(const Session& session, const std::vector<Job>& jobs) {
   return Runner(session).run(jobs);

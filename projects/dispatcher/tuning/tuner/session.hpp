@@ -22,6 +22,9 @@ struct Job {
   std::string place;  // where it was asked for
 };
 
+// On the same strides, for an `m` that is less than the job's.
+[[nodiscard]] Job with_rows(Job job, std::int64_t m);
+
 struct Workload {
   std::vector<Job> jobs;           // each shape once, in the order of the files
   std::vector<std::string> notes;  // on what was passed over

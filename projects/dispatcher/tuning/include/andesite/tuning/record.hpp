@@ -28,6 +28,7 @@ struct Entry {
   std::string kernel{};
   int split_k = 0;
   bool stream_k = false;
+  std::optional<std::int64_t> least_m{};  // down to which the kernel is no slower than untuned
   std::vector<std::string> also_tried{};  // kernels that were named to `tune`
   std::string place{};
 };

@@ -39,8 +39,12 @@ struct Shape {
 // Of a valid problem.
 [[nodiscard]] Shape shape_of(const gemm::Problem& problem);
 
-// Is a time at `timed_m` a guide to `m`?
-[[nodiscard]] bool is_near(std::int64_t timed_m, std::int64_t m);
+// No tile has fewer rows, so values of M within one such step make the same tiles.
+inline constexpr std::int64_t row_step = 16;
+
+[[nodiscard]] constexpr std::int64_t steps_of(std::int64_t m) {
+  return gemm::ceil_div(m, row_step);
+}
 
 // Members that have their defaults are left out.
 [[nodiscard]] files::JsonObject to_json(const Shape& shape);
