@@ -99,6 +99,14 @@ def test_grouped_epilogue(name):
     )
 
 
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16], ids=str)
+@pytest.mark.parametrize("out_dtype", [None, torch.float32], ids=str)
+def test_epilogue_of_narrow_floats(dtype, out_dtype):
+    a, b, gate = (leaf(*shape, dtype=dtype) for shape in ((9, 16), (16, 8), (9, 8)))
+    ops = [epilogue.silu(), epilogue.multiply(gate)]
+    compare(andesite.gemm, exact_gemm, a, b, bias=leaf(8), epilogue=ops, out_dtype=out_dtype)
+
+
 def test_only_a_tensor_of_the_epilogue_needs_a_gradient():
     ops = [epilogue.multiply(leaf(5, 3))]
     compare(andesite.gemm, exact_gemm, random(5, 7), random(7, 3), epilogue=ops)
