@@ -2,6 +2,7 @@
 // which have lists of values to sweep.
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <set>
 
 #include "andesite/files/text.hpp"
@@ -172,9 +173,9 @@ class Reader {
     }
     std::vector<std::vector<int>> sizes;
     std::vector<std::size_t> lengths;
-    for (const char* key : size_keys) {
-      lengths.push_back(sizes.emplace_back(sizes_of(tile.at(key))).size());
-    }
+    std::ranges::transform(size_keys, std::back_inserter(sizes),
+                           [&](const char* key) { return sizes_of(tile.at(key)); });
+    std::ranges::transform(sizes, std::back_inserter(lengths), std::ranges::size);
     lengths.insert(lengths.end(),
                    {types_.size(), layouts_.size(), stages_.size(), scale_depths_.size()});
     sweep_.for_each_combination(lengths, tile, [&](std::span<const std::size_t> at) {

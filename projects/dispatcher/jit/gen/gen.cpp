@@ -91,7 +91,8 @@ class Generation {
         wish.refusal = jit::operation_for(wish.kernel).check(wish.kernel, processor);
       }
     }
-    for (const std::string& note : sweep.notes) findings_.notes.push_back(argument + ": " + note);
+    const std::string origin = argument + ": ";
+    for (const std::string& note : sweep.notes) findings_.notes.push_back(origin + note);
   }
 
   // Lists each kernel once. False if an argument has none left.

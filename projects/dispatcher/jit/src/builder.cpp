@@ -73,8 +73,13 @@ Builder::Built Builder::compile(const KernelSource& source) const {
   if (!(std::ofstream(input) << source.text << std::flush)) {
     throw Error(ErrorKind::unsupported, "cannot write " + input);
   }
+  // Compilers ignore -I/usr/include, so those in /usr/local would come first. nvcc also hands its
+  // paths to a shell. A link avoids both, and keeps the folder's other headers out.
+  std::error_code unlinked;
+  std::filesystem::create_symlink(headers_ / "andesite", scratch.path() / "andesite", unlinked);
+  const std::filesystem::path& include = unlinked ? headers_ : scratch.path();
 
-  std::vector<std::string> command{compiler_, "-I" + headers_.string()};
+  std::vector<std::string> command{compiler_, "-I" + include.string()};
   command.insert(command.end(), flags_.begin(), flags_.end());
   command.insert(command.end(), {input, "-o", output});
   Outcome outcome = run_program(command, scratch, time_limit());

@@ -30,9 +30,9 @@ def test_a_kernel_that_needs_scratch_memory_is_refused_once_it_is_compiled(andes
     (andesite.headers / "gemm/table/kernel.hpp").write_text("""
         #define ANDESITE_KERNEL(symbol, kernel)                               \\
           extern "C" __attribute__((global)) void symbol(int* out, int at) { \\
-            volatile int local[64];                                           \\
-            for (int i = 0; i < 64; ++i) local[i] = out[i];                   \\
-            *out = local[at];                                                 \\
+            int local[512]{};                                                \\
+            for (int i = 0; i < at; ++i) local[out[i]] += i;                 \\
+            *out = local[at];                                                \\
           }
         namespace andesite::detail::gemm::table {
         struct Spec {};

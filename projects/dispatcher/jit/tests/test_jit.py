@@ -15,9 +15,14 @@ def run(andesite, kernel, **options):
 
 def test_a_moved_installation_compiles_a_kernel_that_gives_the_right_product(andesite, missing):
     andesite.move()
+    # As if ours were in /usr/include, and another release's in /usr/local/include.
+    (andesite.folder / "other/andesite/gemm").mkdir(parents=True)
+    andesite.write("#error another installation\n", "other/andesite/gemm/spec.hpp")
+    andesite.env["CPLUS_INCLUDE_PATH"] = f"other:{andesite.headers.parent}"
     assert succeeded(run(andesite, missing, simulator=["--check", "races"]))["kernel"] == missing
     assert len(andesite.entries()) == 1
     assert list(andesite.scratch.iterdir()) == []
+    assert (andesite.headers / "gemm/spec.hpp").exists()
 
 
 def test_any_spelling_of_a_name_is_compiled_once(andesite, compiler, missing):
