@@ -8,6 +8,7 @@ import itertools
 import random
 from collections.abc import Callable
 from functools import cached_property, partial
+from itertools import pairwise
 
 import torch
 
