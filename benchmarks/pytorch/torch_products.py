@@ -8,7 +8,6 @@ import itertools
 import random
 from collections.abc import Callable
 from functools import cached_property, partial
-from itertools import pairwise
 
 import torch
 
@@ -125,7 +124,7 @@ class Product:
         a = _scaled(self.a.to(wide), self.a_scale)
         parts = []
         ends = self.shape.group_ends()
-        for group, (start, end) in enumerate(pairwise([0, *ends])):
+        for group, (start, end) in enumerate(itertools.pairwise([0, *ends])):
             scale = None if self.b_scale is None else self.b_scale[group]
             parts.append(a[start:end] @ _scaled(self.b[group].to(wide), scale))
         result = torch.cat(parts)
