@@ -145,6 +145,7 @@ using Sizes = std::vector<std::int64_t>;
 const Contender a{"a", 1};
 const Contender b{"b", 1};
 const Contender c{"c", 1};
+const Contender as_estimated{"a"};
 const Contender nothing;
 
 TEST_F(Tuning, TheFastestIsKeptInTheDocumentedForm) {
@@ -198,7 +199,7 @@ TEST_F(Tuning, TheEstimatesChoiceStaysUnlessItIsClearlyBeaten) {
   tune({64});
   script_.microseconds[a] = 20.5;
   tune({128});
-  EXPECT_TRUE(recorded(64) == a && recorded(128) == b);
+  EXPECT_TRUE(recorded(64) == as_estimated && recorded(128) == b);
 }
 
 TEST_F(Tuning, NeitherLuckNorAWarmingGpuPicksTheWinner) {
@@ -224,7 +225,7 @@ TEST_F(Tuning, AKernelThatIsWrongAnywhereCannotWin) {
   script_.wrong = {{"b", 2}};
   script_.wrong_elsewhere = {"c"};
   EXPECT_TRUE(tune({64}).error);
-  EXPECT_TRUE(recorded(64) == a);
+  EXPECT_TRUE(recorded(64) == as_estimated);
 
   script_.wrong_elsewhere = {"a", "c"};
   EXPECT_TRUE(tune({128}).outcomes[0].kind == Kind::failed && recorded(128) == nothing);
@@ -268,7 +269,7 @@ TEST_F(Tuning, EachKindOfGpuHasItsOwnEntries) {
   session_.gpu.target = "gfx950";
   tune({64});
   EXPECT_TRUE(recorded(64) == b && recorded(64, {"gfx942", 80}) == c &&
-              recorded(64, {"gfx950", 80}) == a);
+              recorded(64, {"gfx950", 80}) == as_estimated);
 }
 
 TEST_F(Tuning, OnlyRetuningTimesAShapeAgain) {

@@ -96,11 +96,16 @@ class Runner {
     note_guests(outcome.contest, entry);
     if (const std::optional<std::size_t> index = outcome.contest.winner) {
       const Contender& winner = outcome.contest.standings[*index].contender;
-      entry.least_m = reach_of(winner, job, outcome.error);
+      // Where the estimate was right, it goes on choosing the split, which varies with M.
+      const Contender kept = *index == 0 ? Contender{winner.kernel} : winner;
+      entry.kernel = kept.kernel;
+      entry.split_k = kept.split_k;
+      entry.stream_k = kept.stream_k;
+      entry.least_m = reach_of(kept, job, outcome.error);
       if (entry.least_m) outcome.winner = winner;
     }
     outcome.kind = outcome.winner ? Outcome::Kind::tuned : Outcome::Kind::failed;
-    if (outcome.winner && results_.record) keep(std::move(entry), outcome.contest);
+    if (outcome.winner && results_.record) keep(entry, outcome.contest);
   }
 
   [[nodiscard]] Effort effort() const {
@@ -155,11 +160,8 @@ class Runner {
   }
 
   // What it reads back includes the work of other processes, which then need not be repeated.
-  void keep(Entry entry, const Contest& contest) {
+  void keep(const Entry& entry, const Contest& contest) {
     const Standing& winner = contest.standings[*contest.winner];
-    entry.kernel = winner.contender.kernel;
-    entry.split_k = winner.contender.split_k;
-    entry.stream_k = winner.contender.stream_k;
     files::JsonObject evidence;
     evidence.add("seconds", winner.seconds)
         .add("untuned_seconds", contest.standings.front().seconds)
