@@ -14,6 +14,17 @@ namespace andesite::detail::gemm {
 // The functor that leaves every value as it is.
 struct PassThrough {};
 
+// Where the rows of C and of the operations' tensors lie. A matrix has them evenly spaced.
+struct EvenRows {
+  static constexpr int of_c = -1;
+
+  // In bytes. `op` is the number of the tensor's operation, or `of_c`.
+  ANDESITE_DEVICE static std::int64_t offset(const TensorArguments& tensor, int /*op*/,
+                                             std::int64_t row) {
+    return row * tensor.row_stride;
+  }
+};
+
 // The line scales of one run. A scale that the problem does not have is 1.
 struct LineFactors {
   float row;
@@ -29,11 +40,12 @@ struct RepeatedRow {
 // `Sum` is float, double or std::int32_t. Rows and columns are those of C, and a run's column is a
 // multiple of run_length. `functor(value, row, column, batch)` has the last word on each element,
 // in the type that the epilogue computes in.
-template <class Sum, class Functor = PassThrough>
+template <class Sum, class Functor = PassThrough, class Rows = EvenRows>
 class Finisher {
  public:
-  ANDESITE_DEVICE Finisher(const OutputArguments& output, std::int64_t batch, Functor functor = {})
-      : output_(output), batch_(batch), functor_(functor) {}
+  ANDESITE_DEVICE Finisher(const OutputArguments& output, std::int64_t batch, Functor functor = {},
+                           Rows rows = {})
+      : output_(output), batch_(batch), functor_(functor), rows_(rows) {}
 
   // Whatever lies past the edges of C is dropped.
   ANDESITE_DEVICE void finish(const Run<Sum>& run, std::int64_t row, std::int64_t column) const {
@@ -42,7 +54,7 @@ class Finisher {
 
   // For the rows that no group has. It skips the scales and the operations, and reads nothing.
   ANDESITE_DEVICE void clear(std::int64_t row, std::int64_t column) const {
-    if (is_inside(row, column)) clear_run(place<std::byte>(output_.c, row, column), output_.c.type);
+    if (is_inside(row, column)) clear_run(place_in_c(row, column), output_.c.type);
   }
 
   [[nodiscard]] ANDESITE_DEVICE bool is_inside(std::int64_t row, std::int64_t column) const {
@@ -72,7 +84,7 @@ class Finisher {
     const int op = output_.repeated_op;
     if (sizeof(Sum) != sizeof(float) || op < 0) return {};
     const TensorArguments& tensor = output_.ops[op].tensor;
-    return {op, load_run<float>(place<const std::byte>(tensor, 0, column), tensor.type)};
+    return {op, load_run<float>(place<const std::byte>(tensor, op, 0, column), tensor.type)};
   }
 
   // For a caller that fetches these ahead, or once for many runs.
@@ -109,7 +121,7 @@ class Finisher {
 
   template <class Value>
   ANDESITE_DEVICE void store(const Run<Value>& run, std::int64_t row, std::int64_t column) const {
-    store_run(run, place<std::byte>(output_.c, row, column), output_.c.type);
+    store_run(run, place_in_c(row, column), output_.c.type);
   }
 
  private:
@@ -121,11 +133,16 @@ class Finisher {
   }
 
   template <class Byte>
-  [[nodiscard]] ANDESITE_DEVICE RunPlace<Byte> place(const TensorArguments& tensor,
+  [[nodiscard]] ANDESITE_DEVICE RunPlace<Byte> place(const TensorArguments& tensor, int op,
                                                      std::int64_t row, std::int64_t column) const {
-    return {tensor.data + batch_ * tensor.batch_stride + row * tensor.row_stride +
+    return {tensor.data + batch_ * tensor.batch_stride + rows_.offset(tensor, op, row) +
                 column * tensor.column_stride,
             tensor.column_stride, count_from(column), tensor.takes_runs};
+  }
+
+  [[nodiscard]] ANDESITE_DEVICE RunPlace<std::byte> place_in_c(std::int64_t row,
+                                                               std::int64_t column) const {
+    return place<std::byte>(output_.c, EvenRows::of_c, row, column);
   }
 
   template <class Value>
@@ -136,7 +153,7 @@ class Finisher {
       if (op == repeated.op) return __builtin_bit_cast(Run<Value>, repeated.elements);
     }
     const TensorArguments& tensor = output_.ops[op].tensor;
-    return load_run<Value>(place<const std::byte>(tensor, row, column), tensor.type);
+    return load_run<Value>(place<const std::byte>(tensor, op, row, column), tensor.type);
   }
 
   template <class Value>
@@ -166,6 +183,7 @@ class Finisher {
   const OutputArguments& output_;
   std::int64_t batch_;
   Functor functor_;
+  Rows rows_;
 };
 
 }  // namespace andesite::detail::gemm

@@ -48,8 +48,8 @@ ANDESITE_DEVICE Run<Sum> add_slots(const Partials& partials, std::uint32_t first
   return total;
 }
 
-template <class Sum>
-ANDESITE_DEVICE void finish_run(const Arguments& arguments) {
+template <class Sum, class Rows = EvenRows>
+ANDESITE_DEVICE void finish_run(const Arguments& arguments, Rows rows = {}) {
   const Division& division = arguments.division;
   const Partials& partials = arguments.partials;
   const std::uint32_t workgroup =
@@ -69,7 +69,7 @@ ANDESITE_DEVICE void finish_run(const Arguments& arguments) {
   device::wait_for_earlier_kernel();
   if (tile >= division.shared_tiles || row >= partials.rows) return;
   if (c_row >= arguments.output.rows || c_column >= arguments.output.columns) return;
-  Finisher<Sum>(arguments.output, place.batch)
+  Finisher<Sum, PassThrough, Rows>(arguments.output, place.batch, {}, rows)
       .finish(add_slots<Sum>(partials, first, last, row, column), c_row, c_column);
 }
 

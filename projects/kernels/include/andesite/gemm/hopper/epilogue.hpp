@@ -25,14 +25,16 @@
 
 namespace andesite::detail::gemm::hopper {
 
-// The `work` of these functions starts at the warp's own row and column.
-template <Geometry geometry, class Sum>
+// The `work` of these functions starts at the warp's own row and column. Only
+// Finish::general asks `Rows` where a row lies.
+template <Geometry geometry, class Sum, class Rows>
 class StoreEpilogue {
  public:
   using Block = hw::wgmma::Accumulator<geometry.block_columns, Sum>;
 
-  ANDESITE_DEVICE StoreEpilogue(const Output& output, hw::SharedAddress shared, int warp)
+  ANDESITE_DEVICE StoreEpilogue(const Output& output, hw::SharedAddress shared, int warp, Rows rows)
       : output_(output),
+        rows_(rows),
         writer_(output, shared + output_offset, warp),
         factors_(output.general, shared) {}
 
@@ -146,7 +148,7 @@ class StoreEpilogue {
 
   ANDESITE_DEVICE void finish_by_runs(Block& block) const {
     using Half = device::Vector<Sum, run_length / 2>;
-    const Finisher<Sum> finisher(output_.general, region_.batch);
+    const Finisher<Sum, PassThrough, Rows> finisher(output_.general, region_.batch, {}, rows_);
     const hw::SharedAddress panel = writer_.borrow();
     const int lane = hw::lane_index();
 #pragma unroll 1
@@ -249,6 +251,7 @@ class StoreEpilogue {
   }
 
   const Output& output_;
+  Rows rows_;
   PanelWriter writer_;
   Factors<geometry> factors_;
   std::uint32_t held_[runs][2] = {};  // pairs from the upper and lower row of each run

@@ -15,7 +15,7 @@
 namespace andesite::detail::gemm::hopper {
 
 template <Geometry geometry, Signature signature>
-ANDESITE_DEVICE void play_role(const Arguments& arguments);
+ANDESITE_DEVICE void multiply_matrices(const Arguments& arguments);
 
 template <Spec spec>
 struct Kernel {
@@ -26,7 +26,7 @@ struct Kernel {
   static constexpr int cluster_size = refused ? 1 : spec.algorithm.cluster.size();
 
   ANDESITE_DEVICE static void run(const Arguments& arguments) {
-    if constexpr (!refused) play_role<geometry_of(spec), spec.signature>(arguments);
+    if constexpr (!refused) multiply_matrices<geometry_of(spec), spec.signature>(arguments);
   }
 };
 

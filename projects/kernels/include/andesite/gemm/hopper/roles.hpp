@@ -50,9 +50,10 @@ ANDESITE_DEVICE void fetch_factors(Factors<geometry> factors, Scheduler schedule
 }
 
 // `warp` counts consumer warps.
-template <Signature signature, Geometry geometry>
+template <Signature signature, Geometry geometry, class Rows>
 ANDESITE_DEVICE void consume(Pipeline<geometry>& pipeline, Mailbox<geometry> mailbox,
-                             const Arguments& arguments, hw::SharedAddress shared, int warp) {
+                             const Arguments& arguments, Rows rows, hw::SharedAddress shared,
+                             int warp) {
   using Product = Multiplier<geometry, signature>;
   using Scales =
       std::conditional_t<signature.scaling == Scaling::blocks,
@@ -60,7 +61,8 @@ ANDESITE_DEVICE void consume(Pipeline<geometry>& pipeline, Mailbox<geometry> mai
   const Product product(warp / group_warps);
   const int tile_row = product.row() + warp % group_warps * warp_rows;
   const int columns = static_cast<int>(arguments.output.general.columns);
-  StoreEpilogue<geometry, typename Product::Sum> epilogue(arguments.output, shared, warp);
+  StoreEpilogue<geometry, typename Product::Sum, Rows> epilogue(arguments.output, shared, warp,
+                                                                rows);
   const auto meanwhile = [&] { epilogue.make_progress(); };
 
   const auto own_work = [&] {
@@ -91,13 +93,12 @@ ANDESITE_DEVICE void consume(Pipeline<geometry>& pipeline, Mailbox<geometry> mai
 }
 
 // `arguments` must be the kernel's __grid_constant__ parameter: TMA reads the tensor maps in place.
-template <Geometry geometry, Signature signature>
-ANDESITE_DEVICE void play_role(const Arguments& arguments) {
+template <Geometry geometry, Signature signature, class Loader, class Rows>
+ANDESITE_DEVICE void play_role(const Arguments& arguments, const Loader& loader, Rows rows) {
   const hw::SharedAddress shared = hw::dynamic_shared_memory();
   const int warp = hw::warp_index();
 
   const PersistentScheduler<geometry> scheduler(arguments.course);
-  const MatrixLoader<geometry> loader(arguments.inputs);
   const Mailbox<geometry> mailbox(shared);
   const Factors<geometry> factors(arguments.output.general, shared);
   if (warp == 0 && hw::elect_one_lane()) {
@@ -113,8 +114,13 @@ ANDESITE_DEVICE void play_role(const Arguments& arguments) {
     if (warp != 0 && arguments.output.finish == Finish::factors) fetch_factors(factors, scheduler);
   } else {
     if constexpr (geometry.moves_registers()) hw::grow_registers<consumer_registers>();
-    consume<signature>(pipeline, mailbox, arguments, shared, warp - group_warps);
+    consume<signature>(pipeline, mailbox, arguments, rows, shared, warp - group_warps);
   }
+}
+
+template <Geometry geometry, Signature signature>
+ANDESITE_DEVICE void multiply_matrices(const Arguments& arguments) {
+  play_role<geometry, signature>(arguments, MatrixLoader<geometry>(arguments.inputs), EvenRows{});
 }
 
 }  // namespace andesite::detail::gemm::hopper

@@ -28,13 +28,13 @@ struct ColumnInputs {
 
 // Finishes the tile whose first element is `first_row` and `first_column` of C. It touches nothing
 // that belongs to a row after the tile's first `rows`.
-template <class Sum, class Functor = PassThrough>
+template <class Sum, class Functor = PassThrough, class Rows = EvenRows>
 class StoreEpilogue {
  public:
   ANDESITE_DEVICE StoreEpilogue(const OutputArguments& output, std::int64_t first_row,
                                 std::int64_t first_column, std::int64_t batch,
-                                unsigned rows = UINT32_MAX, Functor functor = {})
-      : finisher_(output, batch, functor),
+                                unsigned rows = UINT32_MAX, Functor functor = {}, Rows places = {})
+      : finisher_(output, batch, functor, places),
         first_row_(first_row),
         first_column_(first_column),
         rows_(at_most(output.rows - first_row, rows)),
@@ -72,7 +72,7 @@ class StoreEpilogue {
     return narrow < limit ? narrow : limit;
   }
 
-  Finisher<Sum, Functor> finisher_;
+  Finisher<Sum, Functor, Rows> finisher_;
   std::int64_t first_row_;
   std::int64_t first_column_;
   unsigned rows_;

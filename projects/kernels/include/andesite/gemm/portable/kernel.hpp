@@ -25,13 +25,13 @@
 namespace andesite::detail::gemm::portable {
 
 // Sends a tile's runs to C, or a piece's to its slot.
-template <class Sum, class Functor>
-class Destination : public StoreEpilogue<Sum, Functor> {
+template <class Sum, class Functor, class Rows = EvenRows>
+class Destination : public StoreEpilogue<Sum, Functor, Rows> {
  public:
   ANDESITE_DEVICE Destination(const OutputArguments& output, const Partials& partials,
-                              const Assignment& own, const Functor& functor)
-      : StoreEpilogue<Sum, Functor>(output, own.row, own.column, own.batch,
-                                    own.is_piece() ? 0 : own.rows, functor),
+                              const Assignment& own, const Functor& functor, Rows places = {})
+      : StoreEpilogue<Sum, Functor, Rows>(output, own.row, own.column, own.batch,
+                                          own.is_piece() ? 0 : own.rows, functor, places),
         partials_(partials),
         own_(own) {}
 
@@ -39,7 +39,7 @@ class Destination : public StoreEpilogue<Sum, Functor> {
   ANDESITE_DEVICE void store(const Run<Sum>& run, unsigned row, unsigned column,
                              const Inputs&... inputs) const {
     if (!own_.is_piece()) {
-      StoreEpilogue<Sum, Functor>::store(run, row, column, inputs...);
+      StoreEpilogue<Sum, Functor, Rows>::store(run, row, column, inputs...);
     } else if (row < own_.rows) {
       finish::store_slot(partials_, own_.slot, row, column, run);
     }

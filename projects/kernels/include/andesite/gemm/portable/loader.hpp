@@ -20,6 +20,19 @@
 
 namespace andesite::detail::gemm::portable {
 
+// Writes the chunks that a thread has of a pass, if they run along M or N.
+template <Copy plan>
+ANDESITE_DEVICE void stash_block(std::byte* lds, const Corner& corner, int pass,
+                                 const device::Chunk (&block)[plan.run()]) {
+  constexpr Copy copy = plan;
+  constexpr int chunk_inputs = copy.chunk_inputs();
+#pragma unroll
+  for (int mn = 0; mn < chunk_inputs; ++mn) {
+    device::store(lds + copy.lds_offset(corner, pass, mn),
+                  device::column_of<plan.input_bytes>(block, mn));
+  }
+}
+
 template <Copy plan>
 class MatrixLoader {
  public:
@@ -170,15 +183,10 @@ class MatrixLoader {
   }
 
   ANDESITE_DEVICE void stash_transposed(std::byte* lds, int pass) const {
-    constexpr Copy copy = plan;
     device::Chunk block[run];
 #pragma unroll
     for (int k = 0; k < run; ++k) block[k] = chunk(pass, k);
-#pragma unroll
-    for (int mn = 0; mn < chunk_inputs; ++mn) {
-      device::store(lds + copy.lds_offset(corner_, pass, mn),
-                    device::column_of<plan.input_bytes>(block, mn));
-    }
+    stash_block<plan>(lds, corner_, pass, block);
   }
 
   const std::byte* step_;
