@@ -96,7 +96,11 @@ struct LaunchConfig {
   X(cuLaunchKernelEx, Result(const LaunchConfig*, FunctionHandle, void**, void**))              \
   X(cuTensorMapEncodeTiled, Result(TensorMap*, int, std::uint32_t, void*, const std::uint64_t*, \
                                    const std::uint64_t*, const std::uint32_t*,                  \
-                                   const std::uint32_t*, int, int, int, int))
+                                   const std::uint32_t*, int, int, int, int))                   \
+  X(cuTensorMapEncodeIm2col, Result(TensorMap*, int, std::uint32_t, void*,                      \
+                                    const std::uint64_t*, const std::uint64_t*, const int*,     \
+                                    const int*, std::uint32_t, std::uint32_t,                   \
+                                    const std::uint32_t*, int, int, int, int))
 // clang-format on
 
 }  // namespace andesite::detail::runtime::cuda

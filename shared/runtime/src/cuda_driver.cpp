@@ -1,10 +1,12 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <initializer_list>
 #include <string_view>
 #include <utility>
 
+#include "andesite/runtime/window_map.hpp"
 #include "cuda_api.hpp"
 #include "drivers.hpp"
 #include "launch_log.hpp"
@@ -29,7 +31,25 @@ int enumerator_for(std::string_view field, std::uint32_t bytes,
               fmt::format("a tensor map cannot have {} of {} bytes", field, bytes));
 }
 
-class CudaDriver final : public Driver {
+struct MapEnumerators {
+  int type;
+  int swizzle;
+  int promotion;
+};
+
+MapEnumerators enumerators_of(const TensorMapLayout& layout) {
+  return {
+      enumerator_for(
+          "elements", layout.element_bytes,
+          {{1, tensor_uint8}, {2, tensor_uint16}, {4, tensor_uint32}, {8, tensor_uint64}}),
+      enumerator_for("a swizzle", layout.swizzle_bytes,
+                     {{0, swizzle_none}, {32, swizzle_32}, {64, swizzle_64}, {128, swizzle_128}}),
+      enumerator_for(
+          "an L2 promotion", layout.l2_promotion_bytes,
+          {{0, promotion_none}, {64, promotion_64}, {128, promotion_128}, {256, promotion_256}})};
+}
+
+class CudaDriver final : public Driver, public WindowMapEncoder {
  public:
   explicit CudaDriver(const SharedLibrary& library) : api_{library} {
     int version = 0;
@@ -185,15 +205,7 @@ class CudaDriver final : public Driver {
   }
 
   TensorMap encode(const TensorMapLayout& layout) const override {
-    const int type = enumerator_for(
-        "elements", layout.element_bytes,
-        {{1, tensor_uint8}, {2, tensor_uint16}, {4, tensor_uint32}, {8, tensor_uint64}});
-    const int swizzle =
-        enumerator_for("a swizzle", layout.swizzle_bytes,
-                       {{0, swizzle_none}, {32, swizzle_32}, {64, swizzle_64}, {128, swizzle_128}});
-    const int promotion = enumerator_for(
-        "an L2 promotion", layout.l2_promotion_bytes,
-        {{0, promotion_none}, {64, promotion_64}, {128, promotion_128}, {256, promotion_256}});
+    const auto [type, swizzle, promotion] = enumerators_of(layout);
     constexpr std::array<std::uint32_t, TensorMapLayout::max_rank> every_element{1, 1, 1, 1, 1};
     TensorMap map{};
     check(api().cuTensorMapEncodeTiled(
@@ -201,6 +213,21 @@ class CudaDriver final : public Driver {
               layout.byte_strides.data(), layout.box.data(), every_element.data(),
               tensor_not_interleaved, swizzle, promotion, tensor_fill_zeros),
           "encoding a tensor map");
+    return map;
+  }
+
+  TensorMap encode_windows(const WindowMapLayout& layout) const override {
+    const TensorMapLayout& tensor = layout.tensor;
+    const auto [type, swizzle, promotion] = enumerators_of(tensor);
+    std::array<std::uint32_t, TensorMapLayout::max_rank> steps{1, 1, 1, 1, 1};
+    std::ranges::copy(layout.steps, steps.begin() + 1);
+    TensorMap map{};
+    check(api().cuTensorMapEncodeIm2col(&map, type, tensor.rank, const_cast<void*>(tensor.base),
+                                        tensor.extents.data(), tensor.byte_strides.data(),
+                                        layout.before.data(), layout.after.data(), tensor.box[0],
+                                        tensor.box[1], steps.data(), tensor_not_interleaved,
+                                        swizzle, promotion, tensor_fill_zeros),
+          "encoding a tensor map of windows");
     return map;
   }
 

@@ -95,14 +95,7 @@ InputArguments input_arguments(const Input& input, const void* data, const void*
 
 runtime::Launch launch(const Spec& spec, const Oriented& problem, const Operands& operands,
                        const Machine& machine, const runtime::TensorMapEncoder& /*encoder*/) {
-  const Tiling cut = tiling(spec, problem, machine);
-  return launch_of(spec,
-                   {.job = job_of(spec, problem, operands),
-                    .groups = groups_of(problem, operands),
-                    .division = cut.division,
-                    .partials = cut.partials(problem, operands.partials),
-                    .workgroups = cut.division.whole_tiles + cut.division.pieces()},
-                   *machine.processor);
+  return launch_of(spec, arguments_of(spec, problem, operands, machine), *machine.processor);
 }
 
 }  // namespace
@@ -137,15 +130,28 @@ Job job_of(const Spec& spec, const Oriented& problem, const Operands& operands) 
           .output = output_arguments(problem, operands)};
 }
 
-runtime::Launch launch_of(const Spec& spec, const Arguments& arguments,
-                          const Processor& processor) {
+Arguments arguments_of(const Spec& spec, const Oriented& problem, const Operands& operands,
+                       const Machine& machine) {
+  const Tiling cut = tiling(spec, problem, machine);
+  return {.job = job_of(spec, problem, operands),
+          .groups = groups_of(problem, operands),
+          .division = cut.division,
+          .partials = cut.partials(problem, operands.partials),
+          .workgroups = cut.division.whole_tiles + cut.division.pieces()};
+}
+
+runtime::LaunchShape shape_of(const Spec& spec, std::uint32_t workgroups,
+                              const Processor& processor) {
   const Geometry geometry = geometry_of(spec, processor);
   const bool lds_is_static = geometry.lds_bytes() <= processor.static_lds_bytes;
-  return runtime::Launch::of(
-      {.grid = folded_grid(arguments.workgroups),
-       .block = narrow(geometry.threads()),
-       .dynamic_lds_bytes = narrow(lds_is_static ? 0 : geometry.lds_bytes())},
-      arguments);
+  return {.grid = folded_grid(workgroups),
+          .block = narrow(geometry.threads()),
+          .dynamic_lds_bytes = narrow(lds_is_static ? 0 : geometry.lds_bytes())};
+}
+
+runtime::Launch launch_of(const Spec& spec, const Arguments& arguments,
+                          const Processor& processor) {
+  return runtime::Launch::of(shape_of(spec, arguments.workgroups, processor), arguments);
 }
 
 const MainLoop main_loop{

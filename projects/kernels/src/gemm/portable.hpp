@@ -14,6 +14,10 @@ namespace andesite::detail::gemm::portable {
 [[nodiscard]] double estimate(const Spec& spec, const Oriented& problem, const Machine& machine);
 
 [[nodiscard]] Job job_of(const Spec& spec, const Oriented& problem, const Operands& operands);
+[[nodiscard]] Arguments arguments_of(const Spec& spec, const Oriented& problem,
+                                     const Operands& operands, const Machine& machine);
+[[nodiscard]] runtime::LaunchShape shape_of(const Spec& spec, std::uint32_t workgroups,
+                                            const Processor& processor);
 [[nodiscard]] runtime::Launch launch_of(const Spec& spec, const Arguments& arguments,
                                         const Processor& processor);
 

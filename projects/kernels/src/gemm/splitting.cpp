@@ -1,9 +1,9 @@
 // Whether to split K, and the kernel that adds up the pieces. See division.hpp.
+#include "splitting.hpp"
+
 #include <cstdint>
 
-#include "andesite/gemm/finish/arguments.hpp"
 #include "andesite/gemm/finish/spec.hpp"
-#include "main_loop.hpp"
 #include "output.hpp"
 
 namespace andesite::detail::gemm {
@@ -15,11 +15,6 @@ DataType sums_of(const Oriented& problem) { return sum_type_of(problem.a.type); 
 
 Tiling tiling_of(const Spec& spec, const Oriented& problem, const Machine& machine) {
   return loop_of(spec).tiling(spec, problem, machine);
-}
-
-std::size_t slot_bytes(const Tiling& tiling, const Oriented& problem) {
-  return tiling.partials(problem, nullptr).element(tiling.division.slots(), 0, 0) *
-         size_of(sums_of(problem));
 }
 
 // The slots have just been written, so they are read from the cache, several at a time.
@@ -82,6 +77,20 @@ Costed resolve(const Spec& spec, Oriented problem, const Machine& machine, std::
 
 }  // namespace
 
+std::size_t slot_bytes(const Tiling& tiling, const Oriented& problem) {
+  return tiling.partials(problem, nullptr).element(tiling.division.slots(), 0, 0) *
+         size_of(sums_of(problem));
+}
+
+finish::Arguments finish_arguments(const Tiling& tiling, const Oriented& problem,
+                                   const Operands& operands) {
+  return {.output = output_arguments(problem, operands),
+          .schedule = tiling.schedule,
+          .division = tiling.division,
+          .partials = tiling.partials(problem, operands.partials),
+          .tile_rows = static_cast<std::uint32_t>(tiling.tile.m)};
+}
+
 Split Operation::split_for(const Spec& spec, const Problem& problem, const Machine& machine,
                            std::size_t room) {
   return is_empty(problem) ? unsplit : resolve(spec, orient(problem), machine, room).split;
@@ -105,18 +114,9 @@ std::string Operation::finishing_kernel(const Problem& problem) {
 runtime::Launch Operation::finishing_launch(const Spec& spec, const Problem& problem,
                                             const Operands& operands, const Machine& machine) {
   const Oriented oriented = orient(problem);
-  const Tiling tiling = tiling_of(spec, oriented, machine);
-  const finish::Arguments arguments{.output = output_arguments(oriented, oriented.orient(operands)),
-                                    .schedule = tiling.schedule,
-                                    .division = tiling.division,
-                                    .partials = tiling.partials(oriented, operands.partials),
-                                    .tile_rows = static_cast<std::uint32_t>(tiling.tile.m)};
-  auto launch = runtime::Launch::of(
-      {.grid = folded_grid(tiling.division.shared_tiles * arguments.tile_workgroups()),
-       .block = finish::workgroup_threads},
-      arguments);
-  launch.may_start_early = true;
-  return launch;
+  const finish::Arguments arguments =
+      finish_arguments(tiling_of(spec, oriented, machine), oriented, oriented.orient(operands));
+  return launch_finishing(arguments, arguments);
 }
 
 }  // namespace andesite::detail::gemm

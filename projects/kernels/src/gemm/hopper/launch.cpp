@@ -11,8 +11,6 @@
 namespace andesite::detail::gemm::hopper {
 namespace {
 
-// Coordinates are signed 32-bit numbers, and run past an edge by less than a patch.
-constexpr std::int64_t max_extent = (std::int64_t{1} << 31) - (1 << 16);
 constexpr std::int64_t max_patches = std::int64_t{1} << 31;
 
 Tensor input_tensor(const Input& input, const OperandTile& tile, const Oriented& problem) {
@@ -42,28 +40,6 @@ Inputs inputs_of(const Geometry& geometry, const Oriented& problem, const Operan
       .a_is_batched = a.batch.extent > 1,
       .b_is_batched = b.batch.extent > 1,
       .stage_bytes = (a_lines * geometry.a.panels() + b_lines * geometry.b.panels()) * line_bytes};
-}
-
-Output output_of(const Oriented& problem, const Operands& operands, const Tiling& tiling,
-                 const runtime::TensorMapEncoder& encoder) {
-  Output output{.map = {},
-                .finish = finish_of(problem),
-                .general = output_arguments(problem, operands),
-                .partials = tiling.partials(problem, operands.partials)};
-
-  // A TMA store would overrun a row's odd end, so the map stops short of it.
-  const Matrix& c = problem.c;
-  const std::int64_t piece = tma_alignment / size_of(c.type);
-  const Tensor tensor{.element_bytes = size_of(c.type),
-                      .along = {problem.b.mn / piece * piece, c.column_stride},
-                      .across = {problem.a.mn, c.row_stride},
-                      .batch = {c.batch_stride == 0 ? 1 : problem.batch, c.batch_stride}};
-  if (output.finish != Finish::general && tensor.along.extent > 0 && tensor.obstacle().empty() &&
-      reinterpret_cast<std::uintptr_t>(operands.c) % tma_alignment == 0) {
-    output.map = encoder.encode(tensor.layout(operands.c, warp_rows));
-    output.mapped_columns = static_cast<int>(tensor.along.extent);
-  }
-  return output;
 }
 
 Schedule schedule_of(const Geometry& geometry, const Oriented& problem) {
@@ -111,6 +87,28 @@ Finish finish_of(const Oriented& problem) {
   return has_scales || ops == 1 ? Finish::factors : Finish::nothing;
 }
 
+Output output_of(const Oriented& problem, const Operands& operands, const Tiling& tiling,
+                 Finish finish, const runtime::TensorMapEncoder& encoder) {
+  Output output{.map = {},
+                .finish = finish,
+                .general = output_arguments(problem, operands),
+                .partials = tiling.partials(problem, operands.partials)};
+
+  // A TMA store would overrun a row's odd end, so the map stops short of it.
+  const Matrix& c = problem.c;
+  const std::int64_t piece = tma_alignment / size_of(c.type);
+  const Tensor tensor{.element_bytes = size_of(c.type),
+                      .along = {problem.b.mn / piece * piece, c.column_stride},
+                      .across = {problem.a.mn, c.row_stride},
+                      .batch = {c.batch_stride == 0 ? 1 : problem.batch, c.batch_stride}};
+  if (output.finish != Finish::general && tensor.along.extent > 0 && tensor.obstacle().empty() &&
+      reinterpret_cast<std::uintptr_t>(operands.c) % tma_alignment == 0) {
+    output.map = encoder.encode(tensor.layout(operands.c, warp_rows));
+    output.mapped_columns = static_cast<int>(tensor.along.extent);
+  }
+  return output;
+}
+
 std::uint32_t resident_clusters(const Geometry& geometry, const Machine& machine) {
   return static_cast<std::uint32_t>(std::max(machine.compute_units / geometry.cluster_size(), 1));
 }
@@ -130,20 +128,12 @@ runtime::Launch launch(const Spec& spec, const Oriented& problem, const Operands
   const Tiling cut = tiling(spec, problem, machine);
   const Arguments arguments{
       .inputs = inputs_of(geometry, problem, operands, encoder),
-      .output = output_of(problem, operands, cut, encoder),
+      .output = output_of(problem, operands, cut, finish_of(problem), encoder),
       .course = {cut.schedule, cut.division, groups_of(problem, operands),
                  static_cast<int>(problem.a.mn)},
       .block_scales = {block_scale_arguments(problem.a.scale, operands.a_scale),
                        block_scale_arguments(problem.b.scale, operands.b_scale)}};
-  const std::uint32_t clusters = std::min(cut.division.whole_tiles + cut.division.workers,
-                                          resident_clusters(geometry, machine));
-  runtime::Launch launch = runtime::Launch::of(
-      {.grid = {.x = clusters * static_cast<std::uint32_t>(geometry.cluster_size())},
-       .block = static_cast<std::uint32_t>(geometry.threads()),
-       .dynamic_lds_bytes = static_cast<std::uint32_t>(geometry.shared_bytes())},
-      arguments);
-  launch.may_start_early = true;
-  return launch;
+  return launch_persistent(geometry, cut.division, machine, arguments);
 }
 
 }  // namespace andesite::detail::gemm::hopper

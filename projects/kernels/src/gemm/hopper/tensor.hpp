@@ -12,6 +12,9 @@ namespace andesite::detail::gemm::hopper {
 // In bytes: of a tensor's address and strides, and of the pieces in which TMA stores.
 inline constexpr std::int64_t tma_alignment = 16;
 
+// Coordinates are signed 32-bit numbers, and run past an edge by less than a patch.
+inline constexpr std::int64_t max_extent = (std::int64_t{1} << 31) - (1 << 16);
+
 // The stride counts elements, and means nothing if the extent is 1.
 struct Axis {
   std::int64_t extent = 0;
@@ -41,13 +44,14 @@ struct Tensor {
     return {};
   }
 
+  [[nodiscard]] std::uint64_t byte_stride(Axis axis) const {
+    return static_cast<std::uint64_t>(axis.extent == 1 ? tma_alignment
+                                                       : axis.stride * element_bytes);
+  }
+
   // For copies of `box_lines` lines of a panel.
   [[nodiscard]] runtime::TensorMapLayout layout(const void* base, int box_lines) const {
     const auto extent = [](Axis axis) { return static_cast<std::uint64_t>(axis.extent); };
-    const auto byte_stride = [&](Axis axis) {
-      return static_cast<std::uint64_t>(axis.extent == 1 ? tma_alignment
-                                                         : axis.stride * element_bytes);
-    };
     return {.base = base,
             .element_bytes = static_cast<std::uint32_t>(element_bytes),
             .rank = 3,

@@ -1,0 +1,94 @@
+#include "andesite/conv/problem.hpp"
+
+#include <string_view>
+
+#include "../gemm/fail.hpp"
+#include "andesite/gemm/operation.hpp"
+
+namespace andesite::detail::conv {
+namespace {
+
+using enum ErrorKind;
+using gemm::fail;
+
+constexpr std::array<std::string_view, spatial_rank> axis_names{"depth", "height", "width"};
+
+void validate_size(std::string_view name, std::string_view axis, std::int64_t size,
+                   std::int64_t least) {
+  const std::string_view along = axis.empty() ? "" : " along the ";
+  if (size < least) {
+    fail(invalid_argument, "{}{}{} is {}, but must be at least {}", name, along, axis, size, least);
+  }
+  if (size > max_count) {
+    fail(unsupported, "{}{}{} is {}, and kernels count to {}", name, along, axis, size, max_count);
+  }
+}
+
+void validate_axis(const Axis& axis, std::string_view name) {
+  validate_size("the input", name, axis.input, 1);
+  validate_size("the filter", name, axis.filter, 1);
+  validate_size("the stride", name, axis.stride, 1);
+  validate_size("the dilation", name, axis.dilation, 1);
+  validate_size("the padding before", name, axis.padding_before, 0);
+  validate_size("the padding after", name, axis.padding_after, 0);
+  validate_size("the padded input", name, axis.padded(), 1);
+  if (axis.filter - 1 > (axis.padded() - 1) / axis.dilation) {
+    fail(invalid_argument,
+         "along the {}, a filter of {} with a dilation of {} is wider than the padded input of {}",
+         name, axis.filter, axis.dilation, axis.padded());
+  }
+}
+
+void validate_channels(std::string_view name, std::int64_t channels, std::int64_t groups) {
+  validate_size(name, "", channels, 0);
+  if (channels % groups == 0) return;
+  fail(invalid_argument, "{} is {}, which {} groups do not divide", name, channels, groups);
+}
+
+// A first factor of 0 does not excuse the others, which are multiplied by themselves too.
+void validate_count(std::string_view name, std::int64_t first, const Problem& problem,
+                    std::int64_t (*size_along)(const Axis&)) {
+  auto count = static_cast<double>(first == 0 ? 1 : first);
+  for (const Axis& axis : problem.axes) count *= static_cast<double>(size_along(axis));
+  if (count <= max_count) return;
+  fail(unsupported, "there are {:.0f} {}, and kernels count to {}", count, name, max_count);
+}
+
+// The types and the epilogue follow GEMM's rules.
+void validate_arithmetic(const Problem& problem) {
+  const bool is_forward = problem.direction == Direction::forward;
+  const bool is_of_data = problem.direction == Direction::backward_data;
+  const DataType a = (is_of_data ? problem.y : problem.x).type;
+  const DataType b = (is_forward || is_of_data ? problem.w : problem.y).type;
+  const DataType c = (is_forward ? problem.y : is_of_data ? problem.x : problem.w).type;
+  using enum DataType;
+  if (a != b || !(a == f32 || a == f16 || a == bf16 || (a == i8 && is_forward))) {
+    fail(unsupported,
+         "the inputs are {} and {}, but must both be f32, f16 or bf16, or forward also i8",
+         name_of(a), name_of(b));
+  }
+  gemm::Operation::validate({.a = {a}, .b = {b}, .c = {c}, .epilogue = problem.epilogue});
+}
+
+}  // namespace
+
+void validate_shape(const Problem& problem) {
+  validate_size("batch", "", problem.batch, 0);
+  validate_size("groups", "", problem.groups, 1);
+  validate_channels("in_channels", problem.in_channels, problem.groups);
+  validate_channels("out_channels", problem.out_channels, problem.groups);
+  for (int index = 0; index < spatial_rank; ++index) {
+    validate_axis(problem.axes[index], axis_names[index]);
+  }
+
+  const bool is_of_data = problem.direction == Direction::backward_data;
+  validate_count(
+      "positions", problem.batch, problem,
+      is_of_data ? +[](const Axis& axis) { return axis.input; }
+                 : +[](const Axis& axis) { return axis.output(); });
+  validate_count("taps", (is_of_data ? problem.out_channels : problem.in_channels) / problem.groups,
+                 problem, [](const Axis& axis) { return axis.filter; });
+  validate_arithmetic(problem);
+}
+
+}  // namespace andesite::detail::conv

@@ -1,0 +1,43 @@
+// A pass in GEMM's terms, and the host side of each main loop.
+#pragma once
+
+#include <optional>
+
+#include "andesite/conv/launch.hpp"
+#include "andesite/conv/rows.hpp"
+
+namespace andesite::detail::conv {
+
+// The distance from each number to the next, if it is always the same.
+[[nodiscard]] std::optional<std::int64_t> even_stride(const PerDigit& extents,
+                                                      const PerDigit& strides);
+
+// It has the pass's sizes, and of its strides what GEMM's host code needs. Where rows are not
+// evenly spaced, their stride is one that divides every distance between them.
+[[nodiscard]] gemm::Oriented product_of(const Pass& pass);
+// The pointers to the pass's first elements.
+[[nodiscard]] gemm::Operands at_origins(const Pass& pass, gemm::Operands operands);
+
+[[nodiscard]] Radix radix_of(const PerDigit& extents);
+[[nodiscard]] DigitStrides byte_strides(const PerDigit& strides, DataType type);
+[[nodiscard]] RowArguments row_arguments(const Pass& pass);
+
+// The launches take operands that are at their origins.
+namespace portable {
+[[nodiscard]] Refusal supports(const gemm::Spec& spec, const Pass& pass);
+[[nodiscard]] runtime::Launch launch(const gemm::Spec& spec, const Pass& pass,
+                                     const gemm::Oriented& product, const gemm::Operands& operands,
+                                     const Machine& machine);
+}  // namespace portable
+
+namespace hopper {
+[[nodiscard]] Refusal supports(const gemm::Spec& spec, const Pass& pass);
+// The length of the sum, with each place of the window padded to whole lines.
+[[nodiscard]] std::int64_t padded_terms(const Pass& pass);
+[[nodiscard]] runtime::Launch launch(const gemm::Spec& spec, const Pass& pass,
+                                     const gemm::Oriented& product, const gemm::Operands& operands,
+                                     const Machine& machine,
+                                     const runtime::TensorMapEncoder& encoder);
+}  // namespace hopper
+
+}  // namespace andesite::detail::conv

@@ -1,0 +1,68 @@
+#include <gtest/gtest.h>
+
+#include <random>
+#include <string>
+
+#include "andesite/conv/pass.hpp"
+#include "andesite/targets/error.hpp"
+
+namespace andesite::detail::conv {
+namespace {
+
+TEST(Divisor, IsExactAtEveryEdge) {
+  std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed)
+  for (int turn = 0; turn < 4000; ++turn) {
+    const std::uint32_t power = 1U << turn % 32;
+    for (const std::uint32_t value :
+         {power, power + 1, 2 * power - 1, std::uint32_t(random() % power + 1)}) {
+      const std::uint32_t top = UINT32_MAX / value * value;
+      for (const std::uint32_t number :
+           {0U, value - 1, value, top - 1, top, UINT32_MAX, std::uint32_t(random())}) {
+        ASSERT_EQ(Divisor::of(value).quotient(number), number / value) << number << " / " << value;
+      }
+    }
+  }
+}
+
+std::string refusal_after(void (*change)(Problem&)) {
+  Problem problem{.in_channels = 6, .out_channels = 4, .axes = {{{}, {8, 3}, {8, 3}}}};
+  change(problem);
+  try {
+    validate_shape(problem);
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "";
+}
+
+TEST(ConvolutionShapes, ThatCannotFitAreRefusedByName) {
+  EXPECT_EQ(refusal_after([](Problem&) {}), "");
+  EXPECT_EQ(refusal_after([](Problem& p) { p.groups = 4; }),
+            "in_channels is 6, which 4 groups do not divide");
+  EXPECT_EQ(refusal_after([](Problem& p) { p.axes[2].stride = 0; }),
+            "the stride along the width is 0, but must be at least 1");
+  EXPECT_EQ(
+      refusal_after([](Problem& p) { p.axes[1].dilation = 4; }),
+      "along the height, a filter of 3 with a dilation of 4 is wider than the padded input of 8");
+  EXPECT_EQ(refusal_after([](Problem& p) { p.batch = 1 << 27; }),
+            "there are 4831838208 positions, and kernels count to 4294901760");
+  EXPECT_EQ(refusal_after([](Problem& p) { p.w.type = DataType::f32; }),
+            "the inputs are f16 and f32, but must both be f32, f16 or bf16, or forward also i8");
+}
+
+TEST(BackwardData, MultipliesEachTapInOnePassAlone) {
+  const Problem problem{.direction = Direction::backward_data,
+                        .axes = {{{}, {28, 3, 2, 1, 1, 1}, {27, 5, 3, 2}}}};
+  ASSERT_EQ(count_passes(problem), 6);
+  std::int64_t taps = 0;
+  std::int64_t positions = 0;
+  for (int number = 0; number < 6; ++number) {
+    taps += count_of(pass_of(problem, number).taps);
+    positions += count_of(pass_of(problem, number).positions);
+  }
+  EXPECT_EQ(taps, 3 * 5);
+  EXPECT_EQ(positions, 28 * 27);
+}
+
+}  // namespace
+}  // namespace andesite::detail::conv
