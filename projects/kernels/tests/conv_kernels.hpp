@@ -6,7 +6,7 @@
 
 namespace andesite::detail::conv::test {
 
-inline constexpr int portable_kernel_count = 6;
+inline constexpr int portable_kernel_count = 8;
 inline constexpr int hopper_kernel_count = 3;
 
 constexpr PassSpec portable_kernel(int index, const Processor& processor) {
@@ -29,7 +29,9 @@ constexpr PassSpec portable_kernel(int index, const Processor& processor) {
     case 2: return {spec(bf16, mn_major, mn_major, 128), Summed::positions};
     case 3: return {spec(f16, strided, strided, 64), Summed::taps};
     case 4: return {spec(f32, strided, strided, 64), Summed::positions};
-    default: return {spec(i8, strided, k_major, 64), Summed::taps};
+    case 5: return {spec(i8, strided, k_major, 64), Summed::taps};
+    case 6: return {{{f32, f32}, {}}, Summed::taps, /*is_direct=*/true};
+    default: return {{{f16, f16}, {}}, Summed::positions, /*is_direct=*/true};
   }
 }
 

@@ -19,6 +19,8 @@ using enum Order;
 
 constexpr std::array directions{forward, backward_data, backward_weight};
 
+constexpr gemm::Split unsplit{gemm::Split::Kind::none};
+
 struct Case {
   std::int64_t batch = 1;
   std::int64_t group_inputs = 8;
@@ -29,7 +31,8 @@ struct Case {
   Order result = channels_last;
   int epilogue_ops = 0;    // of a bias, a residual in the other order, and a ReLU
   bool is_narrow = false;  // the result is bf16, and not f32
-  gemm::Split split{};
+  gemm::Split split = unsplit;
+  bool is_only_direct = false;
 };
 
 constexpr std::array<Axis, spatial_rank> line(Axis axis) { return {Axis{}, Axis{}, axis}; }
@@ -66,7 +69,9 @@ class Trial {
     const DataType input = spec.product.signature.a;
     const DataType output = case_.is_narrow ? DataType::bf16 : DataType::f32;
     const Direction direction = problem_.direction;
-    if (input == DataType::i8 && (direction != forward || case_.split != gemm::Split{}))
+    if (input == DataType::i8 && (direction != forward || case_.split != unsplit)) return false;
+    // Large groups on the direct kernel, or many on the others, take long to simulate.
+    if (spec.is_direct ? case_.group_inputs * case_.group_outputs > 128 : case_.is_only_direct)
       return false;
     problem_.x = {direction == backward_data ? output : input, x_.strides};
     problem_.w = {direction == backward_weight ? output : input, w_.strides};
@@ -83,7 +88,7 @@ class Trial {
     const GuardedBuffer residual(residual_.bytes_as(DataType::bf16));
     const GuardedBuffer got(expected.size());
     for (std::int64_t pass = 0; pass < count_passes(problem_); ++pass) {
-      const Launches launches(spec.product, pass_of(problem_, pass), case_.split,
+      const Launches launches(spec, pass_of(problem_, pass), case_.split,
                               {gpu_test::target().processor, 6});
       const GuardedBuffer slots(launches.workspace_bytes());
       const gemm::Operands operands{.a = left.data(),
@@ -95,7 +100,7 @@ class Trial {
       if (launches.workspace_bytes() != 0) module.run("conv_finish", launches.finishing(operands));
     }
     EXPECT_TRUE(got.download<std::uint8_t>() == expected)
-        << "direction " << static_cast<int>(direction) << " by " << name_of(spec.product);
+        << "direction " << static_cast<int>(direction) << " by kernel " << number;
     return true;
   }
 
@@ -160,13 +165,13 @@ class Convolution : public ::testing::Test {
     }
   }
 
-  // With channels that only the slow kernels take, and then with those that all do.
+  // With channels that only the slow kernels take, and then with those for the fast ones.
   void expect_right_on_every_kernel(Case given) {
+    kernels_run_.clear();
     given.group_inputs = 3;
     given.group_outputs = 5;
     expect_right(given);
     given.group_inputs = given.group_outputs = 64;
-    kernels_run_.clear();
     expect_right(given);
     EXPECT_EQ(std::ssize(kernels_run_), kernel_count());
   }
@@ -212,6 +217,27 @@ TEST_F(Convolution, WithAStrideLargerThanTheFilter) {
   expect_right({.group_inputs = 64, .group_outputs = 64, .axes = line({30, 2, 9})});
 }
 
+// Runs of groups are whole and aligned, partial, and strided by a multiplier of channels.
+TEST_F(Convolution, Depthwise) {
+  const auto depthwise = [](std::int64_t groups, std::int64_t outputs, const Axis& axis) {
+    return Case{.batch = 2,
+                .group_inputs = 1,
+                .group_outputs = outputs,
+                .groups = groups,
+                .axes = square(axis),
+                .epilogue_ops = 3,
+                .is_only_direct = true};
+  };
+  expect_right(depthwise(72, 1, {7, 3, 1, 1, 1, 1}));
+  expect_right(depthwise(11, 1, {6, 5, 2, 1, 2, 2}));
+  expect_right(depthwise(16, 2, {4, 2}));
+  Case long_sum = depthwise(8, 1, {20, 3, 1, 1, 1, 1});
+  for (const gemm::Split split : {gemm::Split{}, gemm::Split{gemm::Split::Kind::even, 5}}) {
+    long_sum.split = split;
+    expect_right(long_sum);
+  }
+}
+
 TEST_F(Convolution, OfNoImagesHasAWeightGradientOfZeros) {
   expect_right({.batch = 0, .axes = square({4, 3})});
 }
@@ -227,7 +253,8 @@ TEST_F(Convolution, InEveryOrderOfInputsAndResult) {
 
 TEST_F(Convolution, WithItsSumsSplit) {
   using Kind = gemm::Split::Kind;
-  for (const gemm::Split split : {gemm::Split{Kind::even, 3}, gemm::Split{Kind::stream}}) {
+  for (const gemm::Split split :
+       {gemm::Split{Kind::even, 3}, gemm::Split{Kind::stream}, gemm::Split{}}) {
     expect_right({.batch = 3,
                   .group_inputs = 64,
                   .group_outputs = 24,

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <limits>
+#include <utility>
 
-#include "../gemm/splitting.hpp"
 #include "product.hpp"
 
 namespace andesite::detail::conv {
@@ -12,31 +12,48 @@ namespace {
 
 bool is_hopper(const gemm::Spec& spec) { return spec.algorithm.loop == gemm::Loop::hopper; }
 
+gemm::Spec tiled_spec(const PassSpec& spec) {
+  return spec.is_direct ? direct::tiled_like(spec.product.signature.a, spec.summed) : spec.product;
+}
+
 }  // namespace
 
 Refusal supports(const PassSpec& spec, const Pass& pass) {
-  const auto& [signature, algorithm] = spec.product;
+  const gemm::Signature& signature = spec.product.signature;
   if (spec.summed != pass.summed) return "it is for another direction";
   if (signature.a != pass.a.type) {
     return fmt::format("it multiplies {} and not {}", name_of(signature.a), name_of(pass.a.type));
   }
-  const auto count_tiles = [](std::int64_t size, int tile) {
-    return static_cast<double>(gemm::ceil_div(size, tile));
+  const Tile tile = tiled_spec(spec).algorithm.tile;
+  const auto [columns, batch] =
+      spec.is_direct ? std::pair(pass.groups, pass.columns) : std::pair(pass.columns, pass.groups);
+  const auto count_tiles = [](std::int64_t size, int side) {
+    return static_cast<double>(gemm::ceil_div(size, side));
   };
-  if (count_tiles(count_of(pass.rows()), algorithm.tile.m) *
-          count_tiles(pass.columns, algorithm.tile.n) * static_cast<double>(pass.groups) >
+  if (count_tiles(count_of(pass.rows()), tile.m) * count_tiles(columns, tile.n) *
+          static_cast<double>(batch) >
       std::numeric_limits<std::int32_t>::max()) {
     return "it would take 2^31 tiles or more";
   }
+  if (spec.is_direct) return std::nullopt;
   return is_hopper(spec.product) ? hopper::supports(spec.product, pass)
                                  : portable::supports(spec.product, pass);
 }
 
-Launches::Launches(const gemm::Spec& spec, const Pass& pass, gemm::Split split,
+Launches::Launches(const PassSpec& spec, const Pass& pass, gemm::Split split,
                    const Machine& machine)
-    : spec_(spec), pass_(pass), product_(product_of(pass)), machine_(machine) {
+    : is_direct_(spec.is_direct),
+      spec_(tiled_spec(spec)),
+      pass_(is_direct_ ? direct::exchanged(pass) : pass),
+      product_(product_of(pass_)),
+      machine_(machine) {
   product_.split = split;
-  if (is_hopper(spec)) product_.k = hopper::padded_terms(pass);
+  if (is_hopper(spec_)) product_.k = hopper::padded_terms(pass);
+  const gemm::CostedSplit best =
+      is_direct_ ? direct::resolve(pass_, product_, machine)
+                 : gemm::resolve_split(spec_, product_, machine, gemm::Operation::max_slot_bytes);
+  product_.split = best.split;
+  cycles_ = best.cycles;
 }
 
 std::size_t Launches::workspace_bytes() const {
@@ -46,6 +63,7 @@ std::size_t Launches::workspace_bytes() const {
 runtime::Launch Launches::main(const gemm::Operands& operands,
                                const runtime::TensorMapEncoder& encoder) const {
   const gemm::Operands first = at_origins(pass_, operands);
+  if (is_direct_) return direct::launch(spec_, pass_, product_, first, machine_);
   return is_hopper(spec_) ? hopper::launch(spec_, pass_, product_, first, machine_, encoder)
                           : portable::launch(spec_, pass_, product_, first, machine_);
 }

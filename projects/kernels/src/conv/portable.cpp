@@ -83,14 +83,18 @@ Refusal supports(const gemm::Spec& spec, const Pass& pass) {
   return refuse_b(spec.signature.b_layout, pass);
 }
 
+Arguments arguments_of(const gemm::Spec& spec, const Pass& pass, const gemm::Oriented& product,
+                       const gemm::Operands& operands, const Machine& machine) {
+  return {.product = gemm::portable::arguments_of(spec, product, operands, machine),
+          .terms = narrow(product.k),
+          .a = window_arguments(pass),
+          .b = byte_strides(pass.b.strides, pass.b.type),
+          .rows = row_arguments(pass)};
+}
+
 runtime::Launch launch(const gemm::Spec& spec, const Pass& pass, const gemm::Oriented& product,
                        const gemm::Operands& operands, const Machine& machine) {
-  const Arguments arguments{
-      .product = gemm::portable::arguments_of(spec, product, operands, machine),
-      .terms = narrow(product.k),
-      .a = window_arguments(pass),
-      .b = byte_strides(pass.b.strides, pass.b.type),
-      .rows = row_arguments(pass)};
+  const Arguments arguments = arguments_of(spec, pass, product, operands, machine);
   return runtime::Launch::of(
       gemm::portable::shape_of(spec, arguments.product.workgroups, *machine.processor), arguments);
 }

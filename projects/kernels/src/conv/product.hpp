@@ -3,7 +3,9 @@
 
 #include <optional>
 
+#include "../gemm/splitting.hpp"
 #include "andesite/conv/launch.hpp"
+#include "andesite/conv/portable/arguments.hpp"
 #include "andesite/conv/rows.hpp"
 
 namespace andesite::detail::conv {
@@ -28,7 +30,22 @@ namespace portable {
 [[nodiscard]] runtime::Launch launch(const gemm::Spec& spec, const Pass& pass,
                                      const gemm::Oriented& product, const gemm::Operands& operands,
                                      const Machine& machine);
+[[nodiscard]] Arguments arguments_of(const gemm::Spec& spec, const Pass& pass,
+                                     const gemm::Oriented& product, const gemm::Operands& operands,
+                                     const Machine& machine);
 }  // namespace portable
+
+namespace direct {
+// With its groups for columns, as the functions below take it.
+[[nodiscard]] Pass exchanged(Pass pass);
+// A spec of the portable loop that cuts a pass up as the kernel does.
+[[nodiscard]] gemm::Spec tiled_like(DataType type, Summed summed);
+[[nodiscard]] gemm::CostedSplit resolve(const Pass& pass, const gemm::Oriented& product,
+                                        const Machine& machine);
+[[nodiscard]] runtime::Launch launch(const gemm::Spec& spec, const Pass& pass,
+                                     const gemm::Oriented& product, const gemm::Operands& operands,
+                                     const Machine& machine);
+}  // namespace direct
 
 namespace hopper {
 [[nodiscard]] Refusal supports(const gemm::Spec& spec, const Pass& pass);

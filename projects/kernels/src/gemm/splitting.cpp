@@ -28,25 +28,23 @@ double finishing_cycles(const Tiling& tiling, const Oriented& problem, const Mac
              (unit_bytes_per_cycle * machine.compute_units);
 }
 
-struct Costed {
-  Split split;
-  double cycles = 0;
-};
-
-Costed cost_of(const Spec& spec, const Oriented& problem, const Tiling& tiling,
-               const Machine& machine) {
+CostedSplit cost_of(const Spec& spec, const Oriented& problem, const Tiling& tiling,
+                    const Machine& machine) {
   const double cycles = loop_of(spec).estimate(spec, problem, machine);
   if (tiling.division.workers == 0) return {unsplit, cycles};
   return {problem.split, cycles + finishing_cycles(tiling, problem, machine)};
 }
 
-Costed resolve(const Spec& spec, Oriented problem, const Machine& machine, std::size_t room) {
+}  // namespace
+
+CostedSplit resolve_split(const Spec& spec, Oriented problem, const Machine& machine,
+                          std::size_t room) {
   // A split costs memory and changes the order of the sums, so a small gain is not worth having.
   constexpr double most_share_of_unsplit = 0.9;
 
   const bool is_automatic = problem.split.kind == Split::Kind::automatic;
   if (is_automatic) problem.split = unsplit;
-  Costed best = cost_of(spec, problem, tiling_of(spec, problem, machine), machine);
+  CostedSplit best = cost_of(spec, problem, tiling_of(spec, problem, machine), machine);
   const Flags flags = problem.flags;
   if (!is_automatic || flags.grouped_rows || flags.batch_invariant || flags.without_workspace) {
     return best;
@@ -57,7 +55,7 @@ Costed resolve(const Spec& spec, Oriented problem, const Machine& machine, std::
     problem.split = split;
     const Tiling tiling = tiling_of(spec, problem, machine);
     if (tiling.division.workers != 0 && slot_bytes(tiling, problem) <= room) {
-      if (const Costed other = cost_of(spec, problem, tiling, machine); other.cycles < limit) {
+      if (const CostedSplit other = cost_of(spec, problem, tiling, machine); other.cycles < limit) {
         best = other;
         limit = other.cycles;
       }
@@ -75,8 +73,6 @@ Costed resolve(const Spec& spec, Oriented problem, const Machine& machine, std::
   return best;
 }
 
-}  // namespace
-
 std::size_t slot_bytes(const Tiling& tiling, const Oriented& problem) {
   return tiling.partials(problem, nullptr).element(tiling.division.slots(), 0, 0) *
          size_of(sums_of(problem));
@@ -93,11 +89,12 @@ finish::Arguments finish_arguments(const Tiling& tiling, const Oriented& problem
 
 Split Operation::split_for(const Spec& spec, const Problem& problem, const Machine& machine,
                            std::size_t room) {
-  return is_empty(problem) ? unsplit : resolve(spec, orient(problem), machine, room).split;
+  return is_empty(problem) ? unsplit : resolve_split(spec, orient(problem), machine, room).split;
 }
 
 double Operation::estimate(const Spec& spec, const Problem& problem, const Machine& machine) {
-  return is_empty(problem) ? 0 : resolve(spec, orient(problem), machine, max_slot_bytes).cycles;
+  return is_empty(problem) ? 0
+                           : resolve_split(spec, orient(problem), machine, max_slot_bytes).cycles;
 }
 
 std::size_t Operation::workspace_bytes(const Spec& spec, const Problem& problem,

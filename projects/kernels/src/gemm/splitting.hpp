@@ -8,6 +8,15 @@
 
 namespace andesite::detail::gemm {
 
+struct CostedSplit {
+  Split split;
+  double cycles = 0;
+};
+
+// The problem's split, or for `automatic` the cheapest whose slots fit in `room`.
+[[nodiscard]] CostedSplit resolve_split(const Spec& spec, Oriented problem, const Machine& machine,
+                                        std::size_t room);
+
 [[nodiscard]] std::size_t slot_bytes(const Tiling& tiling, const Oriented& problem);
 
 // `operands` are oriented.

@@ -8,20 +8,24 @@
 
 namespace andesite::detail::conv {
 
-// A kernel is one of GEMM's main loops, given by its spec, and what it sums.
+// A kernel is one of GEMM's main loops, given by its spec, and what it sums. Of a direct kernel's
+// spec, only the types count.
 struct PassSpec {
   gemm::Spec product;
   Summed summed = Summed::taps;
+  bool is_direct = false;
 };
 
 [[nodiscard]] Refusal supports(const PassSpec& spec, const Pass& pass);
 
 // A pass with a kernel that supports it. The operands are those of the table in pass.hpp. Unless
-// its layout is `strided`, an input's pointer is a multiple of 16.
+// the kernel is direct or its layout `strided`, an input's pointer is a multiple of 16.
 class Launches {
  public:
-  // An `automatic` split is taken for `none`.
-  Launches(const gemm::Spec& spec, const Pass& pass, gemm::Split split, const Machine& machine);
+  Launches(const PassSpec& spec, const Pass& pass, gemm::Split split, const Machine& machine);
+
+  // With the split that was given or chosen. Good for ranking kernels and no more.
+  [[nodiscard]] double cycles() const { return cycles_; }
 
   // For `Operands::partials`. If there are any, the finishing launch must follow the main one.
   [[nodiscard]] std::size_t workspace_bytes() const;
@@ -32,10 +36,12 @@ class Launches {
   [[nodiscard]] runtime::Launch finishing(const gemm::Operands& operands) const;
 
  private:
+  bool is_direct_;
   gemm::Spec spec_;
   Pass pass_;
   gemm::Oriented product_;
   Machine machine_;
+  double cycles_ = 0;
 };
 
 }  // namespace andesite::detail::conv
