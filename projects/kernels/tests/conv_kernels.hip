@@ -1,4 +1,5 @@
 #include "andesite/conv/direct/kernel.hpp"
+#include "andesite/conv/merged_finish.hpp"
 #include "andesite/conv/portable/kernel.hpp"
 #include "andesite/device/hopper/available.hpp"
 #include "conv_kernels.hpp"
@@ -20,6 +21,7 @@ template <int index>
 using Direct = conv::direct::Kernel<spec<index>.product.signature.a, spec<index>.summed>;
 
 ANDESITE_KERNEL(conv_finish, conv::FinishKernel<float>)
+ANDESITE_KERNEL(conv_merged_finish, conv::MergedFinishKernel)
 ANDESITE_KERNEL(conv_0, Portable<0>)
 ANDESITE_KERNEL(conv_1, Portable<1>)
 ANDESITE_KERNEL(conv_2, Portable<2>)

@@ -33,6 +33,7 @@ struct Case {
   bool is_narrow = false;  // the result is bf16, and not f32
   gemm::Split split = unsplit;
   bool is_only_direct = false;
+  bool merges = false;  // groups, which only backward weight can
 };
 
 constexpr std::array<Axis, spatial_rank> line(Axis axis) { return {Axis{}, Axis{}, axis}; }
@@ -77,8 +78,12 @@ class Trial {
     problem_.w = {direction == backward_weight ? output : input, w_.strides};
     problem_.y = {direction == forward ? output : input, y_.strides};
     validate_shape(problem_);
-    for (std::int64_t pass = 0; pass < count_passes(problem_); ++pass) {
-      if (supports(spec, pass_of(problem_, pass))) return false;
+    std::vector<Pass> passes;
+    for (std::int64_t index = 0; index < count_passes(problem_); ++index) {
+      const Pass pass = pass_of(problem_, index);
+      passes.push_back(case_.merges ? merge_groups(pass, 64).value_or(pass) : pass);
+      if (case_.merges != (passes.back().merged_groups > 1) || supports(spec, passes.back()))
+        return false;
     }
 
     const std::vector<std::uint8_t> expected = result().bytes_as(output);
@@ -87,9 +92,8 @@ class Trial {
     const GuardedBuffer bias(bias_.bytes_as(DataType::f32));
     const GuardedBuffer residual(residual_.bytes_as(DataType::bf16));
     const GuardedBuffer got(expected.size());
-    for (std::int64_t pass = 0; pass < count_passes(problem_); ++pass) {
-      const Launches launches(spec, pass_of(problem_, pass), case_.split,
-                              {gpu_test::target().processor, 6});
+    for (const Pass& pass : passes) {
+      const Launches launches(spec, pass, case_.split, {gpu_test::target().processor, 6});
       const GuardedBuffer slots(launches.workspace_bytes());
       const gemm::Operands operands{.a = left.data(),
                                     .b = right.data(),
@@ -97,7 +101,10 @@ class Trial {
                                     .tensors = {bias.data(), nullptr, residual.data()},
                                     .partials = slots.data()};
       module.run("conv_" + std::to_string(number), launches.main(operands, runtime::driver()));
-      if (launches.workspace_bytes() != 0) module.run("conv_finish", launches.finishing(operands));
+      if (launches.workspace_bytes() != 0) {
+        module.run(case_.merges ? "conv_merged_finish" : "conv_finish",
+                   launches.finishing(operands));
+      }
     }
     EXPECT_TRUE(got.download<std::uint8_t>() == expected)
         << "direction " << static_cast<int>(direction) << " by kernel " << number;
@@ -151,6 +158,7 @@ class Convolution : public ::testing::Test {
   void expect_right(const Case& given) {
     const Processor& processor = *gpu_test::target().processor;
     for (const Direction direction : directions) {
+      if (given.merges && direction != backward_weight) continue;
       Trial trial(given, direction);
       bool has_run = false;
       for (int number = 0; number < kernel_count(); ++number) {
@@ -235,6 +243,20 @@ TEST_F(Convolution, Depthwise) {
   for (const gemm::Split split : {gemm::Split{}, gemm::Split{gemm::Split::Kind::even, 5}}) {
     long_sum.split = split;
     expect_right(long_sum);
+  }
+}
+
+TEST_F(Convolution, BackwardWeightWithMergedGroups) {
+  Case given{.batch = 3, .axes = line({47, 3, 1, 1, 1, 1}), .merges = true};
+  for (const auto& [inputs, outputs, groups] :
+       {std::array{16, 16, 8}, {4, 3, 16}, {1, 1, 64}, {32, 20, 2}}) {
+    given.group_inputs = inputs;
+    given.group_outputs = outputs;
+    given.groups = groups;
+    expect_right(given);
+    given.epilogue_ops += 1;
+    given.result = given.result == sliced ? channels_first : sliced;
+    given.split = given.split == unsplit ? gemm::Split{gemm::Split::Kind::stream} : unsplit;
   }
 }
 

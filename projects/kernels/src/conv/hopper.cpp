@@ -214,8 +214,8 @@ runtime::Launch launch(const gemm::Spec& spec, const Pass& pass, const gemm::Ori
   namespace loop = gemm::hopper;
   const loop::Geometry geometry = loop::geometry_of(spec);
   const gemm::Tiling tiling = loop::tiling(spec, product, machine);
-  const loop::Finish finish =
-      even_stride(pass.rows(), pass.c.strides) ? loop::finish_of(product) : loop::Finish::general;
+  const bool is_matrix = pass.merged_groups == 1 && even_stride(pass.rows(), pass.c.strides);
+  const loop::Finish finish = is_matrix ? loop::finish_of(product) : loop::Finish::general;
   const runtime::TensorMapLayout b =
       map_of_b(spec, pass).layout(operands.b, pass.b.type, geometry.b.share_lines());
   const Arguments arguments{

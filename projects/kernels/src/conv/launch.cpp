@@ -5,6 +5,8 @@
 #include <limits>
 #include <utility>
 
+#include "../gemm/narrow.hpp"
+#include "../gemm/output.hpp"
 #include "product.hpp"
 
 namespace andesite::detail::conv {
@@ -14,6 +16,26 @@ bool is_hopper(const gemm::Spec& spec) { return spec.algorithm.loop == gemm::Loo
 
 gemm::Spec tiled_spec(const PassSpec& spec) {
   return spec.is_direct ? direct::tiled_like(spec.product.signature.a, spec.summed) : spec.product;
+}
+
+Refusal refuse_merged(const PassSpec& spec, const Pass& pass) {
+  const Tile tile = spec.product.algorithm.tile;
+  if (spec.is_direct) return "a direct kernel has no use for merged groups";
+  if (pass.columns > tile.n) return "the columns of merged groups must fit in one tile";
+  const std::int64_t steps = gemm::ceil_div(count_of(pass.positions), tile.k);
+  const std::int64_t tiles = gemm::ceil_div(count_of(pass.taps), tile.m) * pass.groups;
+  if (steps < 2 || steps > static_cast<std::int64_t>(gemm::Division::max_shared_steps) / tiles) {
+    return fmt::format("the sums of merged groups must be split, and {} steps cannot be", steps);
+  }
+  return std::nullopt;
+}
+
+// What C's views describe.
+Pass unmerged(Pass pass) {
+  pass.taps[3] /= pass.merged_groups;
+  pass.columns /= pass.merged_groups;
+  pass.groups *= pass.merged_groups;
+  return pass;
 }
 
 }  // namespace
@@ -35,6 +57,9 @@ Refusal supports(const PassSpec& spec, const Pass& pass) {
       std::numeric_limits<std::int32_t>::max()) {
     return "it would take 2^31 tiles or more";
   }
+  if (pass.merged_groups > 1) {
+    if (Refusal refusal = refuse_merged(spec, pass)) return refusal;
+  }
   if (spec.is_direct) return std::nullopt;
   return is_hopper(spec.product) ? hopper::supports(spec.product, pass)
                                  : portable::supports(spec.product, pass);
@@ -49,16 +74,26 @@ Launches::Launches(const PassSpec& spec, const Pass& pass, gemm::Split split,
       machine_(machine) {
   product_.split = split;
   if (is_hopper(spec_)) product_.k = hopper::padded_terms(pass);
-  const gemm::CostedSplit best =
-      is_direct_ ? direct::resolve(pass_, product_, machine)
-                 : gemm::resolve_split(spec_, product_, machine, gemm::Operation::max_slot_bytes);
+  const auto resolve = [&] {
+    return is_direct_
+               ? direct::resolve(pass_, product_, machine)
+               : gemm::resolve_split(spec_, product_, machine, gemm::Operation::max_slot_bytes);
+  };
+  gemm::CostedSplit best = resolve();
+  product_.split = best.split;
+  if (pass.merged_groups > 1 && tiling().division.whole_tiles != 0) {
+    product_.split = {gemm::Split::Kind::even, 2};
+    best = resolve();
+  }
   product_.split = best.split;
   cycles_ = best.cycles;
 }
 
-std::size_t Launches::workspace_bytes() const {
-  return gemm::slot_bytes(gemm::loop_of(spec_).tiling(spec_, product_, machine_), product_);
+gemm::Tiling Launches::tiling() const {
+  return gemm::loop_of(spec_).tiling(spec_, product_, machine_);
 }
+
+std::size_t Launches::workspace_bytes() const { return gemm::slot_bytes(tiling(), product_); }
 
 runtime::Launch Launches::main(const gemm::Operands& operands,
                                const runtime::TensorMapEncoder& encoder) const {
@@ -69,10 +104,11 @@ runtime::Launch Launches::main(const gemm::Operands& operands,
 }
 
 runtime::Launch Launches::finishing(const gemm::Operands& operands) const {
-  const gemm::finish::Arguments slots =
-      gemm::finish_arguments(gemm::loop_of(spec_).tiling(spec_, product_, machine_), product_,
-                             at_origins(pass_, operands));
-  return gemm::launch_finishing(slots, FinishArguments{slots, row_arguments(pass_)});
+  gemm::finish::Arguments slots = gemm::finish_arguments(tiling(), product_, operands);
+  const Pass result = unmerged(pass_);
+  slots.output = gemm::output_arguments(product_of(result), at_origins(result, operands));
+  return gemm::launch_finishing(
+      slots, FinishArguments{slots, row_arguments(result), gemm::narrow(pass_.merged_groups)});
 }
 
 }  // namespace andesite::detail::conv

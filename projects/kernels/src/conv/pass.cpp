@@ -153,4 +153,22 @@ Pass pass_of(const Problem& problem, std::int64_t number) {
   return pass;
 }
 
+std::optional<Pass> merge_groups(Pass pass, std::int64_t channels) {
+  const std::int64_t own = pass.taps[3];
+  const std::int64_t members = channels / own;
+  if (pass.summed != Summed::positions || members < 2 || channels % own != 0 ||
+      pass.groups % members != 0) {
+    return std::nullopt;
+  }
+  pass.merged_groups = members;
+  pass.groups /= members;
+  pass.a.channel_stride = pass.a.group_stride / own;
+  pass.a.group_stride = stride_of(pass.groups, members, pass.a.group_stride);
+  pass.b.column_stride = pass.b.group_stride / pass.columns;
+  pass.b.group_stride = stride_of(pass.groups, members, pass.b.group_stride);
+  pass.taps[3] = channels;
+  pass.columns *= members;
+  return pass;
+}
+
 }  // namespace andesite::detail::conv

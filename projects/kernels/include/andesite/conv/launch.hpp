@@ -6,6 +6,10 @@
 #include "andesite/conv/pass.hpp"
 #include "andesite/gemm/operation.hpp"
 
+namespace andesite::detail::gemm {
+struct Tiling;
+}
+
 namespace andesite::detail::conv {
 
 // A kernel is one of GEMM's main loops, given by its spec, and what it sums. Of a direct kernel's
@@ -22,12 +26,14 @@ struct PassSpec {
 // the kernel is direct or its layout `strided`, an input's pointer is a multiple of 16.
 class Launches {
  public:
+  // The sums of merged groups always pass through the workspace, so they are cut at least in two.
   Launches(const PassSpec& spec, const Pass& pass, gemm::Split split, const Machine& machine);
 
   // With the split that was given or chosen. Good for ranking kernels and no more.
   [[nodiscard]] double cycles() const { return cycles_; }
 
-  // For `Operands::partials`. If there are any, the finishing launch must follow the main one.
+  // For `Operands::partials`. If there are any, the finishing launch must follow the main one: of
+  // MergedFinishKernel if the pass has merged groups, and else of FinishKernel.
   [[nodiscard]] std::size_t workspace_bytes() const;
 
   // For the Hopper loop, the encoder must be a runtime::WindowMapEncoder too.
@@ -36,6 +42,8 @@ class Launches {
   [[nodiscard]] runtime::Launch finishing(const gemm::Operands& operands) const;
 
  private:
+  [[nodiscard]] gemm::Tiling tiling() const;
+
   bool is_direct_;
   gemm::Spec spec_;
   Pass pass_;

@@ -16,6 +16,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 #include "andesite/conv/digits.hpp"
 #include "andesite/conv/problem.hpp"
@@ -64,6 +65,7 @@ struct Pass {
   PerDigit taps{};
   std::int64_t columns = 0;
   std::int64_t groups = 0;
+  std::int64_t merged_groups = 1;  // see `merge_groups`
   Windows a;
   View b;
   View c;
@@ -77,5 +79,11 @@ struct Pass {
 // For a valid problem. One whose result has no elements has no passes.
 [[nodiscard]] std::int64_t count_passes(const Problem& problem);
 [[nodiscard]] Pass pass_of(const Problem& problem, std::int64_t number);
+
+// Where positions are summed, small groups can be multiplied as fewer large ones, with `channels`
+// of A each. The products of one group's channels with another's are dropped, so no value crosses
+// between groups. C's views stay as they were. Empty unless such groups are whole and there are
+// several in each.
+[[nodiscard]] std::optional<Pass> merge_groups(Pass pass, std::int64_t channels);
 
 }  // namespace andesite::detail::conv

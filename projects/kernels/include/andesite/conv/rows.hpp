@@ -1,6 +1,8 @@
 // Where the rows of a pass's result lie, and those of its epilogue's tensors.
 #pragma once
 
+#include <cstdint>
+
 #include "andesite/conv/digits.hpp"
 #include "andesite/gemm/epilogue/arguments.hpp"
 #include "andesite/gemm/finish/arguments.hpp"
@@ -16,6 +18,7 @@ struct RowArguments {
 struct FinishArguments {
   gemm::finish::Arguments slots;
   RowArguments rows;
+  std::uint32_t merged_groups = 1;
 };
 
 }  // namespace andesite::detail::conv
