@@ -247,10 +247,19 @@ TEST_F(Tuning, AWinnerServesOnlyTheSmallerSizesThatItDoesNotSlowDown) {
   EXPECT_TRUE(serves(112) && !serves(111) && !serves(80));
 }
 
-TEST_F(Tuning, AWinnerThatIsWrongWithFewerRowsIsNotKept) {
+TEST_F(Tuning, AWinnerThatIsWrongWithFewerRowsLosesItsEntryToTheNextBest) {
+  tune({128});
+  session_.retune = true;
   script_.at_m = [](const Contender& who, std::int64_t m) { return who == b && m == 96 ? 0 : 1; };
   EXPECT_EQ(tune({128}).error, "row 128: b gives a wrong result: C is off, with M = 96");
-  EXPECT_TRUE(recorded(128) == nothing);
+  EXPECT_TRUE(recorded(128) == c);
+
+  script_.at_m = [](const Contender& who, std::int64_t m) { return who == a && m == 96 ? 0 : 1; };
+  EXPECT_EQ(tune({128}).error, "row 128: a gives a wrong result: C is off, with M = 96");
+  EXPECT_TRUE(recorded(128) == b);
+
+  script_.at_m = [](const Contender&, std::int64_t m) { return m == 240 ? 0 : 1; };
+  EXPECT_TRUE(tune({256}).outcomes[0].kind == Kind::failed && recorded(256) == nothing);
 }
 
 TEST_F(Tuning, TheSimulatorsTimesAreNeverKept) {

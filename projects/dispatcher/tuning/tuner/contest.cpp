@@ -19,7 +19,8 @@ constexpr double least_gain = 1.02;
 
 class Referee {
  public:
-  Referee(Bench& bench, const Effort& effort) : bench_(bench), effort_(effort) {}
+  Referee(Bench& bench, Faults barred, const Effort& effort)
+      : bench_(bench), barred_(std::move(barred)), effort_(effort) {}
 
   Contest run(const std::vector<Contender>& guests) && {
     const std::vector<Contender> ranking = bench_.ranking();
@@ -62,7 +63,8 @@ class Referee {
     stop_if_interrupted();
     Standing& standing = standings_.emplace_back(Standing{contender});
     try {
-      standing.fault = bench_.check(contender);
+      const auto barred = barred_.find(contender.kernel);
+      standing.fault = barred != barred_.end() ? barred->second : bench_.check(contender);
     } catch (const Refused& refused) {
       standing.refusal = refused.what();
     }
@@ -147,6 +149,7 @@ class Referee {
   }
 
   Bench& bench_;
+  Faults barred_;
   Effort effort_;
   std::vector<Standing> standings_;
   double best_so_far_ = std::numeric_limits<double>::infinity();
@@ -154,12 +157,13 @@ class Referee {
 
 }  // namespace
 
-Contest hold_contest(Bench& bench, const std::vector<Contender>& guests, const Effort& effort) {
-  return Referee(bench, effort).run(guests);
+Contest hold_contest(Bench& bench, const std::vector<Contender>& guests, const Faults& barred,
+                     const Effort& effort) {
+  return Referee(bench, barred, effort).run(guests);
 }
 
 Contest hold_rematch(Bench& bench, const Contender& champion, const Effort& effort) {
-  return Referee(bench, effort).rematch(champion);
+  return Referee(bench, {}, effort).rematch(champion);
 }
 
 }  // namespace andesite::detail::tuning

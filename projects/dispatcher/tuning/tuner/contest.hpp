@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -29,9 +30,12 @@ struct Contest {
   std::optional<std::size_t> winner;
 };
 
+using Faults = std::map<std::string, std::string>;  // by kernel
+
 // Among the bench's ranking, the `guests`, which are resolved, and other splits of the best few.
+// The `barred` kernels were wrong for another problem, and do not run.
 [[nodiscard]] Contest hold_contest(Bench& bench, const std::vector<Contender>& guests,
-                                   const Effort& effort);
+                                   const Faults& barred, const Effort& effort);
 
 // Only between the estimate's choice, which is the first, and `champion`, which is the last and
 // wins unless it is clearly the slower. It has no winner if either cannot run or is wrong.

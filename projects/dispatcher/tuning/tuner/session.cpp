@@ -10,13 +10,13 @@
 namespace andesite::detail::tuning {
 namespace {
 
-std::string wrong_result(const Standing& standing) {
-  return standing.contender.kernel + " gives a wrong result: " + *standing.fault;
+std::string wrong_result(const std::string& kernel, const std::string& fault) {
+  return kernel + " gives a wrong result: " + fault;
 }
 
 std::optional<std::string> error_of(const Contest& contest) {
   for (const Standing& standing : contest.standings) {
-    if (standing.fault) return wrong_result(standing);
+    if (standing.fault) return wrong_result(standing.contender.kernel, *standing.fault);
   }
   return contest.winner ? std::nullopt : contest.standings.front().refusal;
 }
@@ -90,20 +90,29 @@ class Runner {
       return;
     }
 
-    outcome.contest = hold_contest(*bench, guests, effort());
-    bench.reset();  // which frees its memory
-    outcome.error = error_of(outcome.contest);
-    note_guests(outcome.contest, entry);
-    if (const std::optional<std::size_t> index = outcome.contest.winner) {
+    for (Faults barred;; bench = session_.bench_for(job)) {
+      outcome.contest = hold_contest(*bench, guests, barred, effort());
+      bench.reset();  // which frees its memory
+      outcome.error = error_of(outcome.contest);
+      const std::optional<std::size_t> index = outcome.contest.winner;
+      if (!index) break;
       const Contender& winner = outcome.contest.standings[*index].contender;
       // Where the estimate was right, it goes on choosing the split, which varies with M.
       const Contender kept = *index == 0 ? Contender{winner.kernel} : winner;
+      const auto [least_m, faults] = reach_of(kept, job);
+      if (faults.contains(winner.kernel)) {
+        barred.insert(faults.begin(), faults.end());
+        continue;
+      }
+      for (const auto& [kernel, fault] : faults) outcome.error = wrong_result(kernel, fault);
       entry.kernel = kept.kernel;
       entry.split_k = kept.split_k;
       entry.stream_k = kept.stream_k;
-      entry.least_m = reach_of(kept, job, outcome.error);
-      if (entry.least_m) outcome.winner = winner;
+      entry.least_m = least_m;
+      outcome.winner = winner;
+      break;
     }
+    note_guests(outcome.contest, entry);
     outcome.kind = outcome.winner ? Outcome::Kind::tuned : Outcome::Kind::failed;
     if (outcome.winner && results_.record) keep(entry, outcome.contest);
   }
@@ -112,11 +121,14 @@ class Runner {
     return session_.device.simulated ? Effort{1, 1, 1} : Effort{};
   }
 
-  // The least M that the winner should serve: with fewer rows, the estimate's choice may well be
-  // the faster again. There is none if the winner is wrong on the way.
-  std::optional<std::int64_t> reach_of(const Contender& winner, const Job& job,
-                                       std::optional<std::string>& error) const {
-    std::int64_t least = job.shape.m;
+  struct Reach {
+    std::int64_t least_m = 0;
+    Faults faults{};  // on the way down, of the winner and the estimate's choice
+  };
+
+  // With fewer rows, the estimate's choice may well be the faster again.
+  [[nodiscard]] Reach reach_of(const Contender& winner, const Job& job) const {
+    Reach reach{job.shape.m};
     for (const std::int64_t m : smaller_sizes(job.shape.m)) {
       Contest rematch;
       try {
@@ -126,13 +138,13 @@ class Runner {
       }
       for (const Standing& standing : rematch.standings) {
         if (!standing.fault) continue;
-        error = wrong_result(standing) + ", with M = " + std::to_string(m);
-        if (standing.contender.kernel == winner.kernel) return std::nullopt;
+        reach.faults.emplace(standing.contender.kernel,
+                             *standing.fault + ", with M = " + std::to_string(m));
       }
       if (rematch.winner != rematch.standings.size() - 1) break;
-      least = m;
+      reach.least_m = m;
     }
-    return least;
+    return reach;
   }
 
   bool invite(Bench& bench, const Contender& wish, std::vector<Contender>& guests) {
