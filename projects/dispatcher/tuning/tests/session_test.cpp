@@ -306,6 +306,10 @@ TEST_F(Tuning, ANamedKernelIsTriedOnceAndDefendsItsTitle) {
   script_.microseconds.erase({"new", 1});
   tune({64});
   EXPECT_EQ(recorded(64).kernel, "newer");
+  script_.microseconds[{"new", 1}] = 10;
+  session_.kernels = {"new"};
+  tune({64});
+  EXPECT_EQ(recorded(64).kernel, "new");
 }
 
 TEST_F(Tuning, ANamedKernelThatNeverRunsIsAnErrorAndIsTriedAgain) {

@@ -112,7 +112,7 @@ class Runner {
       outcome.winner = winner;
       break;
     }
-    note_guests(outcome.contest, entry);
+    note_guests(outcome.contest, holder.kernel, entry);
     outcome.kind = outcome.winner ? Outcome::Kind::tuned : Outcome::Kind::failed;
     if (outcome.winner && results_.record) keep(entry, outcome.contest);
   }
@@ -157,8 +157,14 @@ class Runner {
     }
   }
 
-  void note_guests(const Contest& contest, Entry& entry) {
+  void note_guests(const Contest& contest, const std::string& holder, Entry& entry) {
     if (session_.retune) entry.also_tried.clear();
+    // A holder that could not defend its entry has not lost, and may be named again.
+    if (std::ranges::none_of(contest.standings, [&](const Standing& standing) {
+          return standing.contender.kernel == holder && !standing.refusal;
+        })) {
+      std::erase(entry.also_tried, holder);
+    }
     for (const Standing& standing : contest.standings) {
       const std::string& kernel = standing.contender.kernel;
       if (std::ranges::count(session_.kernels, kernel) == 0) continue;
