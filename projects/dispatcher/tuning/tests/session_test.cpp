@@ -267,6 +267,9 @@ TEST_F(Tuning, TheSimulatorsTimesAreNeverKept) {
   const Results results = tune({64});
   EXPECT_TRUE(results.outcomes[0].winner == b && !results.error && !results.record);
   EXPECT_FALSE(fs::exists(folder_));
+  // A rehearsal still finds what would stop the real run.
+  write("{");
+  EXPECT_THROW(tune({64}), Error);
 }
 
 TEST_F(Tuning, EachKindOfGpuHasItsOwnEntries) {
@@ -348,6 +351,14 @@ TEST_F(Tuning, AfterAnySignalTheSameCommandGoesOn) {
     EXPECT_EQ(status, signal == SIGKILL ? SIGKILL : 0);
     EXPECT_TRUE(!tune({1, 2, 3, 4}).error && (script_.set_up == Sizes{3, 4}));
   }
+}
+
+TEST_F(Tuning, AnInterruptedRetuningPromisesNoResumption) {
+  session_.retune = true;
+  script_.on_set_up = [](std::int64_t m) {
+    if (m == 2) static_cast<void>(std::raise(SIGTERM));
+  };
+  EXPECT_TRUE(says(tune({1, 2}).error, "1 of 2 shapes, which are kept; --retune would start"));
 }
 
 TEST_F(Tuning, ASecondSignalEndsTheProcessUnlessItIsAnEcho) {

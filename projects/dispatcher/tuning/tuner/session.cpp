@@ -37,8 +37,12 @@ class Runner {
   explicit Runner(const Session& session) : session_(session) {
     // The simulator's times say nothing about any GPU.
     if (!session.device.simulated) results_.record = session.record;
-    if (results_.record) record_ = Record::open_for_writing(*results_.record);
-    results_.complaint = record_.complaint();
+    if (results_.record) {
+      record_ = Record::open_for_writing(*results_.record);
+      results_.complaint = record_.complaint();
+    } else if (session.record) {
+      results_.complaint = Record::read(*session.record).complaint();
+    }
   }
 
   Results run(const std::vector<Job>& jobs) && {
@@ -54,7 +58,11 @@ class Runner {
       } catch (const Interrupted&) {
         results_.error = "interrupted after " + std::to_string(index) + " of " +
                          std::to_string(jobs.size()) + " shapes";
-        if (results_.record) *results_.error += "; the same command goes on from there";
+        if (results_.record) {
+          *results_.error += session_.retune
+                                 ? ", which are kept; --retune would start again from the first"
+                                 : "; the same command goes on from there";
+        }
       } catch (const std::exception& error) {
         outcome.kind = Outcome::Kind::failed;
         outcome.error = error.what();
