@@ -70,12 +70,22 @@ fs::path prepared(fs::path path) {
   return path;
 }
 
+// Only root may give a file away, but any member of its group may keep that.
+void copy_access(const fs::path& path, const Descriptor& file) {
+  struct stat old{};
+  if (stat(path.c_str(), &old) != 0) return;
+  fchmod(file.number(), old.st_mode & 0777);
+  for (const uid_t owner : {old.st_uid, static_cast<uid_t>(-1)}) {
+    if (fchown(file.number(), owner, old.st_gid) == 0) return;
+  }
+}
+
 void replace(const fs::path& path, std::string_view contents, const std::string& tag) {
   const fs::path draft = path.parent_path() / ("." + path.filename().string() + tag + ".tmp");
   unlink(draft.c_str());
   const Descriptor file(draft, O_WRONLY | O_CREAT | O_EXCL);
   check(file.is_open(), path);
-  if (struct stat old{}; stat(path.c_str(), &old) == 0) fchmod(file.number(), old.st_mode & 0777);
+  copy_access(path, file);
   if (file.write_all(contents) && fsync(file.number()) == 0 &&
       rename(draft.c_str(), path.c_str()) == 0) {
     return;

@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -450,14 +451,22 @@ TEST_F(Tuning, AFileThatIsNoRecordIsRefusedBeforeAnyWorkAndLeftAlone) {
   }
 }
 
-TEST_F(Tuning, ALinkToTheRecordAndItsPermissionsSurvive) {
+TEST_F(Tuning, ALinkToTheRecordAndItsOwnerAndPermissionsSurvive) {
   write("");
+  const uid_t owner = geteuid() == 0 ? 1234 : geteuid();
+  const gid_t group = geteuid() == 0 ? 5678 : getegid();
+  // A container may know no other user.
+  const bool is_given = chown(path_.c_str(), owner, group) == 0;
   fs::permissions(path_, fs::perms{0640});
   session_.record = folder_ / "link";
   fs::create_symlink("new folder/tuning.json", *session_.record);
   tune({64});
   EXPECT_TRUE(fs::is_symlink(*session_.record) && recorded(64) == b);
   EXPECT_TRUE(fs::status(path_).permissions() == fs::perms{0640});
+  struct stat after{};
+  ASSERT_EQ(stat(path_.c_str(), &after), 0);
+  EXPECT_EQ(after.st_uid, is_given ? owner : geteuid());
+  EXPECT_EQ(after.st_gid, is_given ? group : getegid());
 }
 
 }  // namespace

@@ -10,7 +10,8 @@
 namespace andesite::detail::files {
 
 // A reader sees the old contents or the new, whenever the writer dies. Of writers that race, the
-// last wins. It makes missing folders, follows symbolic links, and keeps the file's permissions.
+// last wins. It makes missing folders, follows symbolic links, and keeps the file's permissions,
+// and its owner and group where it may.
 void write_atomically(const std::filesystem::path& path, std::string_view contents);
 
 // The same, but writers take turns, so `contents` may read the file and add to it. The lock is on
