@@ -14,21 +14,33 @@ bool starts_with_comment(std::string_view text) {
   return word != "#N/A" && !word.ends_with('!') && !word.ends_with('?');
 }
 
+// A title may well have a number or two.
+bool is_of_numbers(const Row& row) {
+  return std::ranges::count_if(row.cells, [](const std::string& cell) {
+           return !cell.empty() && cell.find_first_not_of("0123456789") == std::string::npos;
+         }) > 2;
+}
+
 }  // namespace
 
-std::optional<Row> TableReader::find_header(const std::function<bool(const Row&)>& is_header) {
-  while (!rest_.empty() && line_ <= max_title_lines + 1) {
+std::optional<Row> TableReader::find_header() {
+  std::optional<std::size_t> numbers;  // their first line
+  for (; !rest_.empty() && line_ <= max_title_lines + 1; skip_line()) {
+    const bool is_comment = starts_with_comment(rest_);
     for (const char separator : {',', ';', '\t', '|'}) {
-      TableReader alone(rest_.substr(0, rest_.find('\n')), file_);
-      alone.line_ = line_;
-      alone.separator_ = separator;
-      if (std::optional<Row> row = alone.read_row(); row && is_header(*row)) {
-        separator_ = separator;
-        skip_line();
-        return row;
+      std::optional<Row> row = peek_line(separator);
+      if (!row) continue;
+      if (!numbers && !is_comment && is_of_numbers(*row)) numbers = line_;
+      if (!is_header_(*row)) continue;
+      if (numbers && numbers != line_) {
+        refuse(place(file_, *numbers),
+               "this row of numbers is above the header, which is line " + std::to_string(line_));
       }
+      separator_ = separator;
+      header_is_comment_ = is_comment;
+      skip_line();
+      return row;
     }
-    skip_line();
   }
   return std::nullopt;
 }
@@ -36,15 +48,25 @@ std::optional<Row> TableReader::find_header(const std::function<bool(const Row&)
 std::optional<Row> TableReader::next_row() {
   while (!rest_.empty()) {
     if (starts_with_comment(rest_) || rest_.front() == '\n') {
+      std::optional<Row> row = header_is_comment_ ? peek_line(separator_) : std::nullopt;
       skip_line();
+      if (row && is_header_(*row)) return row;
       continue;
     }
     const std::size_t line = line_;
     std::optional<Row> row = read_row();
     if (!row) refuse(place(file_, line), "a quote is never closed");
+    if (header_is_comment_ && is_header_(*row)) header_is_comment_ = false;
     if (!row->cells.empty()) return row;
   }
   return std::nullopt;
+}
+
+std::optional<Row> TableReader::peek_line(char separator) const {
+  TableReader alone = *this;
+  alone.rest_ = rest_.substr(0, rest_.find('\n'));
+  alone.separator_ = separator;
+  return alone.read_row();
 }
 
 std::optional<Row> TableReader::read_row() {

@@ -225,10 +225,14 @@ Job read_row(const Cells& cells, const std::string& place, cli::BenchRequest req
 
 }  // namespace
 
+bool has_shape_header(std::string_view text, const std::string& file) {
+  return files::TableReader(text, file, is_header).find_header().has_value();
+}
+
 Workload read_shape_table(std::string_view text, const std::string& file,
                           const cli::BenchRequest& options) {
-  files::TableReader reader(text, file);
-  const std::optional<Row> first = reader.find_header(is_header);
+  files::TableReader reader(text, file, is_header);
+  const std::optional<Row> first = reader.find_header();
   if (!first) {
     files::refuse(files::place(file, 1),
                   "neither this line nor the next " + std::to_string(files::max_title_lines) +

@@ -31,9 +31,12 @@ std::string_view take_line(std::string_view& rest) {
   return files::trimmed(line);
 }
 
-bool is_call_log(std::string_view rest) {
+// What stands above its first line is a title, and so must not be a table.
+bool is_call_log(std::string_view text, const std::string& file) {
+  std::string_view rest = text;
   for (std::size_t line = 0; line <= files::max_title_lines; ++line) {
-    if (take_line(rest).starts_with('{')) return true;
+    const std::string_view above = text.substr(0, text.size() - rest.size());
+    if (take_line(rest).starts_with('{')) return !has_shape_header(above, file);
   }
   return false;
 }
@@ -120,7 +123,7 @@ Workload read_workload(const std::vector<std::string>& paths, const cli::BenchRe
     const std::string text = files::read_text(file, max_shape_file_bytes);
     if (files::trimmed(text).empty()) files::refuse(file, "it is empty");
     Workload part =
-        is_call_log(text) ? read_call_log(text, file) : read_shape_table(text, file, options);
+        is_call_log(text, file) ? read_call_log(text, file) : read_shape_table(text, file, options);
     if (part.jobs.empty()) files::refuse(file, "it has no GEMM to tune");
     for (Job& job : part.jobs) {
       if (seen.insert(job.shape).second) all.jobs.push_back(std::move(job));

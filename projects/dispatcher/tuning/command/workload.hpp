@@ -23,6 +23,7 @@ inline constexpr std::size_t max_shape_rows = 100'000;  // of a file
 [[nodiscard]] Job job_of(const cli::BenchRequest& request, const std::string& place);
 void expect_room_for_row(const std::vector<Job>& rows, const std::string& place);
 
+[[nodiscard]] bool has_shape_header(std::string_view text, const std::string& file);
 // A CSV file's rows. Its text is from files::read_text().
 [[nodiscard]] Workload read_shape_table(std::string_view text, const std::string& file,
                                         const cli::BenchRequest& options);

@@ -148,6 +148,13 @@ def test_several_files_give_each_shape_once(file):
     assert shapes_in(file(TABLE), file(LOG + LOG, "log"), file(TABLE, "again")) == IN_TABLE + IN_LOG
 
 
+def test_each_of_numpys_headers_counts_in_files_that_were_joined(file):
+    both = [shape(1, 8, 16), shape(2, 32, 24)]
+    assert shapes_in(file("# M,N,K\n1,8,16\n# more\n# K,N,M\n24,32,2")) == both
+    assert shapes_in(file("# M,N,K\n1,8,16\nK,N,M\n# N,M,K\n24,32,2")) == both
+    assert shapes_in(file("# 7,8,9\nM,N,K\n1,8,16\n# K,N,M\n2,32,24")) == both
+
+
 def test_one_shape_needs_no_file(file):
     assert shapes_in("gemm", "--m", "3", "--n", "8", "--k", "16") == [shape(3, 8, 16)]
     for arguments in [[], ["-m", "3"], [file(TABLE), "-m", "3"], [""]]:
@@ -181,6 +188,8 @@ def changed_log(**changes):
         ("", "FILE: it is empty"),
         ("M,N,K\n", "FILE: it has no GEMM"),
         ("1,2,3\n", "FILE, line 1: neither this line nor the next 100 is a header"),
+        ("Mine\n1;2;3\nM;N;K\n4;5;6", "FILE, line 2: this row of numbers is above the header"),
+        (TABLE + LOG, "FILE, line 4: "),
         ("M,N,K,m\n", "FILE, line 1: the columns 'M' and 'm' say the same thing"),
         ("M,N,K\r\n\r\n1,x,3", "FILE, line 3: 'N' is 'x', but must be a whole number"),
         ("M,N,K\n#REF!,2,3", "FILE, line 2: 'M' is '#REF!'"),

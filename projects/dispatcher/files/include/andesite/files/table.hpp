@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,16 +20,21 @@ struct Row {
 // Reads text from read_text(), which must outlive it. Throws Error(invalid_argument).
 class TableReader {
  public:
-  TableReader(std::string_view text, std::string_view file) : rest_(text), file_(file) {}
+  using IsHeader = bool (*)(const Row&);
 
-  // The first line that `is_header` holds for, when it is cut at commas, semicolons, tabs or bars.
-  // That settles the separator. The lines above it are a title.
-  [[nodiscard]] std::optional<Row> find_header(const std::function<bool(const Row&)>& is_header);
+  TableReader(std::string_view text, std::string_view file, IsHeader is_header)
+      : rest_(text), file_(file), is_header_(is_header) {}
 
-  // Passes over rows without text, and comments, which start with #.
+  // The first line that is a header, when it is cut at commas, semicolons, tabs or bars. That
+  // settles the separator. The lines above it are a title, which may hold no row of numbers.
+  [[nodiscard]] std::optional<Row> find_header();
+
+  // Passes over rows without text, and comments, which start with #. NumPy writes a header as a
+  // comment, so after such a header the next may be one too.
   [[nodiscard]] std::optional<Row> next_row();
 
  private:
+  [[nodiscard]] std::optional<Row> peek_line(char separator) const;
   // A quote that is never closed gives nothing.
   [[nodiscard]] std::optional<Row> read_row();
   [[nodiscard]] std::optional<std::string> read_cell();
@@ -39,8 +43,10 @@ class TableReader {
 
   std::string_view rest_;
   std::string_view file_;
+  IsHeader is_header_;
   std::size_t line_ = 1;
   char separator_ = ',';
+  bool header_is_comment_ = false;
 };
 
 }  // namespace andesite::detail::files
