@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "andesite/files/table.hpp"
@@ -27,6 +28,7 @@ constexpr auto column_synonyms = std::to_array<Synonym>({{"b", "batch"},
                                                          {"adtype", "dtype"},
                                                          {"indtype", "dtype"},
                                                          {"cdtype", "outdtype"}});
+constexpr auto type_columns = std::to_array<std::string_view>({"dtype", "qdtypew"});
 
 std::string plain(std::string_view name) {
   std::string text = files::lower_case(name);
@@ -51,8 +53,7 @@ bool is_header(const Row& row) {
 }
 
 struct Header {
-  Header(Row given, const std::string& file, std::vector<std::string>& notes)
-      : row(std::move(given)) {
+  Header(Row given, const std::string& file, std::set<std::string>& notes) : row(std::move(given)) {
     std::string unused;
     for (std::size_t index = 0; index < row.cells.size(); ++index) {
       const std::string& heading = row.cells[index];
@@ -64,8 +65,7 @@ struct Header {
                           excerpt(heading) + " say the same thing");
       }
     }
-    const std::string note = file + ": these columns are not used:" + unused;
-    if (!unused.empty() && std::ranges::count(notes, note) == 0) notes.push_back(note);
+    if (!unused.empty()) notes.insert(file + ": these columns are not used:" + unused);
   }
 
   Row row;
@@ -216,7 +216,7 @@ Job read_row(const Cells& cells, const std::string& place, cli::BenchRequest req
   set(request.unaligned, cells.flag("unaligned"));
   read_aiter_columns(cells, place, request);
   // Among rows that name their types, one without is more likely cut short than meant as bf16.
-  for (const char* column : {"dtype", "qdtypew"}) {
+  for (const std::string_view column : type_columns) {
     if (cells.has(column) && !request.type)
       cells.refuse(column, "a type, unless --dtype gives one");
   }
@@ -239,16 +239,25 @@ Workload read_shape_table(std::string_view text, const std::string& file,
                       " is a header with the columns M, N and K, or a line of a call log");
   }
   Workload table;
-  Header header(*first, file, table.notes);
+  std::set<std::string> notes;
+  bool lacks_type = false;
+  Header header(*first, file, notes);
   while (const std::optional<Row> row = reader.next_row()) {
     // Files that were joined have a header each.
     if (is_header(*row)) {
-      header = Header(*row, file, table.notes);
+      header = Header(*row, file, notes);
       continue;
     }
     const std::string place = files::place(file, row->line);
     expect_room_for_row(table.jobs, place);
-    table.jobs.push_back(read_row(Cells(header, *row, place), place, options));
+    const Cells cells(header, *row, place);
+    table.jobs.push_back(read_row(cells, place, options));
+    lacks_type |= std::ranges::none_of(type_columns, [&](auto name) { return cells.has(name); });
+  }
+  table.notes.assign(notes.begin(), notes.end());
+  // Many of aiter's files for 8-bit GEMMs have only sizes.
+  if (lacks_type && !options.type) {
+    table.notes.push_back(file + ": no column names a type, so it is bf16. --dtype gives another");
   }
   return table;
 }

@@ -144,6 +144,15 @@ def test_columns_without_a_meaning_are_named(file):
     assert report["notes"][0] in report["stderr"]
 
 
+def test_a_type_that_nothing_names_is_pointed_out(file):
+    def notes(text, *options):
+        return run(COMMAND, "tune", "--dry-run", file(text), *options)["notes"]
+
+    (note,) = notes("M,N,K\n1,8,8\n2,8,8")
+    assert "no column names a type, so it is bf16" in note
+    assert notes("M,N,K\n1,8,8", "--dtype", "bf16") == notes("M,N,K,q_dtype_w\n1,8,8,i8") == []
+
+
 def test_several_files_give_each_shape_once(file):
     assert shapes_in(file(TABLE), file(LOG + LOG, "log"), file(TABLE, "again")) == IN_TABLE + IN_LOG
 

@@ -84,7 +84,7 @@ def test_a_log_that_cannot_be_written_fails_no_call(tmp_path):
 
 def test_an_interrupted_run_still_reports(tmp_path):
     table = tmp_path / "shapes.csv"
-    table.write_text("M,N,K\n" + "".join(f"{m},16,16\n" for m in range(1, 2001)))
+    table.write_text("M,N,K,dtype\n" + "".join(f"{m},16,16,bf16\n" for m in range(1, 2001)))
     with subprocess.Popen(
         [*SIMULATOR, COMMAND, "tune", table, "--json"],
         env={},
