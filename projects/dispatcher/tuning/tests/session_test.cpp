@@ -428,10 +428,14 @@ TEST_F(Tuning, EightWritersLoseNoEntryAndAReaderSeesOnlyWholeRecords) {
 }
 
 TEST_F(Tuning, WhatThisVersionCannotReadIsKept) {
-  const std::string others = R"(  "note": "rack 7",
+  const std::string others =
+      R"(  "note": "rack 7",
   "entries": [
     {"operation": "conv", "kernel": "x", "weight": 1.50},
-    {"operation": "gemm", "target": 942})";
+    {"operation": "gemm", "target": 942},
+    {"operation": "attention", "problem": {"window": [-1, 0], "mask": null, "scale": 1e-2}},
+    {"target": "gfx942", "compute_units": 304, "operation": "gemm", "problem": {"m": 64, )"
+      R"("n": 256, "k": 512, "dtype": "f16", "out_dtype": "f16", "layout": "rcr", "sparse": true}})";
   write("{\"format\": \"andesite-tuning\", \"version\": 1,\n" + others + "]}");
   EXPECT_TRUE(says(tune({64}).complaint, "line 5: 'target' is '942', but must be a string"));
   EXPECT_TRUE(says(text(), others + ",\n") && says(text(), R"("kernel": "b")"));

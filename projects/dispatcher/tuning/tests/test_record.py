@@ -139,6 +139,26 @@ def test_a_fault_is_reported_once_and_fails_no_plan(tmp_path, text, cause):
     assert line_of(report) != 5
 
 
+def test_what_a_later_version_may_add_is_passed_over_in_silence(tmp_path):
+    record = json.loads(TEXT)
+    gpu = {"target": "gfx942", "compute_units": 304}
+    record["entries"][0]["basis"] = {"rounds": 31}
+    record["entries"] += [
+        gpu | {"operation": "conv2d", "problem": {"filter": [3, 3]}, "kernel": "conv.v1"},
+        record["entries"][0] | {"operation": "attention_backward", "kernel": ["one", "two"]},
+    ]
+    (tmp_path / "record").write_text(json.dumps(record | {"site": None}))
+    report = explain(record=tmp_path / "record")
+    assert (report["choice"], report["stderr"]) == (explain()["choice"], "")
+
+
+def test_an_entry_with_an_unknown_condition_serves_nothing(tmp_path):
+    (tmp_path / "record").write_text(TEXT.replace('"m": 256,', '"m": 256, "sparse": true,'))
+    report = explain(record=tmp_path / "record")
+    assert report["basis"] == "estimate"
+    assert "line 5: the key 'sparse' is unknown" in report["record_error"]
+
+
 def test_a_bad_entry_spoils_no_other(tmp_path):
     (tmp_path / "record").write_text(TEXT.replace('"split_k": 5', '"split_k": "five"'))
     assert line_of(explain("-m 160", record=tmp_path / "record")) == 6
