@@ -234,6 +234,18 @@ def test_scan(op, exclusive):
     compare(lambda x: andesite.scan(x, op, exclusive=exclusive).clamp(-99, 99), theirs, with_ties())
 
 
+@pytest.mark.parametrize("op", SCANS)
+def test_second_derivatives_of_a_scan(op):
+    def gradient_through(scan):
+        def gradient(x):
+            return torch.autograd.grad((scan(x) * x).sum(), x, create_graph=True)[0]
+
+        return gradient
+
+    ours = gradient_through(lambda x: andesite.scan(x, op))
+    compare(ours, gradient_through(SCANS[op][1]), with_ties())
+
+
 @pytest.mark.parametrize("descending", [False, True])
 def test_sort(descending):
     def ours(keys, values):

@@ -69,6 +69,9 @@ def _reduce_backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
 
 def _product_scan_gradient(x: Tensor, gradient: Tensor) -> Tensor:
     """Dividing by x serves up to the first zero. That one counts as 1, and later ones get 0."""
+    if torch.is_grad_enabled():
+        # A second derivative is coming, for which that is wrong at the zeros.
+        return torch.ops.aten.cumprod_backward(gradient, x, -1, andesite.scan(x, "prod"))
     is_zero = x == 0
     is_first_zero = is_zero & (andesite.scan(is_zero.int()) == 1)
     sums = _scan_back(gradient * andesite.scan(x, "prod"))
@@ -76,7 +79,6 @@ def _product_scan_gradient(x: Tensor, gradient: Tensor) -> Tensor:
     return sums_without.where(is_first_zero, sums / x.masked_fill(is_zero, 1))
 
 
-@torch.autograd.function.once_differentiable
 def _scan_backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
     (given,), (op,) = ctx.saved_tensors, ctx.others
     x, gradient = (torch.atleast_1d(one.to(wide_type(gradient))) for one in (given, gradient))
@@ -85,7 +87,7 @@ def _scan_backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
     if op == "sum":
         found = _scan_back(gradient)
     elif op in ("min", "max"):
-        chosen = _is_chosen(x, andesite.scan(x, op))
+        chosen = _is_chosen(x, andesite.scan(x.detach(), op))
         sources = andesite.scan(_places(x).where(chosen, 0), "max")
         found = torch.zeros_like(x).scatter_add(-1, sources, gradient)
     else:
