@@ -199,6 +199,46 @@ def test_out_passes_gradients_on():
     compare(into, exact_gemm, leaf(5, 7), leaf(7, 3))
 
 
+@pytest.mark.parametrize("make", [epilogue.add, epilogue.multiply])
+def test_out_may_be_a_tensor_of_the_epilogue(make):
+    def in_place(a, b, c):
+        out = c.clone()
+        return andesite.gemm(a, b, out=out, epilogue=[make(out), epilogue.silu()])
+
+    def exact(a, b, c):
+        return exact_gemm(a, b, epilogue=[make(c), epilogue.silu()])
+
+    compare(in_place, exact, leaf(5, 7), leaf(7, 3), leaf(5, 3))
+
+
+FROZEN = torch.linspace(-1, 1, 49, device=DEVICE).view(7, 7)
+NEED_NO_VALUES = {
+    "frozen layer": lambda gemm, x: gemm(x, FROZEN, bias=x[0]),
+    "residual": lambda gemm, x: gemm(FROZEN, FROZEN, epilogue=[epilogue.gelu(), epilogue.add(x)]),
+    "sum": lambda gemm, x: andesite.reduce(x) if gemm is andesite.gemm else x.sum(),
+    "running sum": lambda gemm, x: andesite.scan(x) if gemm is andesite.gemm else x.cumsum(-1),
+}
+
+
+@pytest.mark.parametrize("name", NEED_NO_VALUES)
+def test_an_input_that_no_gradient_reads_may_change(name):
+    def through(gemm):
+        def function(x):
+            x = x.clone()
+            result = NEED_NO_VALUES[name](gemm, x)
+            x.fill_(math.nan)
+            return result
+
+        return function
+
+    compare(through(andesite.gemm), through(exact_gemm), leaf(7, 7))
+
+
+def test_an_activation_keeps_what_came_before_it():
+    ops = [epilogue.add(leaf(5, 3)), epilogue.silu(), epilogue.add(leaf(3))]
+    compare(andesite.gemm, exact_gemm, leaf(5, 7), random(7, 3), bias=random(3), epilogue=ops)
+
+
 def with_ties():
     """Rows with no zero, one and two, and with equal extremes."""
     rows = [[2, -1, 3, 3, -1.5], [1.5, 2, 0, -2, -2], [0.5, 0, 3, 0, 2]]

@@ -187,6 +187,7 @@ def test_every_function_compiles():
         values, scale = andesite.quantize(x, "int8", block=(1, 128))
         keys, carried = andesite.sort(x, values, descending=True)
         andesite.gemm(x, x.T, out=out, scale_b=factor, epilogue=[epilogue.clamp(high=factor)])
+        andesite.gemm(x, x.T, out=out, epilogue=[epilogue.add(out)])
         total = andesite.reduce(values, dtype=torch.int32)
         return scale, keys, carried, total, andesite.sort(x), andesite.scan(x, "max"), out.clone()
 

@@ -55,6 +55,12 @@ def fake_result(result: _shapes.Result, inputs: Sequence[Any]) -> torch.Tensor:
     return inputs[0].new_empty(result.shape, dtype=getattr(torch, result.dtype.name))
 
 
+def stand_in(tensor: torch.Tensor) -> torch.Tensor:
+    """To save for a backward pass that reads only the shape and the type. The tensor itself can
+    then be freed, or changed in place, as it could with PyTorch's own operators."""
+    return tensor.new_empty(()).expand(tensor.shape)
+
+
 def wide_type(tensor: torch.Tensor) -> torch.dtype:
     """The type in which gradients are worked out."""
     return torch.float64 if tensor.dtype == torch.float64 else torch.float32

@@ -16,7 +16,7 @@ from torch.nn import functional
 import andesite
 from andesite._shapes import SCALE_BLOCK
 from andesite.epilogue import Op
-from andesite.torch._definition import wide_type
+from andesite.torch._definition import stand_in, wide_type
 from andesite.torch._products import Batched, Grouped
 
 _ACTIVATIONS = {
@@ -56,6 +56,14 @@ def _through(op: Op, x: Tensor, gradient: Tensor) -> Tensor:
             return gradient * sigmoid * (1 + x * (1 - sigmoid))
     approximation = "tanh" if op.kind == "gelu_tanh" else "none"
     return torch.ops.aten.gelu_backward(gradient, x, approximate=approximation)
+
+
+def _needs_gradient(given: object) -> bool:
+    return isinstance(given, Tensor) and given.requires_grad
+
+
+def _reads_input(op: Op, tensor_needs_gradient: bool) -> bool:
+    return tensor_needs_gradient if op.kind == "multiply" else op.kind not in ("scale", "add")
 
 
 def _inputs_of(ops: Sequence[Op], x: Tensor) -> Iterator[Tensor]:
@@ -133,6 +141,25 @@ def _recomputed(given: Mapping[str, Any]) -> Tensor:
     return function(**{**given, **changes})
 
 
+def worth_saving(given: Mapping[str, Any]) -> tuple[Tensor, Tensor | None, list[Tensor]]:
+    """A, the bias and the epilogue's tensors, with stand-ins for those that `gradients` does not
+    read: a residual, say, or the input of a frozen layer."""
+    a, bias, ops = given["a"], given["bias"], given["epilogue"]
+    readers = [
+        index for index, op in enumerate(ops) if _reads_input(op, _needs_gradient(op.tensor))
+    ]
+    if not readers:
+        bias = None if bias is None else stand_in(bias)
+        if not any(_needs_gradient(given[name]) for name in ("b", "scale_a", "scale_b")):
+            a = stand_in(a)
+    tensors = [
+        stand_in(op.tensor) if op.kind == "add" and index > max(readers, default=-1) else op.tensor
+        for index, op in enumerate(ops)
+        if op.tensor is not None
+    ]
+    return a, bias, tensors
+
+
 def gradients(
     gradient: Tensor, given: Mapping[str, Any], needs: Mapping[str, Any]
 ) -> dict[str, Any]:
@@ -146,10 +173,7 @@ def gradients(
         op if op.tensor is None else op._replace(tensor=product.spread(op.tensor).to(wide))
         for op in ops
     ]
-    is_linear = all(
-        op.kind in ("scale", "add") or (op.kind == "multiply" and not wants)
-        for op, wants in zip(ops, wanted, strict=True)
-    )
+    is_linear = not any(map(_reads_input, ops, wanted))
     inputs = [None] * len(ops) if is_linear else list(_inputs_of(spread, _recomputed(given)))
     if ops or gradient.dtype.itemsize == 1:
         gradient = gradient.to(wide)

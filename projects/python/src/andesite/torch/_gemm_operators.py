@@ -82,24 +82,25 @@ def _define(
         ]
     )
     keywords = functools.partial(_keywords, names)
+    single = (*matrices, *_OPTIONAL)
 
     def kernel(*inputs: Any, **settings: Any) -> Any:
         return function(**keywords(inputs, settings))
 
     def fake(*inputs: Any, **settings: Any) -> Any:
         given = keywords(inputs, settings)
-        deciding = (*matrices, *_OPTIONAL, "out_dtype", "epilogue")
+        deciding = (*single, "out_dtype", "epilogue")
         infer = getattr(_shapes, function.__name__)
         return fake_result(infer(**{name: given.get(name) for name in deciding}), inputs)
 
     def setup_context(ctx: Any, inputs: Any, keyword_only_inputs: Any, output: Any) -> None:
-        given = dict(zip(names, inputs, strict=True))
-        tensors = given.pop("tensors", ())
-        ctx.save_for_backward(*given.values(), *tensors)
+        a, bias, tensors = _gemm_gradients.worth_saving(keywords(inputs, keyword_only_inputs))
+        saved = dict(zip(names, inputs, strict=True), a=a, bias=bias)
+        ctx.save_for_backward(*(saved[name] for name in single), *tensors)
         ctx.settings = keyword_only_inputs
 
     def backward(ctx: Any, gradient: torch.Tensor) -> tuple[Any, ...]:
-        single, saved = (*matrices, *_OPTIONAL), ctx.saved_tensors
+        saved = ctx.saved_tensors
         given = keywords(
             (), dict(zip(single, saved, strict=False), tensors=saved[len(single) :], **ctx.settings)
         )

@@ -10,7 +10,7 @@ from torch.nn import functional
 
 import andesite
 from andesite import _shapes
-from andesite.torch._definition import define, fake_result, wide_type
+from andesite.torch._definition import define, fake_result, stand_in, wide_type
 
 
 def _fake_quantize(x: Tensor, dtype: torch.dtype, *, block: Any = None) -> tuple[Tensor, ...]:
@@ -35,8 +35,8 @@ def _mark_constant(ctx: Any, inputs: Any, keyword_only_inputs: Any, output: Any)
 
 
 def _save_input(ctx: Any, inputs: Any, keyword_only_inputs: Any, output: Any) -> None:
-    ctx.save_for_backward(inputs[0])
     ctx.others, ctx.settings = [one for one in inputs if isinstance(one, str)], keyword_only_inputs
+    ctx.save_for_backward(stand_in(inputs[0]) if ctx.others == ["sum"] else inputs[0])
 
 
 def _only_first(ctx: Any, gradient: Tensor | None) -> tuple[Tensor | None, ...]:

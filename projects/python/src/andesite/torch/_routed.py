@@ -72,6 +72,8 @@ def _product(
 
     if epilogue:
         tensors, settings["kinds"], settings["numbers"] = encode(epilogue)
+        if torch.is_grad_enabled():  # The backward pass may need what `out` holds now.
+            tensors = [tensor.clone() if tensor is out else tensor for tensor in tensors]
         result = fused(*matrices.values(), tensors, **optional, **settings)
     else:
         result = plain(*matrices.values(), **optional, **settings)
