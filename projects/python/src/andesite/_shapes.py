@@ -42,9 +42,23 @@ def _wrong_shape(array: Any, name: str, rule: str) -> ValueError:
     return ValueError(f"`{name}` has the shape {list(array.shape)}, but must {rule}")
 
 
+def is_plainly(size: Any, number: int) -> bool:
+    """False for a symbol, which cannot be compared with a number if it depends on data."""
+    return isinstance(size, int) and size == number
+
+
+def fits(size: Any, goal: Any) -> bool:
+    """Whether an axis broadcasts to another."""
+    return bool(is_plainly(size, 1) or size == goal or size == 1)
+
+
+def has_one_element(array: Any) -> bool:
+    return all(is_plainly(size, 1) for size in array.shape)
+
+
 def _broadcasts(shape: Shape, target: Shape) -> bool:
     pairs = zip(reversed(shape), reversed(target), strict=False)
-    return len(shape) <= len(target) and all(size == goal or size == 1 for size, goal in pairs)
+    return len(shape) <= len(target) and all(fits(size, goal) for size, goal in pairs)
 
 
 def _expect_broadcast(array: Any, name: str, target: Shape) -> None:
@@ -84,16 +98,17 @@ def _check_scale(
         return
     if (dtype := _type_of(scale, name)).name != "float32":
         raise TypeError(f"`{name}` must be of float32, but it is of {dtype.name}")
+    if has_one_element(scale):
+        return
     shape = tuple(scale.shape)
     if any(len(shape) == len(form) and shape == form for form in whole_forms):
         return
     if len(shape) >= 2 and shape[-2:] in forms and _broadcasts(shape[:-2], batch):
         return
-    if not all(size == 1 for size in shape):
-        choices = dict.fromkeys(
-            str(list(form)) for form in (*whole_forms, *((*batch, *form) for form in forms))
-        )
-        raise _wrong_shape(scale, name, f"be one element or {' or '.join(choices)}")
+    choices = dict.fromkeys(
+        str(list(form)) for form in (*whole_forms, *((*batch, *form) for form in forms))
+    )
+    raise _wrong_shape(scale, name, f"be one element or {' or '.join(choices)}")
 
 
 def _product_type(a: Any, b: Any, scaled: bool, out_dtype: DTypeLike) -> DataType:
@@ -212,7 +227,7 @@ def _combined_type(x: Any, op: str, dtype: DTypeLike) -> DataType:
 
 def reduce(x: Any, op: str = "sum", dtype: DTypeLike = None) -> Result:
     result = Result((), _combined_type(x, op, dtype))
-    if op in ("min", "max") and any(size == 0 for size in x.shape):
+    if op in ("min", "max") and any(is_plainly(size, 0) for size in x.shape):
         raise _wrong_shape(x, "x", f"have an element to take the {op} of")
     return result
 

@@ -168,6 +168,26 @@ def test_one_compiled_graph_serves_every_size(backend):
             assert_matches(found, expected)
 
 
+def test_the_number_of_rows_may_depend_on_data():
+    weight, experts, bias, one = leaf(8, 8), leaf(2, 8, 4), leaf(1, 8), positive(1, 1, grad=True)
+    x, offsets = leaf(6, 8), ends(1, 3)
+
+    def chosen_rows(mask):
+        rows = x[mask]
+        hidden = andesite.gemm(rows, weight, bias=bias, scale_a=one)
+        hidden = andesite.gemm(hidden, weight, scale_a=rows[:, :1])
+        result = andesite.grouped_gemm(hidden, experts, offsets, scale_a=rows[:, 0])
+        return result + andesite.reduce(rows, "max")
+
+    compiled = torch.compile(chosen_rows, backend="aot_eager", fullgraph=True)
+    for flags in ([1, 0, 1, 1, 0, 1], [0, 0, 1, 0, 0, 0]):
+        mask = torch.tensor(flags, dtype=torch.bool, device=DEVICE)
+        with torch._dynamo.config.patch(capture_dynamic_output_shape_ops=True):
+            results = compiled(mask), chosen_rows(mask)
+        leaves = x, weight, experts, bias, one
+        torch.testing.assert_close(*[(y, *torch.autograd.grad(y.sum(), leaves)) for y in results])
+
+
 def test_inductor_lowers_every_operator():
     """One graph without arithmetic of its own, so that no C++ is compiled."""
     with torch.no_grad():

@@ -14,10 +14,10 @@ from torch import Tensor
 from torch.nn import functional
 
 import andesite
-from andesite._shapes import SCALE_BLOCK
+from andesite._shapes import SCALE_BLOCK, fits
 from andesite.epilogue import Op
 from andesite.torch._definition import stand_in, wide_type
-from andesite.torch._products import Batched, Grouped
+from andesite.torch._products import Batched, Grouped, summed_to
 
 _ACTIVATIONS = {
     "relu": functional.relu,
@@ -79,7 +79,7 @@ class _Scaled:
     def __init__(self, matrix: Tensor, scale: Tensor) -> None:
         self._matrix, self._scale = matrix, scale
         self._blocked = [
-            axis for axis in (-2, -1) if scale.shape[axis] not in (1, matrix.shape[axis])
+            axis for axis in (-2, -1) if not fits(scale.shape[axis], matrix.shape[axis])
         ]
         for axis in self._blocked:
             scale = scale.repeat_interleave(SCALE_BLOCK, axis).narrow(axis, 0, matrix.shape[axis])
@@ -96,7 +96,7 @@ class _Scaled:
             missing = blocks * SCALE_BLOCK - terms.shape[axis]
             terms = functional.pad(terms, (0, 0) * (-1 - axis) + (0, missing))
             terms = terms.unflatten(axis, (blocks, SCALE_BLOCK)).sum(axis)
-        return terms.sum_to_size(self._scale.shape)
+        return summed_to(terms, self._scale.shape)
 
 
 def _of_operands(

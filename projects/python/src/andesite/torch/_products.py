@@ -11,7 +11,7 @@ Both classes have these methods:
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import torch
@@ -19,6 +19,7 @@ from torch import Tensor
 from torch.nn import functional
 
 import andesite
+from andesite._shapes import has_one_element, is_plainly
 from andesite.torch._definition import wide_type
 
 # A piece of a group is K of a product, which the fast kernels take in multiples of this.
@@ -31,12 +32,22 @@ def _settings(given: Mapping[str, Any], factor: float) -> dict[str, Any]:
     return {**kept, "scale_a": None if factor == 1 else factor}
 
 
+def summed_to(terms: Tensor, shape: Sequence[int]) -> Tensor:
+    """`sum_to_size`, also for sizes that depend on data."""
+    axes = [
+        axis
+        for axis in range(-terms.dim(), 0)
+        if -axis > len(shape) or is_plainly(shape[axis], 1) or shape[axis] != terms.shape[axis]
+    ]
+    return (terms.sum(axes, keepdim=True) if axes else terms).reshape(shape)
+
+
 class Batched:
     def __init__(self, given: Mapping[str, Any]) -> None:
         self._given = given
 
     def scaled(self, side: str, matrix: Tensor, scale: Tensor) -> tuple[Tensor, Tensor]:
-        return matrix, scale.reshape(1, 1) if scale.numel() == 1 else scale
+        return matrix, scale.reshape(1, 1) if has_one_element(scale) else scale
 
     def bias(self, bias: Tensor) -> Tensor:
         return bias
@@ -45,7 +56,7 @@ class Batched:
         return tensor
 
     def collect(self, gradient: Tensor, like: Tensor) -> Tensor:
-        return gradient.to(torch.promote_types(gradient.dtype, like.dtype)).sum_to_size(like.shape)
+        return summed_to(gradient.to(torch.promote_types(gradient.dtype, like.dtype)), like.shape)
 
     def a_gradient(self, gradient: Tensor, b: Tensor, factor: float) -> Tensor:
         return andesite.gemm(gradient, b.mT, **_settings(self._given, factor))
@@ -89,7 +100,7 @@ class Grouped:
     def scaled(self, side: str, matrix: Tensor, scale: Tensor) -> tuple[Tensor, Tensor]:
         if side == "a":
             matrix = self._only_grouped(matrix)
-        if scale.numel() == 1:
+        if has_one_element(scale):
             return matrix, scale.reshape(1, 1)
         while scale.dim() < matrix.dim():
             scale = scale.unsqueeze(1)
@@ -109,11 +120,11 @@ class Grouped:
     def collect(self, gradient: Tensor, like: Tensor) -> Tensor:
         gradient = self._only_grouped(gradient.to(wide_type(gradient)))
         if like.dim() < 3 or like.shape[0] == 1:
-            return gradient[None].sum_to_size(like.shape)
-        if like.shape[1] == 1:
-            return _segment_sums(gradient, self._ends)[:, None].sum_to_size(like.shape)
+            return summed_to(gradient, like.shape)
+        if is_plainly(like.shape[1], 1):
+            return summed_to(_segment_sums(gradient, self._ends)[:, None], like.shape)
         is_own = self._indices(self._groups)[:, None] == self._group_of_rows()
-        return gradient.sum_to_size(like.shape[1:]).where(is_own[..., None], 0)
+        return summed_to(gradient, like.shape[1:]).where(is_own[..., None], 0)
 
     def a_gradient(self, gradient: Tensor, b: Tensor, factor: float) -> Tensor:
         settings = _settings(self._given, factor)
