@@ -1,6 +1,8 @@
 """enable_inductor(). Where only Andesite may serve, a result proves that its kernel ran."""
 
+import contextvars
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
@@ -148,6 +150,17 @@ def test_the_backward_pass_has_them_too():
     assert_matches(b.grad, exact_gemm(a.T, weights))
 
 
+def test_a_thread_that_has_compiled_before_has_them_too(monkeypatch):
+    """Such is autograd's thread for a GPU, after a baseline. It gets the caller's context."""
+    monkeypatch.setattr(_inductor, "RUNNERS_UP", 0)
+    a, b = random(40, 48), random(48, 24)
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(lambda: V.choices).result()
+        andesite.torch.enable_inductor()
+        _, calls = thread.submit(contextvars.copy_context().run, compiled, torch.mm, a, b).result()
+    assert names(calls) == ["andesite_mm"]
+
+
 def test_later_dynamic_shapes_never_fail(offered):
     andesite.torch.enable_inductor()
     linear = torch.compile(torch.addmm, options=ONLY_OURS, dynamic=True)
@@ -235,6 +248,16 @@ def test_an_unknown_release_gets_a_warning_and_plain_operators(monkeypatch, vers
     assert config.inductor_choices_class is None
     a, b = random(5, 7), random(7, 3)
     assert_matches(torch.ops.andesite.gemm(a, b), exact_gemm(a, b))
+
+
+@pytest.mark.usefixtures("_no_race")
+def test_a_build_that_differs_from_its_release_still_compiles(monkeypatch):
+    monkeypatch.setattr(_inductor, "_example", lambda node: V.graph.sizevars.renamed_method)
+    a, b = random(40, 48), random(48, 24)
+    with pytest.warns(UserWarning, match="no kernels.*has changed.*renamed_method"):
+        result, calls = compiled(torch.mm, a, b, options=WITH_ATEN)
+    assert names(calls) == ["mm"]
+    assert_matches(result, exact_gemm(a, b))
 
 
 @pytest.mark.standard

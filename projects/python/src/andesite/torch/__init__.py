@@ -21,7 +21,7 @@ def enable_inductor() -> bool:
     if ".".join(torch.__version__.split(".")[:2]) in _KNOWN_RELEASES:
         try:
             from andesite.torch import _inductor
-        except ImportError as error:
+        except (ImportError, AttributeError) as error:
             problem = f"the Inductor of PyTorch {torch.__version__} has changed ({error})"
         else:
             _inductor.install()

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import copy
 import dataclasses
-import functools
 import warnings
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -31,6 +31,11 @@ _EXTERNS = {
 }
 # For each graph under lowering, the name of the latest addmm that got candidates.
 _latest_addmm: weakref.WeakKeyDictionary[Any, str] = weakref.WeakKeyDictionary()
+_inductors_own = InductorChoices.get_template_configs
+
+
+def _warn(problem: str) -> None:
+    warnings.warn(f"Andesite offers Inductor no kernels: {problem}", stacklevel=1)
 
 
 def _example(node: Any) -> torch.Tensor:
@@ -83,7 +88,7 @@ def _report(arguments: dict[str, Any], device: torch.device) -> dict[str, Any] |
     except (TypeError, ValueError):
         return None
     except andesite.Error as error:
-        warnings.warn(f"Andesite offers Inductor no kernels: {error}", stacklevel=1)
+        _warn(str(error))
         return None
     return None if report["refusal"] else report
 
@@ -113,71 +118,57 @@ def _candidates(product: str, inputs: Any) -> list[Any]:
     return candidates
 
 
-class _WithAndesite:
-    """Comes before a class of InductorChoices among the bases of a handler."""
-
-    factory: _Factory
-
-    def uuid(self) -> Any:
-        return [self.factory.library, getattr(super(), "uuid", lambda: None)()]
-
-    def get_template_configs(
-        self, kernel_inputs: Any, templates: Sequence[Any], op_name: str, *more: Any, **named: Any
-    ) -> list[Any]:
-        inherited: Any = super()
-        choices = list(
-            inherited.get_template_configs(kernel_inputs, templates, op_name, *more, **named)
-        )
-        if self._takes_part(op_name, kernel_inputs):
-            choices += _candidates(op_name, kernel_inputs)
-        return choices
-
-    def _takes_part(self, product: str, inputs: Any) -> bool:
-        # A thread keeps its handler, but only the setting is in the key of the compiled code.
-        if product not in _EXTERNS or not isinstance(config.inductor_choices_class, _Factory):
-            return False
-        # A C++ wrapper cannot call Python.
-        if not (config.max_autotune or config.max_autotune_gemm) or V.graph.cpp_wrapper:
-            return False
-        if product != "addmm":
-            return True
-        # Inductor asks up to three times for one addmm. It times the expanded form of the bias.
-        is_expanded = list(inputs.nodes()[0].get_size()) == list(inputs.output_layout().size)
-        if not is_expanded or _latest_addmm.get(V.graph) == V.graph.current_node.name:
-            return False
-        _latest_addmm[V.graph] = V.graph.current_node.name
+def _takes_part(product: str, inputs: Any) -> bool:
+    # The setting is in the key of the compiled code, so it alone decides.
+    if product not in _EXTERNS or not isinstance(config.inductor_choices_class, _Factory):
+        return False
+    # A C++ wrapper cannot call Python.
+    if not (config.max_autotune or config.max_autotune_gemm) or V.graph.cpp_wrapper:
+        return False
+    if product != "addmm":
         return True
+    # Inductor asks up to three times for one addmm. It times the expanded form of the bias.
+    is_expanded = list(inputs.nodes()[0].get_size()) == list(inputs.output_layout().size)
+    if not is_expanded or _latest_addmm.get(V.graph) == V.graph.current_node.name:
+        return False
+    _latest_addmm[V.graph] = V.graph.current_node.name
+    return True
 
 
-@functools.cache
-def _extended(base: Any) -> type:
-    return type(f"{base.__name__}WithAndesite", (_WithAndesite, base), {})
+def _template_configs(
+    handler: Any, kernel_inputs: Any, templates: Any, op_name: str, *more: Any, **named: Any
+) -> list[Any]:
+    choices = list(_inductors_own(handler, kernel_inputs, templates, op_name, *more, **named))
+    try:
+        if _takes_part(op_name, kernel_inputs):
+            choices += _candidates(op_name, kernel_inputs)
+    except (AttributeError, TypeError) as error:
+        # Nightly builds and vendors' forks carry the number of a release that they differ from.
+        _warn(f"the Inductor of PyTorch {torch.__version__} has changed ({error})")
+    return choices
 
 
 @dataclasses.dataclass(frozen=True)
 class _Factory:
-    """Makes handlers. Inductor pickles it into the key of compiled code, or asks for `uuid`."""
+    """Makes the handlers that the program would have had, but changes the key of compiled code.
+    Inductor pickles it into that, or asks a handler for `uuid`."""
 
     previous: Callable[[], Any]
     library: str
 
     def __call__(self) -> Any:
-        return self.extend(self.previous())
-
-    def extend(self, handler: Any) -> Any:
-        """A handler that the program has set stays in force."""
-        if isinstance(handler, _WithAndesite):
-            return handler
-        extended: Any = object.__new__(_extended(handler.__class__))
-        vars(extended).update(vars(handler), factory=self)
-        return extended
+        original = self.previous()
+        handler = copy.copy(original)
+        handler.uuid = lambda: [self.library, getattr(original, "uuid", lambda: None)()]
+        return handler
 
 
 def install() -> None:
+    # A handler of our own would not do. Each thread keeps the one that it first compiled with, and
+    # a GPU's backward passes are compiled on autograd's threads, which no caller can reach.
+    InductorChoices.get_template_configs = _template_configs
     factory = config.inductor_choices_class
     if not isinstance(factory, _Factory):
         # Code that was compiled for CPU tensors under the simulator cannot run outside it.
         library = f"andesite {andesite.__version__}" + " simulated" * _runtime.is_simulated()
-        factory = config.inductor_choices_class = _Factory(factory or InductorChoices, library)
-    # A thread that has compiled before does not read the setting again.
-    V.set_choices_handler(factory.extend(V.choices))
+        config.inductor_choices_class = _Factory(factory or InductorChoices, library)
