@@ -7,7 +7,7 @@ import pytest
 import torch
 
 import andesite
-from andesite import _gemm, _library, _plan, _tensors
+from andesite import _gemm, _library, _plan, _runtime, _tensors
 from arrays import GpuTensors
 from gpus import SIMULATED, only_if
 from values import expect_equal, integers
@@ -165,6 +165,19 @@ def test_a_tensor_whose_memory_was_freed():
     x.untyped_storage().resize_(0)
     with pytest.raises(ValueError, match="`x` has elements, but its memory has been freed"):
         andesite.reduce(x)
+
+
+@only_if(SIMULATED)
+def test_a_second_copy_of_hip_gets_no_tensors(put):
+    """The library had opened the system's copy, and then PyTorch brought its own."""
+    a, real = put(torch.ones(2, 2)), _runtime.device_info(0)
+    other = real._replace(runtime_path="/opt/rocm/lib/libamdhip64.so.7")
+    with (
+        mock.patch.object(_runtime, "device_info", return_value=other),
+        pytest.raises(andesite.Error, match=r"/opt/rocm/lib.*Import torch before") as raised,
+    ):
+        andesite.gemm(a, a)
+    assert f"PyTorch uses {real.runtime_path}," in str(raised.value)
 
 
 @only_if(not SIMULATED)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import contextlib
+import ctypes
 import functools
+import os
 import weakref
 from collections.abc import Iterator
-from ctypes import byref, c_int, c_void_p
+from ctypes import byref, c_char_p, c_int, c_void_p
 from typing import NamedTuple
 
 from andesite import _abi
@@ -20,6 +22,7 @@ class DeviceInfo(NamedTuple):
     name: str
     target: str
     runtime: str
+    runtime_path: str
     compute_units: int
     simulated: bool
 
@@ -35,7 +38,8 @@ def device_info(device: int) -> DeviceInfo:
     info = _abi.DeviceInfo()
     call("device_get_info", device, byref(info))
     name, target, runtime = (text.decode() for text in (info.name, info.target, info.runtime))
-    return DeviceInfo(name, target, runtime, info.compute_units, bool(info.simulated))
+    path = os.fsdecode(info.runtime_path)
+    return DeviceInfo(name, target, runtime, path, info.compute_units, bool(info.simulated))
 
 
 def is_simulated() -> bool:
@@ -49,6 +53,28 @@ def is_simulated() -> bool:
 
 def uses_hip() -> bool:
     return device_info(0).runtime.startswith("HIP")
+
+
+def _programs_hip() -> str | None:
+    """The copy of HIP that the program's own calls reach, if it has loaded one for all to see."""
+    process = ctypes.CDLL(None)
+    function = getattr(process, "hipModuleLoadData", None)
+    found = (c_char_p * 4)()  # a Dl_info, which starts with the file's name
+    if function is None or not process.dladdr(function, found):
+        return None
+    path = os.fsdecode(found[0] or b"")
+    # A tracing tool may have wrapped the function.
+    return path if os.path.basename(path).startswith("libamdhip64") else None
+
+
+def expect_programs_hip() -> None:
+    """Streams and pointers mean nothing to a second copy of HIP."""
+    ours, theirs = device_info(0).runtime_path, _programs_hip()
+    if theirs is not None and os.path.realpath(theirs) != os.path.realpath(ours):
+        raise Error(
+            f"PyTorch uses {theirs}, but the library had already opened {ours}."
+            " Import torch before the first call of andesite"
+        )
 
 
 def expect_runtime(name: str, *, hip: bool) -> None:

@@ -74,7 +74,7 @@ def _call_for(
             own_type = data_type(dtype, f"the type of `{name}`")
             layouts[name] = Layout(tuple(shape), strides, own_type, aligned=misalignment == 0)
     device = _blocking.common_device(devices)
-    _expect_runtime(operation.names[0])
+    expect_runtime(operation.names[0])
     if not all(layouts[name].is_packed for name in operation.needs_packed if name in layouts):
         return None
     writes = operation.names.index("out") if "out" in layouts else None
@@ -164,8 +164,12 @@ def _modes_are_suspended() -> bool:
     return bool(torch._C._dispatch_tls_is_dispatch_key_excluded(torch._C.DispatchKey.Python))
 
 
-def _expect_runtime(name: str) -> None:
-    _runtime.expect_runtime(name, hip=torch.version.hip is not None)
+def expect_runtime(name: str) -> None:
+    """That the library drives the GPU through the same runtime as PyTorch."""
+    is_rocm = torch.version.hip is not None
+    _runtime.expect_runtime(name, hip=is_rocm)
+    if is_rocm:
+        _runtime.expect_programs_hip()
 
 
 def _is_plain_tensor(array: Any) -> bool:
@@ -198,7 +202,7 @@ def layout_of(tensor: Any, name: str) -> Layout:
 def _operand(tensor: Any, name: str) -> _blocking.Operand:
     layout = layout_of(tensor, name)
     if tensor.is_cuda:
-        _expect_runtime(name)
+        expect_runtime(name)
         if torch.cuda.is_current_stream_capturing():
             raise ValueError("a graph can capture a call only if all its arrays are GPU tensors")
         return View(tensor.data_ptr(), layout, tensor.get_device())

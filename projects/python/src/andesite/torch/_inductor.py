@@ -17,7 +17,7 @@ from torch._inductor.utils import has_free_symbols
 from torch._inductor.virtualized import V
 
 import andesite
-from andesite import _runtime
+from andesite import _runtime, _tensors
 from andesite.torch import _extern
 
 # Beside the library's own choice, so many kernels race, if their estimates are within the factor.
@@ -82,7 +82,7 @@ def _report(arguments: dict[str, Any], device: torch.device) -> dict[str, Any] |
         return None
     try:
         if device.type == "cuda":
-            _runtime.expect_runtime("a", hip=torch.version.hip is not None)
+            _tensors.expect_runtime("a")
         with _runtime.on_device(device.index):
             report = andesite.explain(**arguments)
     except (TypeError, ValueError):
