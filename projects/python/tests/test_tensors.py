@@ -112,6 +112,13 @@ def test_threads_share_plans(gpu, put):
         expect_equal(gpu.read(result), (a.float() @ b.float()).half())
 
 
+def test_the_default_device_changes_nothing(gpu, put):
+    x = put(torch.ones(2, 3))
+    with torch.device("meta"):
+        result = andesite.scan(x)
+    expect_equal(gpu.read(result), torch.ones(2, 3).cumsum(1))
+
+
 def test_autograd_notices_that_out_has_changed(put):
     a = put(torch.ones(2, 2))
     for out in (put(torch.ones(2, 2)), *([torch.ones(2, 2)] if SIMULATED else [])):

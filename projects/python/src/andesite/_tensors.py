@@ -143,7 +143,9 @@ def _launch(call: _Call, pointers: list[int]) -> list[Any]:
     if (places := call.boundaries) is not None:
         boundaries = _empty((len(places),), (1,), torch.int64)
         pointers.append(boundaries.data_ptr())
-        torch.arange(places.start, places.stop, places.step, out=boundaries)
+        torch.arange(
+            places.start, places.stop, places.step, out=boundaries, device=boundaries.device
+        )
     if plan.workspace_bytes:
         workspace = _empty((plan.workspace_bytes,), (1,), torch.uint8)
         plan.launch(pointers, workspace.data_ptr(), _stream(call.device))
