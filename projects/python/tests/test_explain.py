@@ -9,7 +9,7 @@ import pytest
 import torch
 
 import andesite
-from andesite import _explain, _gemm_recipe
+from andesite import _gemm_recipe
 from andesite._abi import GemmFlag
 from arrays import GpuTensors, NumPy, every_kind, for_kinds
 from values import expect_equal, integers
@@ -63,8 +63,7 @@ def test_a_named_kernel_runs_or_is_refused_with_its_reason(kind):
     with pytest.raises(andesite.UnsupportedError) as raised:
         kind.call(andesite.gemm, a, b, kernel=refused["kernel"])
     assert refused["reason"] in str(raised.value)
-    assert _explain.refusal(a, b, kernel=refused["kernel"]) == str(raised.value)
-    assert _explain.refusal(a, b) is None
+    assert refused["reason"] in andesite.explain(a, b, kernel=refused["kernel"])["refusal"]
 
 
 @for_kinds(NumPy, GpuTensors)

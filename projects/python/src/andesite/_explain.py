@@ -10,7 +10,6 @@ import sys
 from typing import Any
 
 from andesite import _blocking, _gemm, _library, _plan, _runtime
-from andesite._errors import Error
 from andesite._gemm_recipe import GEMM, Settings
 from andesite._types import Array
 from andesite._views import View
@@ -82,15 +81,3 @@ def explain(
 def kernels(target: str | None = None) -> list[dict[str, Any]]:
     """The kernels that are installed for a target, or else for the current device."""
     return list(_report("registry_json", _library.c_string(target, "target"))["kernels"])
-
-
-def refusal(a: Any, b: Any, *, device: int | None = None, **keywords: Any) -> str | None:
-    """Why `gemm(a, b, **keywords)` would fail before its launch, if it would."""
-    try:
-        with contextlib.ExitStack() as stack:
-            recipe = _recipe(a, b, keywords, stack)
-            with _runtime.on_device(device):
-                _plan.Plan(recipe, may_compile=False)
-    except (Error, TypeError, ValueError) as error:
-        return str(error)
-    return None
