@@ -5,8 +5,11 @@
 #include <cstddef>
 #include <cstring>
 #include <limits>
+#include <map>
 #include <sstream>
+#include <string>
 #include <thread>
+#include <typeinfo>
 #include <vector>
 
 #include "andesite/andesite.hpp"
@@ -188,6 +191,26 @@ TEST(Structs, OfTheFirstReleaseAreReadNoFurtherThanTheirSize) {
   expect_accepted(plan(problem, &options));
   problem.size = sizeof(problem);
   expect(plan(problem, &options), ANDESITE_ERROR_UNSUPPORTED, "`flags` sets bit 6");
+}
+
+template <class... Structs>
+std::map<std::string, std::size_t> sizes_by_mangled_name() {
+  return {{typeid(Structs).name(), sizeof(Structs)}...};
+}
+
+// The linker merges inline functions by name, also those of other releases' headers. So never
+// change a size here: give the struct that grew a new abi_tag, and with it a new name.
+TEST(Structs, OfCppKeepTheirSizeUnderOneName) {
+  using namespace andesite;
+  const std::map<std::string, std::size_t> released{
+      {"N8andesite10DeviceInfoE", 144},      {"N8andesite11PlanOptionsB2v2E", 72},
+      {"N8andesite11GemmProblemE", 728},     {"N8andesite12GemmOperandsE", 112},
+      {"N8andesite15QuantizeProblemE", 128}, {"N8andesite16QuantizeOperandsE", 24},
+      {"N8andesite16PrimitiveProblemE", 64}, {"N8andesite17PrimitiveOperandsE", 88}};
+  EXPECT_EQ(
+      (sizes_by_mangled_name<DeviceInfo, PlanOptions, GemmProblem, GemmOperands, QuantizeProblem,
+                             QuantizeOperands, PrimitiveProblem, PrimitiveOperands>()),
+      released);
 }
 
 TEST(Epilogues, KeepTheirNumbersAndRefuseMembersThatTheyDoNotUse) {

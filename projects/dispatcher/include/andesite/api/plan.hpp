@@ -10,7 +10,9 @@
 
 namespace andesite {
 
-struct PlanOptions {
+// The tag changes whenever the struct grows. Without it, a program and a library that were built
+// with different releases would share inline functions that disagree about its size.
+struct [[gnu::abi_tag("v2")]] PlanOptions {
   /// Use this kernel, named as by `andesite list`, and no other in its place.
   std::optional<std::string> kernel{};
   /// How the workgroups of one GEMM share K. If neither is set, the plan chooses.
