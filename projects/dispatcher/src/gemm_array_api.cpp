@@ -98,7 +98,7 @@ class ArrayPlan final : public andesite_plan {
     const Machine& machine = device_.machine();
     if (!array_.problems().front().flags.batch_invariant) return catalog.select(array_, machine);
 
-    const auto* model = catalog.select(array_.typical(), machine).for_any_operands;
+    const auto* model = catalog.select_shipped(array_.typical(), machine).for_any_operands;
     const auto choice = catalog.cheapest(array_, machine, [&](const gemm::Spec& spec) {
       return model != nullptr && gemm::Operation::sums_alike(spec, model->spec);
     });

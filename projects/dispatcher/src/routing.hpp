@@ -104,14 +104,14 @@ class Router {
   // as where nothing is summed.
   [[nodiscard]] const Kernel* model_for(const Problem& problem) const {
     if (!problem.flags.batch_invariant || problem.k == 0 || problem.batch == 0) return nullptr;
-    return catalog_.select(Operation::typical_of(problem), machine_).best;
+    return catalog_.select_shipped(Operation::typical_of(problem), machine_).best;
   }
 
   [[nodiscard]] static bool keeps_order(const Spec& spec, const Kernel* model) {
     return model == nullptr || Operation::sums_alike(spec, model->spec);
   }
 
-  // The 16-bit types have kernels for every layout, so a problem that one of those takes is left as
+  // The 16-bit types ship kernels for every layout, so a problem that one of those takes is left as
   // it is, unless the order of its sums is prescribed.
   [[nodiscard]] std::vector<Repacking> repackings_of(const Problem& problem) const {
     const auto is_fast = [&](const Kernel& kernel) {
@@ -120,7 +120,7 @@ class Router {
     };
     if (problem.flags.without_workspace || problem.batch == 0) return {};
     if (size_of(problem.a.type) == 2 && !problem.flags.batch_invariant &&
-        std::ranges::any_of(catalog_.candidates(), is_fast)) {
+        std::ranges::any_of(catalog_.shipped(), is_fast)) {
       return {};
     }
     std::vector<Repacking> choices = Repacking::choices(problem);

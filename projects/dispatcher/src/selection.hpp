@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <span>
 #include <string>
 #include <string_view>
@@ -25,6 +26,11 @@ inline const runtime::KernelRecord* find_kernel(const runtime::Manifest& manifes
                                                 std::string_view name) {
   const auto found = std::ranges::find(manifest.kernels, name, &runtime::KernelRecord::name);
   return found != manifest.kernels.end() ? &*found : nullptr;
+}
+
+// runtime::Pack::extend() puts these last, and names their objects by absolute paths.
+inline bool is_generated(const runtime::KernelRecord& kernel) {
+  return kernel.object.starts_with('/');
 }
 
 template <class Operation>
@@ -60,32 +66,30 @@ class Catalog {
     for (const runtime::KernelRecord& record : manifest.kernels) {
       if (operation_of(record.name) == Operation::name) {
         candidates_.push_back({parse_name<Spec>(record.name), &record});
+        if (!is_generated(record)) shipped_count_ = candidates_.size();
       }
     }
   }
 
   [[nodiscard]] std::span<const Candidate<Operation>> candidates() const { return candidates_; }
+  // Those that do not come from generated packs.
+  [[nodiscard]] std::span<const Candidate<Operation>> shipped() const {
+    return candidates().first(shipped_count_);
+  }
 
   // The best by rank_of(). Of equals, the first in the pack.
   [[nodiscard]] Choice select(const Problem& problem, const Machine& machine) const {
-    const Choice choice = cheapest(problem, machine, [](const Spec& /*spec*/) { return true; });
-    if (choice.best == nullptr) refuse(problem);
-    return choice;
+    return select_among(candidates(), problem, machine);
   }
 
-  // The same among the specs that `admits` holds for. There may be none.
+  // The same, for an answer that no generated pack may change.
+  [[nodiscard]] Choice select_shipped(const Problem& problem, const Machine& machine) const {
+    return select_among(shipped(), problem, machine);
+  }
+
+  // The best of the specs that `admits` holds for. There may be none.
   [[nodiscard]] Choice cheapest(const Problem& problem, const Machine& machine, auto admits) const {
-    Cheapest best;
-    Cheapest for_any_operands;
-    for (const Candidate<Operation>& candidate : candidates_) {
-      if (!admits(candidate.spec) || Operation::supports(candidate.spec, problem)) continue;
-      const double cycles = Operation::estimate(candidate.spec, problem, machine);
-      best.consider(candidate, cycles);
-      if (Operation::accepts_any_operands(candidate.spec)) {
-        for_any_operands.consider(candidate, cycles);
-      }
-    }
-    return {best.candidate, for_any_operands.candidate};
+    return cheapest_among(candidates(), problem, machine, admits);
   }
 
   // Any spelling of any kernel that the target can run, whether or not the pack has it.
@@ -140,8 +144,34 @@ class Catalog {
     }
   };
 
+  using Kernels = std::span<const Candidate<Operation>>;
+
+  [[nodiscard]] Choice select_among(Kernels kernels, const Problem& problem,
+                                    const Machine& machine) const {
+    const Choice choice =
+        cheapest_among(kernels, problem, machine, [](const Spec& /*spec*/) { return true; });
+    if (choice.best == nullptr) refuse(problem);
+    return choice;
+  }
+
+  [[nodiscard]] static Choice cheapest_among(Kernels kernels, const Problem& problem,
+                                             const Machine& machine, auto admits) {
+    Cheapest best;
+    Cheapest for_any_operands;
+    for (const Candidate<Operation>& candidate : kernels) {
+      if (!admits(candidate.spec) || Operation::supports(candidate.spec, problem)) continue;
+      const double cycles = Operation::estimate(candidate.spec, problem, machine);
+      best.consider(candidate, cycles);
+      if (Operation::accepts_any_operands(candidate.spec)) {
+        for_any_operands.consider(candidate, cycles);
+      }
+    }
+    return {best.candidate, for_any_operands.candidate};
+  }
+
   TargetId target_;
   std::vector<Candidate<Operation>> candidates_;
+  std::size_t shipped_count_ = 0;
 };
 
 }  // namespace andesite::detail::dispatch

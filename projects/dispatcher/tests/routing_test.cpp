@@ -237,6 +237,41 @@ TEST_P(Routing, TakesTheSameRouteToItsOwnChoiceByName) {
   }
 }
 
+runtime::Manifest gfx942_with_generated(const char* kernel) {
+  runtime::Manifest manifest = pack_for("gfx942");
+  manifest.kernels.push_back({.name = kernel, .object = "/mine/gfx942/kernel-1.co"});
+  return manifest;
+}
+
+TEST(GeneratedKernels, RuleOutNoCopyForTheOthers) {
+  const runtime::Manifest manifest = gfx942_with_generated(
+      "gemm.v1.a-bf16.b-bf16.la-k_major.lb-strided.loop-portable.tile-32x32x32.waves-1x1"
+      ".op-mfma_16x16x16.stages-1");
+  const Router<Operation> router(manifest, {manifest.target.processor, 80});
+  Problem problem = along_k(4096, 4096, 4096);
+  problem.b.column_stride += 1;
+  const Route<Operation> best = router.select(problem);
+  EXPECT_EQ(best.copy_bytes(), 4096U * 4096 * 2);
+  EXPECT_EQ(best.kernel.spec.signature.b_layout, gemm::Layout::k_major);
+}
+
+TEST(GeneratedKernels, AreChosenButChangeNoOrderOfSums) {
+  const runtime::Manifest plain = pack_for("gfx942");
+  const runtime::Manifest extended = gfx942_with_generated(
+      "gemm.v1.a-f32.b-f32.la-k_major.lb-k_major.loop-portable.tile-128x128x16.waves-2x2"
+      ".op-mfma_16x16x4.stages-2");
+  const Machine machine{plain.target.processor, 80};
+  const Router<Operation> router(extended, machine);
+  Problem problem = along_k(4096, 4096, 4096);
+  problem.a.type = problem.b.type = problem.c.type = DataType::f32;
+  ASSERT_EQ(router.select(problem).kernel.record, &extended.kernels.back());
+
+  problem.flags.batch_invariant = true;
+  const Route<Operation> best = router.select(problem);
+  EXPECT_EQ(best.kernel.name(), Router<Operation>(plain, machine).select(problem).kernel.name());
+  EXPECT_TRUE(router.fallback_for(best, problem).has_value());
+}
+
 TEST(Invariance, TellsKernelsApartByTheirArithmeticAndNotTheirTile) {
   const gemm::Spec spec = Operation::instances(*find_processor("gfx942")).front();
   const auto is_alike_after = [&](auto change) {
