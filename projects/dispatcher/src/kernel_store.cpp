@@ -24,13 +24,21 @@ LoadedKernel KernelStore::compiled(const std::string& name, jit::Compiling compi
     return keep(named, jit::kernel_for(name, manifest(), compiling));
   }
 
+  std::unique_lock store(mutex_);
+  const std::size_t earlier_failures = entry.failures;
+  store.unlock();
+
   const std::scoped_lock turn(entry.compiling);
-  if (const auto kernel = loaded(entry)) return *kernel;
+  store.lock();
+  if (entry.module) return entry.kernel;
+  if (entry.failure && entry.failures != earlier_failures) throw Error(*entry.failure);
+  store.unlock();
   try {
     return keep(named, jit::kernel_for(name, manifest(), compiling));
   } catch (const Error& error) {
-    const std::scoped_lock lock(mutex_);
-    if (!entry.module) entry.failure = error.what();
+    store.lock();
+    if (!entry.module) entry.failure = error;
+    ++entry.failures;
     throw;
   }
 }
@@ -43,7 +51,7 @@ Refusal KernelStore::why_unavailable(const std::string& name, jit::Compiling com
 Refusal KernelStore::past_failure(const std::string& name) {
   const Entry& entry = entry_for(name).second;
   const std::scoped_lock lock(mutex_);
-  return entry.failure;
+  return entry.failure ? Refusal(entry.failure->what()) : std::nullopt;
 }
 
 KernelStore::NamedEntry& KernelStore::entry_for(const std::string& name) {

@@ -34,7 +34,8 @@ class KernelStore {
   // Throws Error(unsupported) if the pack lacks it.
   [[nodiscard]] LoadedKernel packed(std::string_view name);
 
-  // `name` is canonical. Throws as jit::kernel_for() does, and tries again at each call.
+  // `name` is canonical. Throws as jit::kernel_for() does. Those who waited for a compile share its
+  // failure, and a later call tries again.
   [[nodiscard]] LoadedKernel compiled(const std::string& name, jit::Compiling compiling);
   // What compiled() would throw, as far as that is known without compiling.
   [[nodiscard]] Refusal why_unavailable(const std::string& name, jit::Compiling compiling);
@@ -54,7 +55,8 @@ class KernelStore {
     std::mutex compiling;  // the other members are under the store's mutex
     std::unique_ptr<runtime::Module> module;
     LoadedKernel kernel;
-    Refusal failure;
+    std::optional<Error> failure;
+    std::size_t failures = 0;
   };
   using NamedEntry = std::pair<const std::string, Entry>;
 

@@ -69,18 +69,22 @@ class TwoDevices : public ::testing::Test {
     ASSERT_EQ(device_count().value(), 2);
     // This leaves the first use of a device to the threads of the first test.
     const char* target = std::getenv("ANDESITE_TEST_TARGET");
-    const detail::Processor& processor = *detail::parse_target_id(target).processor;
-    detail::gemm::Spec spec = detail::gemm::Operation::instances(processor).front();
-    spec.algorithm = {
-        .tile = {32, 32, 32}, .waves = {1, 1}, .instruction = spec.algorithm.instruction};
-    tuned_kernel = detail::name_of(spec);
     tuned_target = target;
+    tuned_kernel = kernel_of_tile({32, 32, 32});
 
     std::ofstream(folder + "/record.json")
         << R"({"format": "andesite-tuning", "version": 1, "entries": [{"target": ")" << target
         << R"(", "compute_units": )" << device_info(0)->compute_units
         << R"(, "operation": "gemm", "kernel": ")" << tuned_kernel << R"(", "problem": )"
         << R"({"m": 24, "n": 24, "k": 64, "dtype": "f16", "out_dtype": "f16", "layout": "rcr"}}]})";
+  }
+
+  // For the first device, whose pack has none with a single wave.
+  [[nodiscard]] std::string kernel_of_tile(detail::Tile tile) const {
+    const detail::Processor& processor = *detail::parse_target_id(tuned_target).processor;
+    detail::gemm::Spec spec = detail::gemm::Operation::instances(processor).front();
+    spec.algorithm = {.tile = tile, .waves = {1, 1}, .instruction = spec.algorithm.instruction};
+    return detail::name_of(spec);
   }
 
   static inline std::string folder;
@@ -134,6 +138,34 @@ TEST_F(TwoDevices, FollowTheRecordOfTheirKindAndCompileOnlyIfAllowed) {
     // The misaligned runs take the plan's second kernel, which is the pack's.
     EXPECT_EQ(GemmTrial(tuned_problem, {.a_offset = thread % 2}).run(plan), std::nullopt);
   });
+}
+
+TEST_F(TwoDevices, LetThreadsShareAFailedCompileAndTryAgainLater) {
+  const std::string compiler = folder + "/clang++";
+  std::ofstream(compiler) << R"(#!/bin/sh
+    [ "$1" = --version ] && exit
+    printf x >> "$0.calls"; sleep 1; exit 3)";
+  std::filesystem::permissions(compiler, std::filesystem::perms::owner_all);
+  const std::string kernel = kernel_of_tile({32, 32, 64});
+  const auto fail_to_plan = [&] {
+    set_current_device(0).throw_if_failed();
+    const Status status = GemmPlan::create(problem, {.kernel = kernel}).status();
+    EXPECT_NE(status.message().find("exited with status 3"), std::string::npos) << status.message();
+  };
+  const auto calls = [&] { return std::filesystem::file_size(compiler + ".calls"); };
+
+  const char* variable = "ANDESITE_HIP_COMPILER";
+  const std::string usual = std::getenv(variable) != nullptr ? std::getenv(variable) : "";
+  setenv(variable, compiler.c_str(), 1);
+  for (std::vector<std::jthread> threads(8); std::jthread& thread : threads) {
+    thread = std::jthread(fail_to_plan);
+  }
+  // On a busy machine, a thread may come too late to wait.
+  const std::uintmax_t shared = calls();
+  EXPECT_LE(shared, 4U);
+  fail_to_plan();
+  EXPECT_EQ(calls(), shared + 1);
+  setenv(variable, usual.c_str(), 1);
 }
 
 TEST_F(TwoDevices, DoNotRunEachOthersPlans) {
