@@ -114,12 +114,19 @@ std::variant<gemm::Spec, BrokenRule> spec_of(const CkTile& given, const Processo
   return spec;
 }
 
+// One tile of a sweep may be valid with some settings, and refused with others.
+std::string identifier_of(const CkTile& tile) {
+  std::string name = tile.type + "_" + tile.layout + "_" + text::spell(tile.tile) + "_" +
+                     text::spell(tile.warps) + "_" + text::spell(tile.warp_tile);
+  if (tile.stages != 1) name += ", with " + std::to_string(tile.stages) + " stages";
+  if (tile.scale_depth != 0) name += ", with quant_group_k " + std::to_string(tile.scale_depth);
+  return name;
+}
+
 }  // namespace
 
 void add_ck_tile(Sweep& sweep, const CkTile& tile, std::string place, const Processor& processor) {
-  Wish wish{.place = std::move(place),
-            .asked = tile.type + "_" + tile.layout + "_" + text::spell(tile.tile) + "_" +
-                     text::spell(tile.warps) + "_" + text::spell(tile.warp_tile)};
+  Wish wish{.place = std::move(place), .asked = identifier_of(tile)};
   const auto outcome = spec_of(tile, processor);
   if (const auto* spec = std::get_if<gemm::Spec>(&outcome)) {
     wish.kernel = name_of(*spec);

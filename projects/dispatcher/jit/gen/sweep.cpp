@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "andesite/files/text.hpp"
+#include "andesite/targets/error.hpp"
 
 namespace andesite::detail::gen {
 namespace {
@@ -14,6 +15,13 @@ bool is_file(const std::string& argument) {
   std::error_code ignored;
   return std::filesystem::exists(argument, ignored) || argument.find('/') != std::string::npos ||
          files::lower_case(argument).ends_with(".json");
+}
+
+// What starts with no operation's name may as well be a misspelled file.
+const jit::AnyOperation& operation_of_argument(const std::string& name) try {
+  return jit::operation_for(name);
+} catch (const Error& error) {
+  throw Error(error.kind(), std::string("there is no such file, and ") + error.what());
 }
 
 }  // namespace
@@ -45,7 +53,7 @@ void Sweep::for_each_combination(std::span<const std::size_t> lengths, const Jso
 Sweep read_sweep(const std::string& argument, const Processor& processor) {
   if (!is_file(argument)) {
     const std::string name = files::lower_case(files::trimmed(argument));
-    const std::string kernel = jit::operation_for(name).canonical_name(name);
+    const std::string kernel = operation_of_argument(name).canonical_name(name);
     return {.wishes = {{.asked = kernel, .kernel = kernel}}};
   }
   const JsonValue root = files::read_json(argument, max_file_bytes);

@@ -104,6 +104,18 @@ def test_settings_that_have_a_meaning(andesite, settings, fields):
     assert fields.items() <= fields_of(name).items()
 
 
+def test_a_refusal_names_the_settings_that_tell_it_from_a_valid_tile(andesite):
+    report = gen(andesite, tile("128x256x64_2x2x1_16x16x16"), pipeline=["compv3", "compv4"])
+    assert [fields_of(name)["stages"] for name in names_in(report)] == ["1"]
+    [refused] = report["refused"]
+    assert refused["asked"] == "fp16_rcr_128x256x64_2x2x1_16x16x16, with 2 stages"
+
+    groups = [{"quant_group_k": 64}, {"quant_group_k": 128}]
+    report = gen(andesite, tile("128x64x64_2x2x1_16x16x32"), dtypes="fp8", quant_groups=groups)
+    [refused] = report["refused"]
+    assert refused["asked"].endswith(", with quant_group_k 64")
+
+
 def test_what_is_unknown_or_absent_is_named(andesite):
     report = gen(andesite, GOOD | {"colour": 1}, dtypes=["fp16", "fp4"], pipeline="next", mood=2)
     assert [each["rule"] for each in report["refused"]] == ["type_is_known"]

@@ -130,6 +130,10 @@ def test_what_is_no_file_is_refused(andesite, name):
     assert f"cannot read {name}" in andesite.gen(name)["error"]
 
 
+def test_a_misspelled_file_is_not_just_a_bad_name(andesite):
+    assert "no such file, and 'specs.jsn' names no kernel" in andesite.gen("specs.jsn")["error"]
+
+
 @pytest.mark.parametrize(
     ("contents", "cause"),
     [
