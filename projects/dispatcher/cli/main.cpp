@@ -4,13 +4,9 @@
 
 #include "bench_options.hpp"
 #include "commands.hpp"
-#include "options.hpp"
-#if __has_include("gen_options.hpp")
 #include "gen_options.hpp"
-#endif
-#if __has_include("tune_options.hpp")
+#include "options.hpp"
 #include "tune_options.hpp"
-#endif
 
 namespace {
 
@@ -84,12 +80,8 @@ int main(int argc, char** argv) {
   add_pack_commands(commands);
   add_explain_command(commands);
   add_bench_command(commands);
-#if __has_include("tune_options.hpp")
   add_tune_command(commands);
-#endif
-#if __has_include("gen_options.hpp")
   add_gen_command(commands);
-#endif
 
   try {
     app.parse(argc, argv);
