@@ -62,7 +62,8 @@ void validate_arithmetic(const Problem& problem) {
   const DataType b = (is_forward || is_of_data ? problem.w : problem.y).type;
   const DataType c = (is_forward ? problem.y : is_of_data ? problem.x : problem.w).type;
   using enum DataType;
-  if (a != b || !(a == f32 || a == f16 || a == bf16 || (a == i8 && is_forward))) {
+  const bool is_input = a == f32 || a == f16 || a == bf16 || (a == i8 && is_forward);
+  if (a != b || !is_input) {
     fail(unsupported,
          "the inputs are {} and {}, but must both be f32, f16 or bf16, or forward also i8",
          name_of(a), name_of(b));
