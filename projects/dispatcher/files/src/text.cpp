@@ -1,8 +1,7 @@
 #include "andesite/files/text.hpp"
 
-#include <iconv.h>
-
 #include <algorithm>
+#include <locale>
 
 #include "andesite/runtime/file.hpp"
 #include "andesite/targets/error.hpp"
@@ -14,20 +13,27 @@ constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
 
 std::size_t line_after(std::string_view text) { return std::ranges::count(text, '\n') + 1; }
 
-std::string from_utf16(std::string bytes, const std::string& file) {
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-    refuse(file, "it is UTF-16, which this system cannot convert; save it as UTF-8");
+// Not by iconv, whose modules a small container may lack. The mark comes out as UTF-8's.
+std::string from_utf16(std::string_view bytes, const std::string& file) {
+  struct Converter : std::codecvt<char16_t, char8_t, std::mbstate_t> {};
+
+  const std::size_t high = bytes.starts_with("\xfe") ? 0 : 1;
+  const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(bytes[at]); };
+  std::u16string units;
+  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
+    units += static_cast<char16_t>(byte(at + high) << 8 | byte(at + 1 - high));
   }
-  std::string text(2 * bytes.size(), '\0');
-  char* from = bytes.data();
-  char* to = text.data();
-  std::size_t unread = bytes.size();
-  std::size_t room = text.size();
-  iconv(converter, &from, &unread, &to, &room);
-  iconv_close(converter);
-  text.resize(text.size() - room);
-  if (unread != 0) refuse(place(file, line_after(text)), "the UTF-16 text is damaged or cut short");
+
+  std::u8string converted(3 * units.size(), u8'\0');
+  std::mbstate_t state{};
+  const char16_t* const end = units.data() + units.size();
+  const char16_t* read = nullptr;
+  char8_t* written = nullptr;
+  Converter().out(state, units.data(), end, read, converted.data(),
+                  converted.data() + converted.size(), written);
+  std::string text(converted.data(), written);
+  if (read != end || bytes.size() % 2 != 0)
+    refuse(place(file, line_after(text)), "the UTF-16 text is damaged or cut short");
   return text;
 }
 
@@ -55,7 +61,7 @@ std::string read_text(const std::filesystem::path& path, std::uint64_t max_bytes
   }
   std::string bytes = runtime::read_file(path, max_bytes);
   if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
-    bytes = from_utf16(std::move(bytes), path.string());
+    bytes = from_utf16(bytes, path.string());
   }
   std::string text = with_plain_lines(bytes);
   if (const std::size_t zero = text.find('\0'); zero != std::string::npos) {

@@ -226,6 +226,7 @@ def changed_log(**changes):
         (f"M,N,K\n{2**40},{2**40},1", "FILE, line 2: a matrix of"),
         ("M,N,K\n1,2,\0", "FILE, line 2: there is a zero byte"),
         (TABLE.encode("utf-16")[:-1], "FILE, line 3: the UTF-16 text is damaged"),
+        ("M,N,K\n\udc00,1,1\n".encode("utf-16", "surrogatepass"), "FILE, line 2: the UTF-16 text"),
         (LOG[:-20], "FILE, line 2: this is not valid JSON"),
         (
             LOG.replace('"version": 1', '"version": 2'),
