@@ -5,6 +5,12 @@ import json
 from installation import SLUG, TARGET, succeeded
 
 
+def own_lds_bytes(kernel):
+    """nvcc adds the driver's 1 KiB to a kernel if it, or another in its file, has shared memory."""
+    reserved = 1024 if TARGET.startswith("sm_") and kernel["lds_bytes"] else 0
+    return kernel["lds_bytes"] - reserved
+
+
 def test_a_shipped_kernel_of_each_family_comes_out_as_in_the_build(andesite):
     andesite.move()
     shipped = andesite.shipped()
@@ -20,8 +26,8 @@ def test_a_shipped_kernel_of_each_family_comes_out_as_in_the_build(andesite):
     assert ours["build_id"] == theirs["build_id"]
     assert ours.get("sanitizer") == theirs.get("sanitizer")
     for kernel in ours["kernels"]:
-        for key in ("symbol", "lds_bytes"):
-            assert kernel[key] == shipped[kernel["name"]][key]
+        assert kernel["symbol"] == shipped[kernel["name"]]["symbol"]
+        assert own_lds_bytes(kernel) == own_lds_bytes(shipped[kernel["name"]])
 
 
 def test_a_kernel_that_needs_scratch_memory_is_refused_once_it_is_compiled(andesite):
