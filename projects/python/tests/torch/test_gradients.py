@@ -75,7 +75,7 @@ EPILOGUES = {
     ],
     "chain": lambda: [
         epilogue.add(random(9, 3)),
-        epilogue.multiply(leaf()),
+        epilogue.multiply(leaf(9, 1)),
         epilogue.gelu(),
         epilogue.add(leaf(9, 1), 0.25),
         epilogue.multiply(leaf(2, 9, 3)),
@@ -105,6 +105,14 @@ def test_epilogue_of_narrow_floats(dtype, out_dtype):
     a, b, gate = (leaf(*shape, dtype=dtype) for shape in ((9, 16), (16, 8), (9, 8)))
     ops = [epilogue.silu(), epilogue.multiply(gate)]
     compare(andesite.gemm, exact_gemm, a, b, bias=leaf(8), epilogue=ops, out_dtype=out_dtype)
+
+
+def test_a_multiplier_without_axes():
+    """Its gradient is one long sum, which has a relative error bound only if nothing cancels."""
+    a, b, factor = positive(2, 9, 7), positive(7, 3), positive(1, grad=True)
+    ops = [epilogue.multiply(factor[0]), epilogue.gelu()]
+    results = andesite.gemm(a, b, epilogue=ops), exact_gemm(a, b, epilogue=ops)
+    assert_matches(*(torch.autograd.grad(y.sum(), factor, retain_graph=True)[0] for y in results))
 
 
 def test_only_a_tensor_of_the_epilogue_needs_a_gradient():
