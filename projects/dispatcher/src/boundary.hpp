@@ -52,6 +52,10 @@ template <>
 inline constexpr std::size_t first_size<andesite_primitive_problem> = 80;
 template <>
 inline constexpr std::size_t first_size<andesite_primitive_operands> = 96;
+template <>
+inline constexpr std::size_t first_size<andesite_conv_problem> = 976;
+template <>
+inline constexpr std::size_t first_size<andesite_conv_operands> = 104;
 
 void check_size(std::size_t size, std::size_t least, std::string_view name);
 void check_tail_is_zero(const void* given, std::size_t size, std::size_t known,

@@ -90,7 +90,7 @@ class Decider {
   Route<Operation> route_to(const Candidate<Operation>& kernel, const Problem& problem,
                             Basis basis) {
     const Route<Operation> route = router_.force(kernel, problem, wishes_.max_workspace_bytes);
-    if (kernel.record == nullptr) obtain_(kernel.name(), basis);
+    if (kernel.record == nullptr) obtain_(kernel.code_name(), basis);
     return route;
   }
 

@@ -102,6 +102,10 @@ gemm::Scale read_scale(const andesite_scale& scale) {
   return {scale.rows, scale.columns, scale.row_stride, scale.column_stride, scale.batch_stride};
 }
 
+gemm::EpilogueOp read_epilogue_op(const andesite_epilogue_op& op, std::size_t index) {
+  return is_blank(op) ? gemm::EpilogueOp{} : read_op(op, index);
+}
+
 gemm::Problem read_problem(const andesite_gemm_problem* given) {
   const andesite_gemm_problem problem = read_struct(given, "problem");
   gemm::Problem read{.m = problem.m,

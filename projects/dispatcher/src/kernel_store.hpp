@@ -44,7 +44,8 @@ class KernelStore {
 
   template <class Operation>
   [[nodiscard]] LoadedKernel load(const Candidate<Operation>& kernel, jit::Compiling compiling) {
-    return kernel.record != nullptr ? packed(*kernel.record) : compiled(kernel.name(), compiling);
+    return kernel.record != nullptr ? packed(*kernel.record)
+                                    : compiled(kernel.code_name(), compiling);
   }
 
   // Grows with each kernel that compiled() loads.

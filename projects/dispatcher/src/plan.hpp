@@ -66,40 +66,45 @@ class Plan final : public andesite_plan {
     }
 
     for (const std::optional<Kernel>& kernel : kernels_->by_preference) {
-      if (!kernel) continue;
-      const Operands operands =
-          kernel->reads_copies ? kernels_->repacking->operands(given, workspace) : given;
-      if (!Operation::accepts(kernel->spec, operands)) continue;
-      if (kernel->reads_copies) {
-        device_->driver().launch(kernels_->repack, kernels_->repacking->launch(given, workspace),
-                                 handle_of(stream));
-      }
-      return enqueue(*kernel, operands, static_cast<std::byte*>(workspace), handle_of(stream));
+      if (kernel &&
+          try_launch(*kernel, given, static_cast<std::byte*>(workspace), handle_of(stream)))
+        return;
     }
-    refuse_alignment(
-        *this, std::string(problem_.flags.batch_invariant ? " that sums in the same order" : "") +
-                   "; ANDESITE_GEMM_UNALIGNED_A and ANDESITE_GEMM_UNALIGNED_B provide for copies");
+    if constexpr (Repacks<Operation>) {
+      refuse_alignment(
+          *this,
+          std::string(problem_.flags.batch_invariant ? " that sums in the same order" : "") +
+              "; ANDESITE_GEMM_UNALIGNED_A and ANDESITE_GEMM_UNALIGNED_B provide for copies");
+    }
+    refuse_alignment(*this);
   }
 
  private:
   using Kernel = typename ReadyKernels<Operation>::Kernel;
 
-  void enqueue(const Kernel& kernel, Operands operands, std::byte* workspace,
-               runtime::StreamHandle stream) const {
-    Problem problem = kernel.reads_copies ? kernels_->repacking->problem() : problem_;
-    problem.epilogue = problem_.epilogue;
+  // False if the kernel does not accept the operands, and then nothing is enqueued.
+  bool try_launch(const Kernel& kernel, const Operands& given, std::byte* workspace,
+                  runtime::StreamHandle stream) const {
+    const runtime::Driver& driver = device_->driver();
+    Problem problem = problem_;
+    Operands operands = given;
+    if constexpr (Repacks<Operation>) {
+      if (kernel.reads_copies) {
+        const auto& repacking = *kernels_->repacking;
+        problem = repacking.problem();
+        problem.epilogue = problem_.epilogue;
+        operands = repacking.operands(given, workspace);
+        if (!Operation::accepts(kernel.spec, operands)) return false;
+        driver.launch(kernels_->repack, repacking.launch(given, workspace), stream);
+      }
+    }
+    if (!Operation::accepts(kernel.spec, operands)) return false;
+
     problem.split = kernel.split;
     if (kernel.slots_offset) operands.partials = workspace + *kernel.slots_offset;
-
-    const auto& spec = kernel.spec;
-    const runtime::Driver& driver = device_->driver();
-    const Machine& machine = device_->machine();
-    driver.launch(kernel.loaded.function,
-                  Operation::launch(spec, problem, operands, machine, driver), stream);
-    if (kernel.slots_offset) {
-      driver.launch(kernels_->finish, Operation::finishing_launch(spec, problem, operands, machine),
-                    stream);
-    }
+    Operation::enqueue(kernel.spec, problem, operands, device_->machine(),
+                       {driver, stream, kernel.loaded.function, kernel.helpers});
+    return true;
   }
 
   Problem problem_;

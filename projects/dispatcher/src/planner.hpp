@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 
+#include "andesite/spec/queue.hpp"
 #include "decision.hpp"
 #include "kernel_store.hpp"
 #include "memo.hpp"
@@ -22,14 +23,14 @@ struct ReadyKernels {
     LoadedKernel loaded;
     bool reads_copies = false;  // and is launched after `repack`
     typename Operation::Split split{};
-    std::optional<std::size_t> slots_offset{};  // if K is split, and `finish` is launched after it
+    std::optional<std::size_t> slots_offset{};  // if its sums are split
+    Helpers helpers{};
   };
 
   std::array<std::optional<Kernel>, 2> by_preference{};
   // Its problem may be that of an earlier plan, with other factors in the epilogue.
-  std::optional<typename Operation::Repacking> repacking;
+  std::optional<RepackingOf<Operation>> repacking;
   runtime::FunctionHandle repack{};
-  runtime::FunctionHandle finish{};
   std::size_t workspace_bytes = 0;
 };
 
@@ -85,9 +86,11 @@ class Planner {
 
     Ready ready{.repacking = decision.best.repacking,
                 .workspace_bytes = decision.workspace_bytes()};
-    if (ready.repacking) ready.repack = kernels_.packed(ready.repacking->kernel_name()).function;
-    ready.by_preference[0] = load(ready, decision.best, problem);
-    if (decision.fallback) ready.by_preference[1] = load(ready, *decision.fallback, problem);
+    if constexpr (Repacks<Operation>) {
+      if (ready.repacking) ready.repack = kernels_.packed(ready.repacking->kernel_name()).function;
+    }
+    ready.by_preference[0] = load(decision.best, problem);
+    if (decision.fallback) ready.by_preference[1] = load(*decision.fallback, problem);
     return ready;
   }
 
@@ -95,7 +98,7 @@ class Planner {
   void warn_if_lost(const tuning::Tuned& tuned) {
     Refusal why;
     try {
-      why = kernels_.past_failure(router_.catalog().named(tuned.kernel).name());
+      why = kernels_.past_failure(router_.catalog().named(tuned.kernel).code_name());
     } catch (const Error& error) {
       why = error.what();
     }
@@ -106,15 +109,20 @@ class Planner {
     });
   }
 
-  typename Ready::Kernel load(Ready& ready, const Route<Operation>& route, const Problem& problem) {
+  typename Ready::Kernel load(const Route<Operation>& route, Problem problem) {
     typename Ready::Kernel kernel{
         .spec = route.kernel.spec,
         .loaded = kernels_.load(route.kernel, jit::Compiling::forbidden),  // obtained already
         .reads_copies = route.repacking.has_value(),
         .split = route.split};
-    if (route.slot_bytes != 0) {
-      kernel.slots_offset = route.slots_offset();
-      ready.finish = kernels_.packed(Operation::finishing_kernel(problem)).function;
+    if (route.slot_bytes != 0) kernel.slots_offset = route.slots_offset();
+    if constexpr (Repacks<Operation>) {
+      if (route.repacking) problem = route.repacking->problem();
+    }
+    problem.split = route.split;
+    const HelperNames names = Operation::helpers(kernel.spec, problem, router_.machine());
+    for (std::size_t index = 0; index < names.size(); ++index) {
+      if (!names[index].empty()) kernel.helpers[index] = kernels_.packed(names[index]).function;
     }
     return kernel;
   }

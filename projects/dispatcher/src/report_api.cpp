@@ -4,8 +4,11 @@
 
 #include <cstring>
 
+#include "andesite/conv/operation.hpp"
+#include "andesite/gemm/operation.hpp"
 #include "andesite/jit/operations.hpp"
 #include "boundary.hpp"
+#include "conv_structs.hpp"
 #include "device.hpp"
 #include "explanation.hpp"
 #include "gemm_structs.hpp"
@@ -15,7 +18,6 @@ namespace andesite::detail::dispatch {
 namespace {
 
 using Json = nlohmann::ordered_json;
-using gemm::Operation;
 
 template <class T>
 Json or_null(const std::optional<T>& value) {
@@ -52,19 +54,29 @@ std::string copied_inputs(const gemm::Repacking& repacking) {
   return std::string(moved.a != nullptr ? "A" : "") + (moved.b != nullptr ? "B" : "");
 }
 
-Json route_json(const Route<Operation>& route) {
+template <class Operation>
+Json route_json(const Route<Operation>& route, typename Operation::Problem problem) {
   const bool streams = route.split.kind == gemm::Split::Kind::stream;
-  return {{"kernel", route.kernel.name()},
-          {"in_pack", route.kernel.record != nullptr},
-          {"split_k", streams ? 0 : route.split.parts},
-          {"stream_k", streams},
-          {"repack", route.repacking ? Json(copied_inputs(*route.repacking)) : Json()},
-          {"workspace_bytes", route.workspace_bytes()},
-          {"cycles", route.cycles},
-          {"needs_alignment", !Operation::accepts_any_operands(route.kernel.spec)}};
+  Json json = {{"kernel", route.kernel.name()},
+               {"in_pack", route.kernel.record != nullptr},
+               {"split_k", streams ? 0 : route.split.parts},
+               {"stream_k", streams},
+               {"repack", nullptr},
+               {"workspace_bytes", route.workspace_bytes()},
+               {"cycles", route.cycles},
+               {"needs_alignment", !Operation::accepts_any_operands(route.kernel.spec)}};
+  if constexpr (Repacks<Operation>) {
+    if (route.repacking) json["repack"] = copied_inputs(*route.repacking);
+  }
+  if constexpr (requires { Operation::merged_groups(route.kernel.spec, problem); }) {
+    problem.split = route.split;
+    json["merged_groups"] = Operation::merged_groups(route.kernel.spec, problem);
+  }
+  return json;
 }
 
-Json basis_json(const Explanation& explanation) {
+template <class Operation>
+Json basis_json(const Explanation<Operation>& explanation) {
   if (!explanation.decision) return explanation.refusal ? Json() : Json("empty");
   const Basis basis = explanation.decision->basis;
   return basis == Basis::forced ? "forced" : basis == Basis::record ? "record" : "estimate";
@@ -76,21 +88,25 @@ Json advice_json(const Advice& advice) {
           {"unused", or_null(advice.why_unused)}};
 }
 
-Json explanation_json(const Explanation& explanation) {
+template <class Operation>
+Json explanation_json(const Explanation<Operation>& explanation,
+                      const typename Operation::Problem& problem, const Setting& setting) {
   const auto& decision = explanation.decision;
   Json ranking = Json::array();
-  for (const Route<Operation>& route : explanation.ranking) ranking.push_back(route_json(route));
+  for (const Route<Operation>& route : explanation.ranking)
+    ranking.push_back(route_json(route, problem));
   Json refused = Json::array();
   for (const auto& [kernel, reason] : explanation.refused) {
     refused.push_back({{"kernel", kernel}, {"reason", reason}});
   }
-  return {{"target", to_string(explanation.manifest.target)},
-          {"installed", explanation.is_installed},
-          {"compute_units", explanation.machine.compute_units},
-          {"assumed_gpu", or_null(explanation.assumed_gpu)},
+  return {{"target", to_string(setting.manifest.target)},
+          {"installed", setting.is_installed},
+          {"compute_units", setting.machine.compute_units},
+          {"assumed_gpu", or_null(setting.assumed_gpu)},
           {"basis", basis_json(explanation)},
-          {"choice", decision ? route_json(decision->best) : Json()},
-          {"fallback", decision && decision->fallback ? route_json(*decision->fallback) : Json()},
+          {"choice", decision ? route_json(decision->best, problem) : Json()},
+          {"fallback",
+           decision && decision->fallback ? route_json(*decision->fallback, problem) : Json()},
           {"workspace_bytes", decision ? decision->workspace_bytes() : 0},
           {"refusal", or_null(explanation.refusal)},
           {"record", explanation.advice ? advice_json(*explanation.advice) : Json()},
@@ -103,6 +119,23 @@ Json explanation_json(const Explanation& explanation) {
 char* new_text(const Json& json) {
   const std::string text = json.dump(-1, ' ', false, Json::error_handler_t::replace);
   return static_cast<char*>(std::memcpy(new char[text.size() + 1], text.c_str(), text.size() + 1));
+}
+
+// A wrong call is told so even where there is no GPU.
+template <class Operation>
+andesite_status explain_call(const auto* given, const andesite_plan_options* options,
+                             const char* target, int compute_units, char** json) {
+  return guarded([&] {
+    *require(json, "json") = nullptr;
+    typename Operation::Problem problem = read_problem(given);
+    const Wishes wishes = read_wishes(options, /*may_split=*/true);
+    problem.split = wishes.split;
+    Explanation<Operation> explanation;
+    explanation.refusal = refusal_of([&] { Operation::validate(problem); });
+    const Setting setting = Setting::of(target, compute_units);
+    if (!explanation.refusal) explanation = explain_choice<Operation>(problem, wishes, setting);
+    *json = new_text(explanation_json(explanation, problem, setting));
+  });
 }
 
 }  // namespace
@@ -123,12 +156,13 @@ andesite_status andesite_registry_json(const char* target, char** json) {
 andesite_status andesite_gemm_explain(const andesite_gemm_problem* problem,
                                       const andesite_plan_options* options, const char* target,
                                       int32_t compute_units, char** json) {
-  return guarded([&] {
-    *require(json, "json") = nullptr;
-    const gemm::Problem given = read_problem(problem);
-    const Wishes wishes = read_wishes(options, /*may_split=*/true);
-    *json = new_text(explanation_json(explain_gemm(given, wishes, target, compute_units)));
-  });
+  return explain_call<gemm::Operation>(problem, options, target, compute_units, json);
+}
+
+andesite_status andesite_conv_explain(const andesite_conv_problem* problem,
+                                      const andesite_plan_options* options, const char* target,
+                                      int32_t compute_units, char** json) {
+  return explain_call<conv::Operation>(problem, options, target, compute_units, json);
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): it gives up the text.

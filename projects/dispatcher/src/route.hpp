@@ -13,7 +13,7 @@ namespace andesite::detail::dispatch {
 template <class Operation>
 struct Route {
   Candidate<Operation> kernel;
-  std::optional<typename Operation::Repacking> repacking;
+  std::optional<RepackingOf<Operation>> repacking;
   typename Operation::Split split{};  // never automatic
   std::size_t slot_bytes = 0;
   double cycles = 0;  // estimated, for all of its launches

@@ -19,7 +19,7 @@ class Router {
  public:
   using Spec = typename Operation::Spec;
   using Problem = typename Operation::Problem;
-  using Repacking = typename Operation::Repacking;
+  using Repacking = RepackingOf<Operation>;
   using Kernel = Candidate<Operation>;
   using Route = dispatch::Route<Operation>;
 
@@ -103,17 +103,30 @@ class Router {
   // The kernel whose order of sums a batch-invariant problem keeps to. Null if any order will do,
   // as where nothing is summed.
   [[nodiscard]] const Kernel* model_for(const Problem& problem) const {
-    if (!problem.flags.batch_invariant || problem.k == 0 || problem.batch == 0) return nullptr;
-    return catalog_.select_shipped(Operation::typical_of(problem), machine_).best;
+    if constexpr (KeepsOrder<Operation>) {
+      if (problem.flags.batch_invariant && problem.k != 0 && problem.batch != 0) {
+        return catalog_.select_shipped(Operation::typical_of(problem), machine_).best;
+      }
+    }
+    return nullptr;
   }
 
   [[nodiscard]] static bool keeps_order(const Spec& spec, const Kernel* model) {
-    return model == nullptr || Operation::sums_alike(spec, model->spec);
+    if constexpr (KeepsOrder<Operation>) {
+      if (model != nullptr) return Operation::sums_alike(spec, model->spec);
+    }
+    return true;
+  }
+
+  [[nodiscard]] std::vector<Repacking> repackings_of(const Problem& /*problem*/) const {
+    return {};
   }
 
   // The 16-bit types ship kernels for every layout, so a problem that one of those takes is left as
   // it is, unless the order of its sums is prescribed.
-  [[nodiscard]] std::vector<Repacking> repackings_of(const Problem& problem) const {
+  [[nodiscard]] std::vector<Repacking> repackings_of(const Problem& problem) const
+    requires Repacks<Operation>
+  {
     const auto is_fast = [&](const Kernel& kernel) {
       return !Operation::accepts_any_operands(kernel.spec) &&
              !Operation::supports(kernel.spec, problem).has_value();
@@ -134,17 +147,20 @@ class Router {
   [[nodiscard]] std::optional<Route> price(const Kernel& kernel, const Problem& given,
                                            const std::optional<Repacking>& repacking,
                                            std::size_t limit) const {
-    if (Operation::supports(kernel.spec, repacking ? repacking->problem() : given)) {
-      return std::nullopt;
-    }
     Route route{kernel, repacking};
-    Problem problem = repacking ? repacking->problem() : given;
+    Problem problem = given;
+    if constexpr (Repacks<Operation>) {
+      if (repacking) {
+        problem = repacking->problem();
+        route.cycles = repacking->estimate(machine_);
+      }
+    }
+    if (Operation::supports(kernel.spec, problem)) return std::nullopt;
     const std::size_t room = limit - std::min(limit, route.slots_offset());
     route.split = problem.split = Operation::split_for(kernel.spec, problem, machine_,
                                                        std::min(room, Operation::max_slot_bytes));
     route.slot_bytes = Operation::workspace_bytes(kernel.spec, problem, machine_);
-    route.cycles = Operation::estimate(kernel.spec, problem, machine_) +
-                   (repacking ? repacking->estimate(machine_) : 0);
+    route.cycles += Operation::estimate(kernel.spec, problem, machine_);
     return route;
   }
 
@@ -171,12 +187,18 @@ class Router {
       }
     }
     if (least != no_limit) refuse_workspace("the thriftiest kernel for the problem", least, limit);
-    if (model == nullptr) catalog_.refuse(problem);
+    if constexpr (KeepsOrder<Operation>) {
+      if (model != nullptr) refuse_order(problem, *model);
+    }
+    catalog_.refuse(problem);
+  }
+
+  [[noreturn]] static void refuse_order(const Problem& problem, const Kernel& model) {
     throw Error(ErrorKind::unsupported,
-                "batch invariance needs a kernel that sums as " + model->name() +
+                "batch invariance needs a kernel that sums as " + model.name() +
                     " does, and none takes the problem, even with copies of up to " +
                     std::to_string(Repacking::max_workspace_bytes) +
-                    " bytes: " + Operation::supports(model->spec, problem).value_or(""));
+                    " bytes: " + Operation::supports(model.spec, problem).value_or(""));
   }
 
   const runtime::Manifest& manifest_;

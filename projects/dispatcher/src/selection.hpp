@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "abilities.hpp"
 #include "andesite/runtime/manifest.hpp"
 #include "andesite/spec/machine.hpp"
 #include "andesite/spec/text.hpp"
@@ -36,10 +37,14 @@ inline bool is_generated(const runtime::KernelRecord& kernel) {
 template <class Operation>
 struct Candidate {
   typename Operation::Spec spec;
-  const runtime::KernelRecord* record = nullptr;  // null if the pack lacks it
+  const runtime::KernelRecord* record = nullptr;  // of its code; null if the pack lacks it
 
   [[nodiscard]] std::string name() const {
-    return record != nullptr ? record->name : name_of(spec);
+    return record != nullptr && !SharesCode<Operation> ? record->name : name_of(spec);
+  }
+  // What is loaded for it, or compiled.
+  [[nodiscard]] std::string code_name() const {
+    return record != nullptr ? record->name : name_of(code_of<Operation>(spec));
   }
 };
 
@@ -95,11 +100,13 @@ class Catalog {
   // Any spelling of any kernel that the target can run, whether or not the pack has it.
   [[nodiscard]] Candidate<Operation> named(std::string_view name) const {
     const Spec spec = parse_name<Spec>(name);
-    const auto found = std::ranges::find(candidates_, spec, &Candidate<Operation>::spec);
-    if (found != candidates_.end()) return *found;
-
     const auto rule = Operation::check(spec, *target_.processor);
-    if (rule == decltype(rule)::none) return {spec};
+    if (rule == decltype(rule)::none) {
+      const auto found = std::ranges::find_if(candidates_, [&](const Candidate<Operation>& other) {
+        return code_of<Operation>(other.spec) == code_of<Operation>(spec);
+      });
+      return {spec, found != candidates_.end() ? found->record : nullptr};
+    }
     throw Error(ErrorKind::unsupported, std::string(name) + " cannot run on " + to_string(target_) +
                                             ": " + std::string(explain(rule)));
   }

@@ -3,6 +3,7 @@
 #include <random>
 #include <string>
 
+#include "andesite/conv/operation.hpp"
 #include "andesite/conv/pass.hpp"
 #include "andesite/targets/error.hpp"
 
@@ -25,10 +26,13 @@ TEST(Divisor, IsExactAtEveryEdge) {
 }
 
 std::string refusal_after(void (*change)(Problem&)) {
-  Problem problem{.in_channels = 6, .out_channels = 4, .axes = {{{}, {8, 3}, {8, 3}}}};
+  Problem problem{.in_channels = 6,
+                  .out_channels = 4,
+                  .axes = {{{}, {8, 3}, {8, 3}}},
+                  .y = {.strides = {144, 1, 0, 24, 4}}};
   change(problem);
   try {
-    validate_shape(problem);
+    Operation::validate(problem);
   } catch (const Error& error) {
     return error.what();
   }
@@ -47,7 +51,7 @@ TEST(ConvolutionShapes, ThatCannotFitAreRefusedByName) {
   EXPECT_EQ(refusal_after([](Problem& p) { p.batch = 1 << 27; }),
             "there are 4831838208 positions, and kernels count to 4294901760");
   EXPECT_EQ(refusal_after([](Problem& p) { p.w.type = DataType::f32; }),
-            "the inputs are f16 and f32, but must both be f32, f16 or bf16, or forward also i8");
+            "x is f16 and w is f32, but they must both be f32, f16 or bf16, or forward also i8");
 }
 
 TEST(BackwardData, MultipliesEachTapInOnePassAlone) {

@@ -115,7 +115,7 @@ typedef struct andesite_plan andesite_plan;
 typedef struct andesite_plan_options {
   size_t size;
   const char* kernel; /* use this kernel, named as by `andesite list`; null selects one */
-  /* How the workgroups of one GEMM share K. If both are 0, the plan chooses. */
+  /* How the workgroups of one GEMM or convolution share K. If both are 0, the plan chooses. */
   int32_t split_k;  /* cut each tile's K into this many parts, or as many as it has steps */
   int32_t stream_k; /* 1: deal the steps of the last round of tiles evenly to the compute units */
   uint64_t flags;   /* ANDESITE_PLAN_..., joined by | */
@@ -352,6 +352,114 @@ ANDESITE_API andesite_status andesite_quantize_launch(const andesite_plan* plan,
                                                       void* workspace, size_t workspace_bytes,
                                                       andesite_stream stream);
 
+/* ---- Convolution ----
+ * docs/convolution.md tables the types, and gives the arithmetic. The shapes are
+ *
+ *     x  [batch, in_channels, input...]
+ *     w  [out_channels, in_channels / groups, filter...]
+ *     y  [batch, out_channels, output...]
+ *
+ * where along each axis
+ *
+ *     output = (padding_before + input + padding_after - dilation * (filter - 1) - 1) / stride + 1
+ */
+
+/* Two of the tensors are inputs, and the third is the result. Backward, y and the result are
+ * gradients. */
+typedef enum andesite_conv_direction {
+  ANDESITE_CONV_FORWARD = 0,         /* y, from x and w */
+  ANDESITE_CONV_BACKWARD_DATA = 1,   /* x, from y and w */
+  ANDESITE_CONV_BACKWARD_WEIGHT = 2, /* w, from x and y */
+  ANDESITE_CONV_DIRECTION_FORCE_32_BITS = 0x7fffffff
+} andesite_conv_direction;
+
+#define ANDESITE_CONV_AXES 3
+
+/* It never grows. */
+typedef struct andesite_conv_axis {
+  int64_t input;
+  int64_t filter;
+  int64_t stride;
+  int64_t dilation;
+  int64_t padding_before;
+  int64_t padding_after;
+} andesite_conv_axis;
+
+#define ANDESITE_CONV_AXIS_INIT {0, 0, 1, 1, 0, 0}
+
+/* A stride in elements for each index of the shape, in its order, and then zeros. Strides may be
+ * zero or negative. It never grows. */
+typedef struct andesite_conv_tensor {
+  andesite_data_type type;
+  uint32_t reserved; /* must be 0 */
+  int64_t strides[2 + ANDESITE_CONV_AXES];
+} andesite_conv_tensor;
+
+#define ANDESITE_CONV_TENSOR_INIT {ANDESITE_TYPE_NONE, 0, {0}}
+
+/* An andesite_epilogue_op whose tensor has the shape of the result. It never grows. */
+typedef struct andesite_conv_epilogue_op {
+  andesite_epilogue_kind kind;
+  uint32_t reserved; /* must be 0 */
+  double factor;
+  double low;
+  double high;
+  andesite_conv_tensor tensor;
+} andesite_conv_epilogue_op;
+
+#define ANDESITE_CONV_EPILOGUE_OP_INIT \
+  {ANDESITE_EPILOGUE_NONE, 0, 0, 0, 0, ANDESITE_CONV_TENSOR_INIT}
+
+/* result = epilogue(sums), rounded once. An element to which nothing adds has a sum of zero. */
+typedef struct andesite_conv_problem {
+  size_t size;
+  andesite_conv_direction direction;
+  int32_t dimensions; /* 1 to 3: how many of `axes` count. The others have no input and no filter */
+  int64_t batch;
+  int64_t in_channels;
+  int64_t out_channels;
+  int64_t groups;
+  andesite_conv_axis axes[ANDESITE_CONV_AXES];
+  andesite_conv_tensor x;
+  andesite_conv_tensor w;
+  andesite_conv_tensor y;
+  andesite_conv_epilogue_op epilogue[ANDESITE_EPILOGUE_OPS];
+} andesite_conv_problem;
+
+#define ANDESITE_CONV_PROBLEM_INIT                                                         \
+  {                                                                                        \
+    sizeof(andesite_conv_problem), ANDESITE_CONV_FORWARD, 0, 1, 0, 0, 1,                   \
+        {ANDESITE_CONV_AXIS_INIT, ANDESITE_CONV_AXIS_INIT, ANDESITE_CONV_AXIS_INIT},       \
+        ANDESITE_CONV_TENSOR_INIT, ANDESITE_CONV_TENSOR_INIT, ANDESITE_CONV_TENSOR_INIT, { \
+      ANDESITE_CONV_EPILOGUE_OP_INIT                                                       \
+    }                                                                                      \
+  }
+
+/* Device pointers, as for GEMM. The one of x, w and y that the direction computes must be null: it
+ * is `result`. */
+typedef struct andesite_conv_operands {
+  size_t size;
+  const void* x;
+  const void* w;
+  const void* y;
+  void* result;
+  const void* tensors[ANDESITE_EPILOGUE_OPS]; /* each that of the operation of the same number */
+} andesite_conv_operands;
+
+#define ANDESITE_CONV_OPERANDS_INIT                                  \
+  {                                                                  \
+    sizeof(andesite_conv_operands), NULL, NULL, NULL, NULL, { NULL } \
+  }
+
+/* These two keep the contracts of GEMM's. A launch may enqueue several kernels. */
+ANDESITE_API andesite_status andesite_conv_plan_create(const andesite_conv_problem* problem,
+                                                       const andesite_plan_options* options,
+                                                       andesite_plan** plan);
+ANDESITE_API andesite_status andesite_conv_launch(const andesite_plan* plan,
+                                                  const andesite_conv_operands* operands,
+                                                  void* workspace, size_t workspace_bytes,
+                                                  andesite_stream stream);
+
 /* ---- Primitives ----
  * docs/api.md tables the members that each algorithm takes. Its other members must be zero. */
 
@@ -482,6 +590,11 @@ ANDESITE_API andesite_status andesite_registry_json(const char* target, char** j
  * explained too. `options` may be null. With 0 `compute_units`, they are those of the device, or of
  * a well-known GPU of the target. It compiles nothing. */
 ANDESITE_API andesite_status andesite_gemm_explain(const andesite_gemm_problem* problem,
+                                                   const andesite_plan_options* options,
+                                                   const char* target, int32_t compute_units,
+                                                   char** json);
+/* The same, for andesite_conv_plan_create(). */
+ANDESITE_API andesite_status andesite_conv_explain(const andesite_conv_problem* problem,
                                                    const andesite_plan_options* options,
                                                    const char* target, int32_t compute_units,
                                                    char** json);

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "andesite/conv/finish/operation.hpp"
+#include "andesite/conv/operation.hpp"
 #include "andesite/gemm/finish/operation.hpp"
 #include "andesite/gemm/operation.hpp"
 #include "andesite/gemm/repack/operation.hpp"
@@ -57,6 +59,7 @@ constexpr std::array every_operation{
     any_operation<gemm::Operation>(),        any_operation<gemm::finish::Operation>(),
     any_operation<gemm::table::Operation>(), any_operation<gemm::repack::Operation>(),
     any_operation<precompiled::Operation>(), any_operation<quantize::Operation>(),
+    any_operation<conv::Operation>(),        any_operation<conv::finish::Operation>(),
 };
 
 }  // namespace

@@ -102,6 +102,13 @@ void log_call(const gemm::Problem& problem) {
   if (problem.m != 0 && problem.n != 0 && problem.k != 0 && problem.batch != 0) log.add(problem);
 }
 
+// Records and the log hold no convolutions.
+std::optional<Tuned> find_tuned(const conv::Problem& /*problem*/, const Machine& /*machine*/) {
+  return std::nullopt;
+}
+
+void log_call(const conv::Problem& /*problem*/) {}
+
 std::optional<std::string> record_complaint() { return loaded().complaint; }
 
 }  // namespace andesite::detail::tuning

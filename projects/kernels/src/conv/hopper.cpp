@@ -183,7 +183,6 @@ Refusal supports(const gemm::Spec& spec, const Pass& pass) {
   if ((spec.signature.a_layout == gemm::Layout::k_major) != sums_taps) {
     return "TMA reads A along the channels";
   }
-  if (count_of(pass.terms()) == 0) return "nothing is summed, which TMA cannot describe";
   if (std::max(count_of(pass.rows()), padded_terms(pass)) > gemm::hopper::max_extent) {
     return "there are too many positions or taps for TMA's coordinates";
   }

@@ -6,8 +6,6 @@
 namespace andesite::detail::conv {
 namespace {
 
-using Strides = std::array<std::int64_t, tensor_rank>;
-
 // The indices `first`, `first` + `step`... of an axis.
 struct Slice {
   std::int64_t count = 1;
@@ -22,7 +20,7 @@ std::int64_t stride_of(std::int64_t count, std::int64_t step, std::int64_t strid
 }
 
 // For x or y, whose digits are positions and whose columns are a group's channels.
-View by_positions(DataType type, const Strides& strides, const Pass& pass, const Slices& slices) {
+View by_positions(DataType type, const PerIndex& strides, const Pass& pass, const Slices& slices) {
   View view{.type = type,
             .strides = {stride_of(pass.positions[0], 1, strides[0])},
             .column_stride = stride_of(pass.columns, 1, strides[1]),
@@ -37,7 +35,7 @@ View by_positions(DataType type, const Strides& strides, const Pass& pass, const
 
 // For w, whose digits are taps. Its first axis has the groups, and the columns unless those are x's
 // channels.
-View by_taps(DataType type, const Strides& strides, const Pass& pass, const Slices& slices,
+View by_taps(DataType type, const PerIndex& strides, const Pass& pass, const Slices& slices,
              bool columns_are_of_x = false) {
   const std::int64_t channels = pass.taps[3];
   View view{.type = type,
@@ -60,8 +58,6 @@ struct Phase {
   WindowAxis window;
 };
 
-std::int64_t count_phases(const Axis& axis) { return std::min(axis.stride, axis.input); }
-
 Phase forward_phase(const Axis& axis) {
   return {.positions = {axis.output()},
           .taps = {axis.filter},
@@ -72,46 +68,90 @@ Phase forward_phase(const Axis& axis) {
 }
 
 // Tap t takes dy[o] to dx[i] where i + padding = o * stride + t * dilation.
-Phase backward_phase(const Axis& axis, std::int64_t remainder) {
+Phase backward_phase(const Axis& axis, std::int64_t first_tap) {
   const std::int64_t divisor = std::gcd(axis.stride, axis.dilation);
   const std::int64_t period = axis.stride / divisor;
-  const auto distance = [&](std::int64_t tap) {
-    return remainder + axis.padding_before - tap * axis.dilation;
-  };
-  Phase phase{
-      .positions = {gemm::ceil_div(axis.input - remainder, axis.stride), remainder, axis.stride},
-      .taps = {0},
-      .window = {.extent = axis.output(), .tap_step = -axis.dilation / divisor}};
-  for (std::int64_t tap = 0; tap < std::min(period, axis.filter); ++tap) {
-    if (distance(tap) % axis.stride != 0) continue;
-    phase.taps = {gemm::ceil_div(axis.filter - tap, period), tap, period};
-    phase.window.start = distance(tap) / axis.stride;
-    break;
+  const std::int64_t offset = first_tap * axis.dilation - axis.padding_before;
+  const std::int64_t remainder = (offset % axis.stride + axis.stride) % axis.stride;
+  const std::int64_t reached = std::max<std::int64_t>(axis.input - remainder, 0);
+  return {
+      .positions = {gemm::ceil_div(reached, axis.stride), reached > 0 ? remainder : 0, axis.stride},
+      .taps = {gemm::ceil_div(axis.filter - first_tap, period), first_tap, period},
+      .window = {.extent = axis.output(),
+                 .start = (remainder - offset) / axis.stride,
+                 .tap_step = -axis.dilation / divisor}};
+}
+
+bool reaches_every_input(const Axis& axis) {
+  std::int64_t reached = 0;
+  for (std::int64_t tap = 0; tap < count_phases(axis); ++tap) {
+    reached += backward_phase(axis, tap).positions.count;
   }
-  return phase;
+  return reached == axis.input;
+}
+
+// The views of C, and of the epilogue's tensors.
+void view_result(Pass& pass, const Problem& problem, const Slices& rows) {
+  const auto view = [&](DataType type, const PerIndex& strides) {
+    return pass.summed == Summed::positions ? by_taps(type, strides, pass, rows)
+                                            : by_positions(type, strides, pass, rows);
+  };
+  const Tensor& result = problem.tensor(problem.roles().result);
+  pass.c = view(result.type, result.strides);
+  pass.epilogue = problem.epilogue;
+  for (std::size_t index = 0; index < pass.tensors.size(); ++index) {
+    const gemm::EpilogueOp& op = problem.epilogue[index];
+    if (!op.has_tensor() || op.does_nothing()) continue;
+    pass.tensors[index] = view(op.tensor.type, problem.epilogue_strides[index]);
+  }
 }
 
 }  // namespace
 
-std::int64_t count_passes(const Problem& problem) {
-  switch (problem.direction) {
-    case Direction::forward: return problem.batch > 0 && problem.out_channels > 0 ? 1 : 0;
-    case Direction::backward_weight:
-      return problem.in_channels > 0 && problem.out_channels > 0 ? 1 : 0;
-    case Direction::backward_data: break;
+bool has_terms(const Problem& problem) {
+  return problem.batch > 0 && problem.in_channels > 0 && problem.out_channels > 0;
+}
+
+bool has_empty_sums(const Problem& problem) {
+  return !has_terms(problem) || (problem.direction == Direction::backward_data &&
+                                 !std::ranges::all_of(problem.axes, reaches_every_input));
+}
+
+Pass whole_result(const Problem& problem) {
+  const auto [first, second, depth, height, width] = problem.shape(problem.roles().result);
+  const Summed summed = summed_in(problem.direction);
+  Pass pass{.summed = summed, .positions = {1, 1, 1, 1}, .taps = {1, 1, 1, 1}, .groups = 1};
+  if (summed == Summed::taps) {
+    pass.positions = {first, depth, height, width};
+    pass.columns = second;
+  } else {
+    pass.taps = {depth, height, width, second};
+    pass.columns = first;
   }
-  std::int64_t count = problem.batch > 0 && problem.in_channels > 0 ? 1 : 0;
-  for (const Axis& axis : problem.axes) count *= count_phases(axis);
+  view_result(pass, problem, {{{depth}, {height}, {width}}});
+  return pass;
+}
+
+std::int64_t count_phases(const Axis& axis) {
+  return std::min(axis.filter, axis.stride / std::gcd(axis.stride, axis.dilation));
+}
+
+std::int64_t count_passes(const Problem& problem) {
+  if (!has_terms(problem)) return 0;
+  std::int64_t count = 1;
+  if (problem.direction == Direction::backward_data) {
+    for (const Axis& axis : problem.axes) count *= count_phases(axis);
+  }
   return count;
 }
 
 Pass pass_of(const Problem& problem, std::int64_t number) {
   const bool is_of_data = problem.direction == Direction::backward_data;
   const bool is_of_weight = problem.direction == Direction::backward_weight;
-  const Tensor& a = is_of_data ? problem.y : problem.x;
+  const Tensor& a = problem.tensor(problem.roles().a);
   const std::int64_t channels =
       (is_of_data ? problem.out_channels : problem.in_channels) / problem.groups;
-  Pass pass{.summed = is_of_weight ? Summed::positions : Summed::taps,
+  Pass pass{.summed = summed_in(problem.direction),
             .positions = {problem.batch},
             .taps = {0, 0, 0, channels},
             .columns = (is_of_data ? problem.in_channels : problem.out_channels) / problem.groups,
@@ -119,8 +159,7 @@ Pass pass_of(const Problem& problem, std::int64_t number) {
             .a = {.type = a.type,
                   .image_stride = stride_of(problem.batch, 1, a.strides[0]),
                   .channel_stride = stride_of(channels, 1, a.strides[1]),
-                  .group_stride = stride_of(problem.groups, channels, a.strides[1])},
-            .epilogue = problem.epilogue};
+                  .group_stride = stride_of(problem.groups, channels, a.strides[1])}};
 
   Slices positions;
   Slices taps;
@@ -137,36 +176,22 @@ Pass pass_of(const Problem& problem, std::int64_t number) {
     taps[index] = phase.taps;
   }
 
-  const auto like_result = [&](DataType type, const Strides& strides) {
-    return is_of_weight ? by_taps(type, strides, pass, taps)
-                        : by_positions(type, strides, pass, positions);
-  };
-  const Tensor& result = is_of_weight ? problem.w : is_of_data ? problem.x : problem.y;
   pass.b = is_of_weight ? by_positions(problem.y.type, problem.y.strides, pass, positions)
                         : by_taps(problem.w.type, problem.w.strides, pass, taps, is_of_data);
-  pass.c = like_result(result.type, result.strides);
-  for (std::size_t index = 0; index < pass.tensors.size(); ++index) {
-    const gemm::EpilogueOp& op = problem.epilogue[index];
-    if (!op.has_tensor() || op.does_nothing()) continue;
-    pass.tensors[index] = like_result(op.tensor.type, problem.epilogue_strides[index]);
-  }
+  view_result(pass, problem, is_of_weight ? taps : positions);
   return pass;
 }
 
-std::optional<Pass> merge_groups(Pass pass, std::int64_t channels) {
+Pass merge_groups(Pass pass, std::int64_t members) {
+  if (members == 1) return pass;
   const std::int64_t own = pass.taps[3];
-  const std::int64_t members = channels / own;
-  if (pass.summed != Summed::positions || members < 2 || channels % own != 0 ||
-      pass.groups % members != 0) {
-    return std::nullopt;
-  }
   pass.merged_groups = members;
   pass.groups /= members;
   pass.a.channel_stride = pass.a.group_stride / own;
   pass.a.group_stride = stride_of(pass.groups, members, pass.a.group_stride);
   pass.b.column_stride = pass.b.group_stride / pass.columns;
   pass.b.group_stride = stride_of(pass.groups, members, pass.b.group_stride);
-  pass.taps[3] = channels;
+  pass.taps[3] *= members;
   pass.columns *= members;
   return pass;
 }

@@ -78,7 +78,6 @@ WindowArguments window_arguments(const Pass& pass) {
 }  // namespace
 
 Refusal supports(const gemm::Spec& spec, const Pass& pass) {
-  if (count_of(pass.terms()) == 0) return std::nullopt;
   if (Refusal refusal = refuse_windows(spec.signature.a_layout, pass)) return refusal;
   return refuse_b(spec.signature.b_layout, pass);
 }

@@ -1,9 +1,11 @@
+// What makes a problem valid. This runs for every plan, so it allocates only to refuse.
 #include "andesite/conv/problem.hpp"
 
 #include <string_view>
 
 #include "../gemm/fail.hpp"
-#include "andesite/gemm/operation.hpp"
+#include "andesite/conv/operation.hpp"
+#include "tensors.hpp"
 
 namespace andesite::detail::conv {
 namespace {
@@ -54,26 +56,20 @@ void validate_count(std::string_view name, std::int64_t first, const Problem& pr
   fail(unsupported, "there are {:.0f} {}, and kernels count to {}", count, name, max_count);
 }
 
-// The types and the epilogue follow GEMM's rules.
+// The result's type and the epilogue follow GEMM's rules.
 void validate_arithmetic(const Problem& problem) {
-  const bool is_forward = problem.direction == Direction::forward;
-  const bool is_of_data = problem.direction == Direction::backward_data;
-  const DataType a = (is_of_data ? problem.y : problem.x).type;
-  const DataType b = (is_forward || is_of_data ? problem.w : problem.y).type;
-  const DataType c = (is_forward ? problem.y : is_of_data ? problem.x : problem.w).type;
-  using enum DataType;
-  const bool is_input = a == f32 || a == f16 || a == bf16 || (a == i8 && is_forward);
-  if (a != b || !is_input) {
+  const auto [a, b, result] = problem.roles();
+  const DataType type = problem.tensor(a).type;
+  if (type != problem.tensor(b).type || !is_input_of(problem.direction, type)) {
     fail(unsupported,
-         "the inputs are {} and {}, but must both be f32, f16 or bf16, or forward also i8",
-         name_of(a), name_of(b));
+         "{} is {} and {} is {}, but they must both be f32, f16 or bf16, or forward also i8",
+         name_of(a), name_of(type), name_of(b), name_of(problem.tensor(b).type));
   }
-  gemm::Operation::validate({.a = {a}, .b = {b}, .c = {c}, .epilogue = problem.epilogue});
+  gemm::validate_result(name_of(result), problem.tensor(result).type, type);
+  gemm::validate_epilogue(problem.epilogue, "result", problem.tensor(result).type);
 }
 
-}  // namespace
-
-void validate_shape(const Problem& problem) {
+void validate_sizes(const Problem& problem) {
   validate_size("batch", "", problem.batch, 0);
   validate_size("groups", "", problem.groups, 1);
   validate_channels("in_channels", problem.in_channels, problem.groups);
@@ -89,7 +85,24 @@ void validate_shape(const Problem& problem) {
                  : +[](const Axis& axis) { return axis.output(); });
   validate_count("taps", (is_of_data ? problem.out_channels : problem.in_channels) / problem.groups,
                  problem, [](const Axis& axis) { return axis.filter; });
+}
+
+}  // namespace
+
+void Operation::validate(const Problem& problem) {
+  validate_sizes(problem);
   validate_arithmetic(problem);
+  const Operands unknown;
+  for_each_input(problem, unknown,
+                 [](const StridedTensor& input, bool /*may_be_result*/) { validate_span(input); });
+  const StridedTensor result = result_of(problem, unknown);
+  validate_span(result);
+  validate_as_output(result);
+}
+
+bool Operation::is_empty(const Problem& problem) {
+  const PerIndex shape = problem.shape(problem.roles().result);
+  return shape[0] == 0 || shape[1] == 0;
 }
 
 }  // namespace andesite::detail::conv

@@ -15,6 +15,17 @@ gemm::Matrix matrix_of(const View& view, const PerDigit& rows) {
           view.group_stride};
 }
 
+// Windows that overlap show an element many times.
+double distinct_share(const Pass& pass) {
+  double share = 1;
+  for (int index = 0; index < spatial_rank; ++index) {
+    const double shown =
+        static_cast<double>(pass.positions[1 + index]) * static_cast<double>(pass.taps[index]);
+    share *= std::min(1.0, static_cast<double>(pass.a.axes[index].extent) / shown);
+  }
+  return share;
+}
+
 const std::byte* at_origin(const void* data, const View& view) {
   return static_cast<const std::byte*>(data) + view.origin * size_of(view.type);
 }
@@ -39,7 +50,8 @@ gemm::Oriented product_of(const Pass& pass) {
                          .a = {.name = "A",
                                .mn = count_of(pass.rows()),
                                .batch_stride = pass.a.group_stride,
-                               .type = pass.a.type},
+                               .type = pass.a.type,
+                               .distinct_share = distinct_share(pass)},
                          .b = {.name = "B",
                                .mn = pass.columns,
                                .mn_stride = pass.b.column_stride,
@@ -54,7 +66,7 @@ gemm::Oriented product_of(const Pass& pass) {
 }
 
 gemm::Operands at_origins(const Pass& pass, gemm::Operands operands) {
-  if (count_of(pass.terms()) > 0) operands.b = at_origin(operands.b, pass.b);
+  operands.b = at_origin(operands.b, pass.b);
   operands.c = const_cast<std::byte*>(at_origin(operands.c, pass.c));
   for (std::size_t index = 0; index < pass.tensors.size(); ++index) {
     operands.tensors[index] = at_origin(operands.tensors[index], pass.tensors[index]);

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "../gemm/splitting.hpp"
-#include "andesite/conv/launch.hpp"
+#include "andesite/conv/pass.hpp"
 #include "andesite/conv/portable/arguments.hpp"
 #include "andesite/conv/rows.hpp"
 
@@ -36,13 +36,14 @@ namespace portable {
 }  // namespace portable
 
 namespace direct {
+// See Arguments::width.
+[[nodiscard]] std::int64_t width_of(const Pass& pass);
 // With its groups for columns, as the functions below take it.
 [[nodiscard]] Pass exchanged(Pass pass);
-// A spec of the portable loop that cuts a pass up as the kernel does.
-[[nodiscard]] gemm::Spec tiled_like(DataType type, Summed summed);
-[[nodiscard]] gemm::CostedSplit resolve(const Pass& pass, const gemm::Oriented& product,
-                                        const Machine& machine);
-[[nodiscard]] runtime::Launch launch(const gemm::Spec& spec, const Pass& pass,
+[[nodiscard]] gemm::CostedSplit resolve(const gemm::Spec& spec, const Pass& pass,
+                                        std::int64_t width, gemm::Oriented product,
+                                        const Machine& machine, std::size_t room);
+[[nodiscard]] runtime::Launch launch(const gemm::Spec& spec, const Pass& pass, std::int64_t width,
                                      const gemm::Oriented& product, const gemm::Operands& operands,
                                      const Machine& machine);
 }  // namespace direct

@@ -79,7 +79,7 @@ double memory_bytes(const Oriented& problem, const Schedule& tiles, double in_fl
   const double band = std::min(tiles.rows, Schedule::band_rows);
   const auto bytes = [&](const Input& input, double matrices, double reads) {
     return static_cast<double>(input.mn) * static_cast<double>(problem.k) * size_of(input.type) *
-           (input.batch_stride == 0 ? 1 : matrices) * std::max(reads, 1.0);
+           input.distinct_share * (input.batch_stride == 0 ? 1 : matrices) * std::max(reads, 1.0);
   };
   const double results = static_cast<double>(problem.a.mn) * static_cast<double>(problem.b.mn) *
                          (problem.flags.grouped_rows ? 1 : tiles.batches);

@@ -22,7 +22,6 @@ bool is_16_or_32_bit_float(DataType type) { return type == f16 || type == bf16 |
 void validate_types(const Problem& problem) {
   const DataType a = problem.a.type;
   const DataType b = problem.b.type;
-  const DataType c = problem.c.type;
   const bool is_input = is_16_or_32_bit_float(a) || a == f64 || a == i8 || a == i32;
   const bool is_pair = is_fp8(a) ? is_fp8(b) : is_input && a == b;
   if (!is_pair) {
@@ -31,13 +30,7 @@ void validate_types(const Problem& problem) {
          "an fp8 type",
          name_of(a), name_of(b));
   }
-
-  const DataType sum = sum_type_of(a);
-  if (c == sum || (sum != f64 && (is_16_or_32_bit_float(c) || is_fp8(c)))) return;
-  fail(unsupported, "C is {}, but the product of {} must be stored as {}", name_of(c), name_of(a),
-       sum == f64   ? "f64"
-       : sum == i32 ? "i32, f32, f16, bf16 or an fp8 type"
-                    : "f32, f16, bf16 or an fp8 type");
+  validate_result("C", problem.c.type, a);
 }
 
 struct Shape {
@@ -84,16 +77,17 @@ void validate_scales(const Problem& problem) {
 }
 
 // An infinite bound is how a clamp leaves one side open, so it counts as whole.
-void validate_number(std::size_t index, std::string_view member, double value, DataType type) {
+void validate_number(std::size_t index, std::string_view member, double value, DataType type,
+                     std::string_view result) {
   if (std::isnan(value)) fail(invalid_argument, "`{}` of epilogue[{}] is NaN", member, index);
   if (type == i32 && value != std::trunc(value)) {
-    fail(invalid_argument, "`{}` of epilogue[{}] is {}, but a C of i32 needs a whole number",
-         member, index, value);
+    fail(invalid_argument, "`{}` of epilogue[{}] is {}, but a {} of i32 needs a whole number",
+         member, index, value, result);
   }
 }
 
-void validate_factor(std::size_t index, double factor, DataType type) {
-  validate_number(index, "factor", factor, type);
+void validate_factor(std::size_t index, double factor, DataType type, std::string_view result) {
+  validate_number(index, "factor", factor, type, result);
   const bool overflows_f32 =
       std::isfinite(factor) && std::abs(factor) > std::numeric_limits<float>::max();
   const bool overflows_i32 = factor < -max_i32 - 1 || factor > max_i32;
@@ -110,36 +104,38 @@ void validate_factor(std::size_t index, double factor, DataType type) {
   }
 }
 
-void validate_bounds(std::size_t index, const EpilogueOp& op, DataType type) {
-  validate_number(index, "low", op.low, type);
-  validate_number(index, "high", op.high, type);
+void validate_bounds(std::size_t index, const EpilogueOp& op, DataType type,
+                     std::string_view result) {
+  validate_number(index, "low", op.low, type, result);
+  validate_number(index, "high", op.high, type, result);
   if (op.low > op.high) {
     fail(invalid_argument, "epilogue[{}] clamps between low = {} and high = {}, which is less",
          index, op.low, op.high);
   }
 }
 
-void validate_op(std::size_t index, const EpilogueOp& op, DataType c) {
+void validate_op(std::size_t index, const EpilogueOp& op, DataType c, std::string_view result) {
   const DataType type = epilogue_type(c);
   switch (op.kind) {
     case EpilogueKind::none:
     case EpilogueKind::multiply:
     case EpilogueKind::relu: break;
     case EpilogueKind::scale:
-    case EpilogueKind::add: validate_factor(index, op.factor, type); break;
-    case EpilogueKind::clamp: validate_bounds(index, op, type); break;
+    case EpilogueKind::add: validate_factor(index, op.factor, type, result); break;
+    case EpilogueKind::clamp: validate_bounds(index, op, type, result); break;
     case EpilogueKind::gelu:
     case EpilogueKind::gelu_tanh:
     case EpilogueKind::silu:
       if (type != i32) break;
-      fail(unsupported, "epilogue[{}] is {}, which a C of i32 does not take", index,
-           name_of(op.kind));
+      fail(unsupported, "epilogue[{}] is {}, which a {} of i32 does not take", index,
+           name_of(op.kind), result);
   }
 
   if (!op.has_tensor() || op.tensor.type == type) return;
   if (type == f32 && is_16_or_32_bit_float(op.tensor.type)) return;
-  fail(unsupported, "{} is {}, but with a C of {} it must be {}", epilogue_tensor_names[index],
-       name_of(op.tensor.type), name_of(c), type == f32 ? "f32, f16 or bf16" : name_of(type));
+  fail(unsupported, "{} is {}, but with a {} of {} it must be {}", epilogue_tensor_names[index],
+       name_of(op.tensor.type), result, name_of(c),
+       type == f32 ? "f32, f16 or bf16" : name_of(type));
 }
 
 void validate_groups(const Problem& problem) {
@@ -170,7 +166,7 @@ void validate_split(const Problem& problem) {
 
 void validate_spans(const Problem& problem) {
   const Operands unknown;
-  for_each_input(problem, unknown, validate_span);
+  for_each_input(problem, unknown, [](const Tensor& input) { validate_span(input); });
   const Tensor c = output_of(problem, unknown);
   validate_span(c);
   validate_as_output(c);
@@ -178,15 +174,20 @@ void validate_spans(const Problem& problem) {
 
 }  // namespace
 
-void validate_span(const Tensor& tensor) {
-  if (tensor.footprint().is_addressable()) return;
-  fail(invalid_argument, "{} spans more than any address space", tensor.describe());
+void validate_result(std::string_view name, DataType result, DataType input) {
+  if (can_store(input, result)) return;
+  const DataType sum = sum_type_of(input);
+  fail(unsupported, "{} is {}, but the product of {} must be stored as {}", name, name_of(result),
+       name_of(input),
+       sum == f64   ? "f64"
+       : sum == i32 ? "i32, f32, f16, bf16 or an fp8 type"
+                    : "f32, f16, bf16 or an fp8 type");
 }
 
-void validate_as_output(const Tensor& tensor) {
-  if (!overlaps_itself(tensor.footprint())) return;
-  fail(invalid_argument, "{} overlaps itself: two of its elements have one address",
-       tensor.describe());
+void validate_epilogue(const Epilogue& epilogue, std::string_view name, DataType result) {
+  for (std::size_t index = 0; index < epilogue.size(); ++index) {
+    validate_op(index, epilogue[index], result, name);
+  }
 }
 
 std::string Tensor::describe() const {
@@ -206,9 +207,7 @@ void Operation::validate(const Problem& problem) {
   }
   validate_types(problem);
   validate_scales(problem);
-  for (std::size_t index = 0; index < problem.epilogue.size(); ++index) {
-    validate_op(index, problem.epilogue[index], problem.c.type);
-  }
+  validate_epilogue(problem.epilogue, "C", problem.c.type);
   if (problem.flags.grouped_rows) validate_groups(problem);
   validate_split(problem);
   validate_spans(problem);

@@ -104,8 +104,17 @@ std::size_t Operation::workspace_bytes(const Spec& spec, const Problem& problem,
   return slot_bytes(tiling_of(spec, oriented, machine), oriented);
 }
 
-std::string Operation::finishing_kernel(const Problem& problem) {
-  return name_of(finish::Spec{sum_type_of(problem.a.type)});
+HelperNames Operation::helpers(const Spec& spec, const Problem& problem, const Machine& machine) {
+  if (workspace_bytes(spec, problem, machine) == 0) return {};
+  return {name_of(finish::Spec{sum_type_of(problem.a.type)})};
+}
+
+void Operation::enqueue(const Spec& spec, const Problem& problem, const Operands& operands,
+                        const Machine& machine, const Queue& queue) {
+  queue.launch(launch(spec, problem, operands, machine, queue.driver));
+  if (operands.partials != nullptr) {
+    queue.launch_helper(0, finishing_launch(spec, problem, operands, machine));
+  }
 }
 
 runtime::Launch Operation::finishing_launch(const Spec& spec, const Problem& problem,

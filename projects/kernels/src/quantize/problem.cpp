@@ -63,8 +63,8 @@ void Operation::validate(const Problem& problem) {
   validate_scale_shape(problem);
   validate_types(problem);
   const auto [input, output, scale] = tensors_of(problem, {});
-  for (const Tensor& tensor : {input, output, scale}) gemm::validate_span(tensor);
-  for (const Tensor& tensor : {output, scale}) gemm::validate_as_output(tensor);
+  for (const Tensor& tensor : {input, output, scale}) validate_span(tensor);
+  for (const Tensor& tensor : {output, scale}) validate_as_output(tensor);
   if (!is_empty(problem) && scale.rows > max_factors / scale.columns / scale.batch) {
     fail(unsupported, "{} has more than {} factors", scale.describe(), max_factors);
   }
@@ -73,7 +73,7 @@ void Operation::validate(const Problem& problem) {
 void Operation::validate(const Problem& problem, const Operands& operands) {
   const auto tensors = tensors_of(problem, operands);
   for (const Tensor* tensor = tensors.begin(); tensor != tensors.end(); ++tensor) {
-    gemm::validate_pointer(*tensor);
+    validate_pointer(*tensor);
     for (const Tensor* other = tensors.begin(); other != tensor; ++other) {
       if (!overlap(tensor->footprint(), tensor->data, other->footprint(), other->data)) continue;
       fail(invalid_argument, "{} at {} overlaps {} at {}", tensor->describe(), tensor->data,

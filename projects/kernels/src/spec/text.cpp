@@ -129,7 +129,7 @@ std::string join_name(std::string_view operation, const std::vector<FieldText>& 
 
 std::string symbol_for(std::string_view name) {
   std::string symbol = fmt::format("andesite_{}", name);
-  std::ranges::replace_if(symbol, [](char c) { return c == '.' || c == '-'; }, '_');
+  std::ranges::replace_if(symbol, [](char c) { return c == '.' || c == '-' || c == '+'; }, '_');
   return symbol;
 }
 

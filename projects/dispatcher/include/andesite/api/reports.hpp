@@ -2,6 +2,7 @@
 #pragma once
 
 #include <andesite/andesite.h>
+#include <andesite/api/conv.hpp>
 #include <andesite/api/gemm.hpp>
 
 #include <optional>
@@ -21,6 +22,18 @@ Result<std::string> text_from(Write write) {
   return {std::move(status), text != nullptr ? text : ""};
 }
 
+// `explain` is the C function for problems of this type.
+template <typename Explain, typename Problem>
+Result<std::string> explanation_from(Explain explain, const Problem& problem,
+                                     const PlanOptions& options,
+                                     const std::optional<std::string>& target, int compute_units) {
+  const auto c_problem = to_c(problem);
+  const andesite_plan_options c_options = to_c(options);
+  return text_from([&](char** json) {
+    return explain(&c_problem, &c_options, target ? target->c_str() : nullptr, compute_units, json);
+  });
+}
+
 }  // namespace detail
 
 /// The kernels of the installed pack for `target`, or else for the current device.
@@ -34,12 +47,14 @@ inline Result<std::string> registry_json(const std::optional<std::string>& targe
 inline Result<std::string> explain_gemm(const GemmProblem& problem, const PlanOptions& options = {},
                                         const std::optional<std::string>& target = {},
                                         int compute_units = 0) {
-  const andesite_gemm_problem c_problem = detail::to_c(problem);
-  const andesite_plan_options c_options = detail::to_c(options);
-  return detail::text_from([&](char** json) {
-    return andesite_gemm_explain(&c_problem, &c_options, target ? target->c_str() : nullptr,
-                                 compute_units, json);
-  });
+  return detail::explanation_from(andesite_gemm_explain, problem, options, target, compute_units);
+}
+
+/// The same, for ConvPlan::create.
+inline Result<std::string> explain_conv(const ConvProblem& problem, const PlanOptions& options = {},
+                                        const std::optional<std::string>& target = {},
+                                        int compute_units = 0) {
+  return detail::explanation_from(andesite_conv_explain, problem, options, target, compute_units);
 }
 
 }  // namespace andesite

@@ -11,12 +11,12 @@
 //   backward weight   x    dy   dw   positions
 //
 // With a stride, backward data takes a pass for each remainder of dx's coordinates, over only the
-// taps that reach it. So no product is of zeros, and every element is written once.
+// taps that reach it. So no product is of zeros, and every element is written once. Elements that
+// nothing reaches are in no pass.
 #pragma once
 
 #include <array>
 #include <cstdint>
-#include <optional>
 
 #include "andesite/conv/digits.hpp"
 #include "andesite/conv/problem.hpp"
@@ -24,6 +24,10 @@
 namespace andesite::detail::conv {
 
 enum class Summed : std::uint8_t { taps, positions };
+
+constexpr Summed summed_in(Direction direction) {
+  return direction == Direction::backward_weight ? Summed::positions : Summed::taps;
+}
 
 // The slowest digit first: image, depth, height, width; or depth, height, width, channel.
 using PerDigit = std::array<std::int64_t, digit_count>;
@@ -76,14 +80,34 @@ struct Pass {
   [[nodiscard]] const PerDigit& terms() const { return summed == Summed::taps ? taps : positions; }
 };
 
-// For a valid problem. One whose result has no elements has no passes.
+// These take a valid problem whose result has elements.
+
+// Has any element of the result something to sum?
+[[nodiscard]] bool has_terms(const Problem& problem);
+// Has any nothing?
+[[nodiscard]] bool has_empty_sums(const Problem& problem);
+// Only its rows, its columns and their views have a meaning. All of the channels are one group.
+[[nodiscard]] Pass whole_result(const Problem& problem);
+
+// For backward data: how many of an axis's first taps reach different remainders. The later ones
+// reach the same again.
+[[nodiscard]] std::int64_t count_phases(const Axis& axis);
+
+// Some of these may have no positions.
 [[nodiscard]] std::int64_t count_passes(const Problem& problem);
 [[nodiscard]] Pass pass_of(const Problem& problem, std::int64_t number);
 
-// Where positions are summed, small groups can be multiplied as fewer large ones, with `channels`
-// of A each. The products of one group's channels with another's are dropped, so no value crosses
-// between groups. C's views stay as they were. Empty unless such groups are whole and there are
-// several in each.
-[[nodiscard]] std::optional<Pass> merge_groups(Pass pass, std::int64_t channels);
+template <class Visit>
+void for_each_pass(const Problem& problem, Visit visit) {
+  const std::int64_t count = count_passes(problem);
+  for (std::int64_t number = 0; number < count; ++number) {
+    if (const Pass pass = pass_of(problem, number); count_of(pass.positions) != 0) visit(pass);
+  }
+}
+
+// Where positions are summed, small groups can be multiplied as fewer large ones, of `members`
+// each, which divides their number. The products of one group's channels with another's are
+// dropped, so no value crosses between groups. C's views stay as they were.
+[[nodiscard]] Pass merge_groups(Pass pass, std::int64_t members);
 
 }  // namespace andesite::detail::conv

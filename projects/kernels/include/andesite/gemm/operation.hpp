@@ -15,6 +15,7 @@
 #include "andesite/gemm/spec.hpp"
 #include "andesite/runtime/launch.hpp"
 #include "andesite/spec/machine.hpp"
+#include "andesite/spec/queue.hpp"
 #include "andesite/spec/text.hpp"
 
 namespace andesite::detail::gemm {
@@ -84,7 +85,7 @@ struct Operation {
   [[nodiscard]] static double estimate(const Spec& spec, const Problem& problem,
                                        const Machine& machine);
 
-  // The three functions below take an `automatic` split for `none`. Where `Operands::partials`
+  // The functions below take an `automatic` split for `none`. Where `Operands::partials`
   // needs any bytes, the finishing kernel must follow the launch.
   [[nodiscard]] static std::size_t workspace_bytes(const Spec& spec, const Problem& problem,
                                                    const Machine& machine);
@@ -94,7 +95,11 @@ struct Operation {
   [[nodiscard]] static runtime::Launch finishing_launch(const Spec& spec, const Problem& problem,
                                                         const Operands& operands,
                                                         const Machine& machine);
-  [[nodiscard]] static std::string finishing_kernel(const Problem& problem);
+  // The kernels of the pack that `enqueue` launches beside the spec's.
+  [[nodiscard]] static HelperNames helpers(const Spec& spec, const Problem& problem,
+                                           const Machine& machine);
+  static void enqueue(const Spec& spec, const Problem& problem, const Operands& operands,
+                      const Machine& machine, const Queue& queue);
 
   // A few small problems that the spec supports, which between them reach each of its edges.
   [[nodiscard]] static std::vector<Problem> probes(const Spec& spec);

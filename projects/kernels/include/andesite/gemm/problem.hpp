@@ -57,6 +57,18 @@ struct EpilogueOp {
 
 using Epilogue = std::array<EpilogueOp, max_epilogue_ops>;
 
+// May sums of products of `input` be stored as `result`?
+constexpr bool can_store(DataType input, DataType result) {
+  using enum DataType;
+  const DataType sum = sum_type_of(input);
+  return result == sum ||
+         (sum != f64 && (result == f16 || result == bf16 || result == f32 || is_fp8(result)));
+}
+
+// These throw as Operation::validate does, and call the result by `name`.
+void validate_result(std::string_view name, DataType result, DataType input);
+void validate_epilogue(const Epilogue& epilogue, std::string_view name, DataType result);
+
 struct Flags {
   bool grouped_rows = false;
   bool batch_invariant = false;
@@ -119,6 +131,7 @@ struct Input {
   std::int64_t batch_stride = 0;
   DataType type = DataType::f16;
   InputScale scale{};
+  double distinct_share = 1;  // of its elements, those that memory has to supply
 };
 
 // A problem in the one form that the main loops take.

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "andesite/gemm/problem.hpp"
-#include "andesite/tensor/footprint.hpp"
+#include "andesite/tensor/validation.hpp"
 
 namespace andesite::detail::gemm {
 
@@ -30,12 +30,6 @@ struct Tensor {
   // Its name, sizes, type and strides, for a refusal.
   [[nodiscard]] std::string describe() const;
 };
-
-// Each throws Error(invalid_argument): for a tensor that no memory could hold; for one that cannot
-// be written, as it overlaps itself; and for a pointer that is null or misaligned.
-void validate_span(const Tensor& tensor);
-void validate_as_output(const Tensor& tensor);
-void validate_pointer(const Tensor& tensor);
 
 inline constexpr std::array<std::string_view, max_epilogue_ops> epilogue_tensor_names{
     "the tensor of epilogue[0]", "the tensor of epilogue[1]", "the tensor of epilogue[2]",

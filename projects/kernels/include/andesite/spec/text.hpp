@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "andesite/spec/field.hpp"
+#include "andesite/spec/open.hpp"
 #include "andesite/targets/processor.hpp"
 
 namespace andesite::detail {
@@ -47,6 +48,18 @@ template <NamedEnum Enum>
 std::string spell(Enum value) {
   return std::string(name_of(value));
 }
+template <class Enum>
+std::string spell(OneOrAny<Enum> one) {
+  return one.is_any ? "any" : spell(one.value);
+}
+template <class Enum, int capacity>
+std::string spell(const ListOrAny<Enum, capacity>& list) {
+  if (list.is_any) return "any";
+  std::string text = spell(list.items[0]);
+  for (int index = 1; index < list.count && index < capacity; ++index)
+    text.append("+").append(spell(list.items[index]));
+  return text;
+}
 
 Expected read(std::string_view text, int& value);
 Expected read(std::string_view text, Tile& value);
@@ -62,6 +75,29 @@ Expected read(std::string_view text, Enum& value) {
   for (const std::string_view name : enumerator_names(value)) choices.append(" ").append(name);
   return choices;
 }
+template <class Enum>
+Expected read(std::string_view text, OneOrAny<Enum>& one) {
+  one = {};
+  if (text == "any") return std::nullopt;
+  one.is_any = false;
+  const Expected choices = read(text, one.value);
+  return choices ? Expected("any, or " + *choices) : std::nullopt;
+}
+template <class Enum, int capacity>
+Expected read(std::string_view text, ListOrAny<Enum, capacity>& list) {
+  list = {};
+  if (text == "any") return std::nullopt;
+  for (std::size_t first = 0, end = 0; end != std::string_view::npos; first = end + 1) {
+    end = text.find('+', first);
+    Enum item{};
+    if (const Expected choices = read(text.substr(first, end - first), item)) {
+      return "any, or a list joined by +, each " + *choices;
+    }
+    list.add(item);
+  }
+  if (list.count > capacity) return "a list of at most " + spell(capacity);
+  return std::nullopt;
+}
 
 std::string literal(const Field& field, int value);
 std::string literal(const Field& field, Tile value);
@@ -70,6 +106,19 @@ std::string literal(const Field& field, MatrixInstruction value);
 template <NamedEnum Enum>
 std::string literal(const Field& field, Enum value) {
   return "decltype(spec." + std::string(field.member) + ")::" + spell(value);
+}
+template <class Enum>
+std::string literal(const Field& field, OneOrAny<Enum> one) {
+  if (one.is_any) return "{}";
+  return "decltype(spec." + std::string(field.member) + ".value)::" + spell(one.value);
+}
+template <class Enum, int capacity>
+std::string literal(const Field& field, const ListOrAny<Enum, capacity>& list) {
+  const std::string type = "decltype(spec." + std::string(field.member) + ")::Item::";
+  std::string text = list.is_any ? "" : type + spell(list.items[0]);
+  for (int index = 1; index < list.count && index < capacity; ++index)
+    text.append(", ").append(type).append(spell(list.items[index]));
+  return std::string("{").append(text).append("}");
 }
 
 // Deals out the fields of a name. Every failure is an Error that quotes the name.
@@ -115,15 +164,10 @@ template <class Spec>
 template <class Spec>
   requires requires { Spec::operation; }
 [[nodiscard]] std::string name_of(Spec spec) {
-  const std::vector<FieldText> defaults = fields_of(Spec{});
-  auto by_default = defaults.begin();
   std::vector<FieldText> fields;
-  visit_fields(spec, [&](const Field& field, const auto& value) {
-    std::string spelled = text::spell(value);
-    if (!field.optional || spelled != by_default->value) {
-      fields.push_back({field.tag, field.label, std::move(spelled)});
-    }
-    ++by_default;
+  visit_fields(spec, [&]<class Value>(const Field& field, const Value& value) {
+    if (field.optional && value == Value{}) return;
+    fields.push_back({field.tag, field.label, text::spell(value)});
   });
   return text::join_name(Spec::operation, fields);
 }

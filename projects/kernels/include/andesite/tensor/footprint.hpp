@@ -12,7 +12,7 @@ struct Axis {
 };
 
 struct Footprint {
-  static constexpr int max_rank = 3;
+  static constexpr int max_rank = 5;
 
   int element_bytes = 1;
   std::array<Axis, max_rank> axes{};

@@ -99,7 +99,7 @@ double estimate(const Spec& spec, const Oriented& problem, const Machine& machin
                              std::min<double>(cut.tile.n, real(problem.b.mn));
   const double cache = patches * patch_lines * line_length / cache_bytes_per_cycle;
   const auto lines_of = [&](const Input& input) {
-    return real(input.mn) * (input.batch_stride == 0 ? 1 : matrices);
+    return real(input.mn) * input.distinct_share * (input.batch_stride == 0 ? 1 : matrices);
   };
   const double memory =
       (lines_of(problem.a) + lines_of(problem.b)) * line_length / memory_bytes_per_cycle;

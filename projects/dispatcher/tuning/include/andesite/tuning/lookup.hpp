@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "andesite/conv/problem.hpp"
 #include "andesite/gemm/problem.hpp"
 #include "andesite/spec/machine.hpp"
 
@@ -17,10 +18,12 @@ struct Tuned {
   std::string origin;  // the record's file and line, and the M that was timed
 };
 
-// Both take a valid problem, and pass over its split and `without_workspace`.
+// These take a valid problem, and pass over its split and `without_workspace`.
 [[nodiscard]] std::optional<Tuned> find_tuned(const gemm::Problem& problem, const Machine& machine);
+[[nodiscard]] std::optional<Tuned> find_tuned(const conv::Problem& problem, const Machine& machine);
 // Does nothing unless ANDESITE_CALL_LOG is set.
 void log_call(const gemm::Problem& problem);
+void log_call(const conv::Problem& problem);
 
 // Why the record, or some of it, is not in use.
 [[nodiscard]] std::optional<std::string> record_complaint();

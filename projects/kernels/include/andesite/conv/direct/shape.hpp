@@ -2,14 +2,14 @@
 #pragma once
 
 #include "andesite/conv/pass.hpp"
-#include "andesite/spec/field.hpp"
+#include "andesite/conv/spec.hpp"
 
 namespace andesite::detail::conv::direct {
 
 struct Shape {
   static constexpr int runs = 8;
 
-  int thread_rows = 1;  // which share each load of B
+  int thread_rows = 1;  // which share each value of B
   int row_lanes = 1;
   int term_lanes = 1;  // whose sums are added at the end, in order
 
@@ -23,6 +23,14 @@ struct Shape {
 constexpr Shape shape_for(Summed summed) {
   return summed == Summed::taps ? Shape{.thread_rows = 4, .row_lanes = 16}
                                 : Shape{.thread_rows = 9, .term_lanes = 16};
+}
+
+// The kernel finds out for itself whether it can load a run at once.
+constexpr Algorithm algorithm_for(Summed summed, const Processor& processor) {
+  return {.loop = Loop::direct,
+          .tile = shape_for(summed).tile(),
+          .waves = {shape_for(summed).threads() / processor.wave_size, 1},
+          .instruction = {MatrixKind::fma, 1, gemm::run_length, 1}};
 }
 
 }  // namespace andesite::detail::conv::direct

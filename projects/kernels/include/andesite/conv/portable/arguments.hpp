@@ -33,9 +33,6 @@ struct Arguments {
   WindowArguments a;
   DigitStrides b;
   RowArguments rows;
-  // For the direct kernel: may it load a run of groups at once?
-  bool a_takes_runs = false;
-  bool b_takes_runs = false;
 };
 
 }  // namespace andesite::detail::conv::portable

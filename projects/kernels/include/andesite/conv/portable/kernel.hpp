@@ -5,9 +5,10 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "andesite/conv/finishing.hpp"
+#include "andesite/conv/digit_rows.hpp"
 #include "andesite/conv/portable/loader.hpp"
 #include "andesite/conv/portable/sources.hpp"
+#include "andesite/conv/rules.hpp"
 #include "andesite/gemm/portable/kernel.hpp"
 
 namespace andesite::detail::conv::portable {
@@ -47,15 +48,19 @@ ANDESITE_DEVICE void compute_tile(const Arguments& arguments) {
       lds, product, Destination(job.output, arguments.product.partials, own, {}, {arguments.rows}));
 }
 
-template <gemm::Spec spec, Summed summed>
+template <auto spec>
 struct Kernel {
   using Arguments = portable::Arguments;
-  using Product = gemm::portable::Kernel<spec>;
 
-  static constexpr int threads = Product::threads;
+  static constexpr bool refused =
+      kernel_is_refused<check(any_spec(spec), device::this_processor)>();
+  static constexpr int threads = refused ? 1 : spec.algorithm.waves.size() * device::wave_size;
 
   ANDESITE_DEVICE static void run(const Arguments& arguments) {
-    if constexpr (!Product::refused) compute_tile<spec, summed>(arguments);
+    if constexpr (!refused) {
+      compute_tile<product_spec(spec.signature, spec.algorithm),
+                   summed_in(spec.signature.direction)>(arguments);
+    }
   }
 };
 

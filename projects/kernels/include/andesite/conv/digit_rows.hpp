@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "andesite/conv/rows.hpp"
-#include "andesite/gemm/finish/kernel.hpp"
+#include "andesite/gemm/epilogue/finisher.hpp"
 
 namespace andesite::detail::conv {
 
@@ -16,17 +16,6 @@ struct DigitRows {
                                                     std::int64_t row) const {
     const Digits digits = rows.radix.digits_of(static_cast<std::uint32_t>(row));
     return static_cast<std::int64_t>(rows.strides[op - gemm::EvenRows::of_c].offset_of(digits));
-  }
-};
-
-template <class Sum>
-struct FinishKernel {
-  using Arguments = FinishArguments;
-
-  static constexpr int threads = gemm::finish::workgroup_threads;
-
-  ANDESITE_DEVICE static void run(const Arguments& arguments) {
-    gemm::finish::finish_run<Sum>(arguments.slots, DigitRows{arguments.rows});
   }
 };
 

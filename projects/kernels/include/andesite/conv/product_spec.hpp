@@ -1,0 +1,29 @@
+// A convolution's spec in GEMM's terms.
+#pragma once
+
+#include "andesite/conv/pass.hpp"
+#include "andesite/conv/spec.hpp"
+#include "andesite/gemm/spec.hpp"
+
+namespace andesite::detail::conv {
+
+// Chunks run along the channels, which are summed or not as the table in pass.hpp has it. For the
+// direct loop, this is a spec of the portable one that cuts a pass up in the same way.
+constexpr gemm::Spec product_spec(const Signature& signature, const Algorithm& algorithm) {
+  const auto layout = [](Transfer transfer, bool sums_channels) {
+    if (transfer == Transfer::elements) return gemm::Layout::strided;
+    return sums_channels ? gemm::Layout::k_major : gemm::Layout::mn_major;
+  };
+  return {{.a = signature.type,
+           .b = signature.type,
+           .a_layout = layout(algorithm.a, signature.direction != Direction::backward_weight),
+           .b_layout = layout(algorithm.b, signature.direction == Direction::forward)},
+          {.loop = algorithm.loop == Loop::hopper ? gemm::Loop::hopper : gemm::Loop::portable,
+           .tile = algorithm.tile,
+           .waves = algorithm.waves,
+           .instruction = algorithm.instruction,
+           .stages = algorithm.stages,
+           .cluster = algorithm.cluster}};
+}
+
+}  // namespace andesite::detail::conv

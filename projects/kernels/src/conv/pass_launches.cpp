@@ -1,0 +1,110 @@
+#include "pass_launches.hpp"
+
+#include <fmt/format.h>
+
+#include <limits>
+
+#include "../gemm/narrow.hpp"
+#include "../gemm/output.hpp"
+#include "andesite/conv/finish/arguments.hpp"
+#include "andesite/conv/product_spec.hpp"
+#include "product.hpp"
+
+namespace andesite::detail::conv {
+namespace {
+
+Refusal refuse_tiles(const Tile& tile, const Pass& pass) {
+  const auto count_tiles = [](std::int64_t size, int side) {
+    return static_cast<double>(gemm::ceil_div(size, side));
+  };
+  const double tiles = count_tiles(count_of(pass.rows()), tile.m) *
+                       count_tiles(pass.columns, tile.n) * static_cast<double>(pass.groups);
+  if (tiles <= std::numeric_limits<std::int32_t>::max()) return std::nullopt;
+  return "it would take 2^31 tiles or more";
+}
+
+// A cluster's tile is a multiple of the spec's, so this counts no fewer than there are.
+Refusal refuse_merged(const Tile& tile, const Pass& pass) {
+  if (pass.merged_groups == 1) return std::nullopt;
+  if (pass.columns > tile.n) return "the columns of merged groups must fit in one tile";
+  if (count_of(pass.taps) > max_count) return "merged groups would have too many taps";
+  const std::int64_t steps = gemm::ceil_div(count_of(pass.positions), tile.k);
+  const std::int64_t tiles = gemm::ceil_div(count_of(pass.taps), tile.m) * pass.groups;
+  if (steps < 2 || steps > static_cast<std::int64_t>(gemm::Division::max_shared_steps) / tiles) {
+    return fmt::format("the sums of merged groups must be split, and {} steps cannot be", steps);
+  }
+  return std::nullopt;
+}
+
+// What C's views describe.
+Pass unmerged(Pass pass) {
+  pass.taps[3] /= pass.merged_groups;
+  pass.columns /= pass.merged_groups;
+  pass.groups *= pass.merged_groups;
+  return pass;
+}
+
+}  // namespace
+
+Refusal supports(const Spec& spec, const Pass& pass) {
+  const Tile tile = spec.algorithm.tile;
+  if (spec.algorithm.loop == Loop::direct) return refuse_tiles(tile, direct::exchanged(pass));
+  if (Refusal refusal = refuse_merged(tile, pass)) return refusal;
+  if (Refusal refusal = refuse_tiles(tile, pass)) return refusal;
+  const gemm::Spec product = product_spec(spec.signature, spec.algorithm);
+  return spec.algorithm.loop == Loop::hopper ? hopper::supports(product, pass)
+                                             : portable::supports(product, pass);
+}
+
+gemm::Split Launches::resolve(const Spec& spec, const Pass& pass, gemm::Split asked,
+                              const Machine& machine, std::size_t room) {
+  Launches launches(spec, pass, asked, machine);
+  launches.product_.split = launches.cost(room).split;
+  const bool keeps_tiles_whole = launches.tiling().division.whole_tiles != 0;
+  if (pass.merged_groups > 1 && keeps_tiles_whole) return {gemm::Split::Kind::even, 2};
+  return launches.product_.split;
+}
+
+Launches::Launches(const Spec& spec, const Pass& pass, gemm::Split split, const Machine& machine)
+    : loop_(spec.algorithm.loop),
+      spec_(product_spec(spec.signature, spec.algorithm)),
+      direct_width_(direct::width_of(pass)),
+      pass_(loop_ == Loop::direct ? direct::exchanged(pass) : pass),
+      product_(product_of(pass_)),
+      machine_(machine) {
+  product_.split = split;
+  if (loop_ == Loop::hopper) product_.k = hopper::padded_terms(pass);
+}
+
+gemm::Tiling Launches::tiling() const {
+  return gemm::loop_of(spec_).tiling(spec_, product_, machine_);
+}
+
+gemm::CostedSplit Launches::cost(std::size_t room) const {
+  if (loop_ != Loop::direct) return gemm::resolve_split(spec_, product_, machine_, room);
+  return direct::resolve(spec_, pass_, direct_width_, product_, machine_, room);
+}
+
+std::size_t Launches::workspace_bytes() const { return gemm::slot_bytes(tiling(), product_); }
+
+runtime::Launch Launches::main(const gemm::Operands& operands,
+                               const runtime::TensorMapEncoder& encoder) const {
+  const gemm::Operands first = at_origins(pass_, operands);
+  switch (loop_) {
+    case Loop::direct:
+      return direct::launch(spec_, pass_, direct_width_, product_, first, machine_);
+    case Loop::hopper: return hopper::launch(spec_, pass_, product_, first, machine_, encoder);
+    case Loop::portable: break;
+  }
+  return portable::launch(spec_, pass_, product_, first, machine_);
+}
+
+runtime::Launch Launches::finishing(const gemm::Operands& operands) const {
+  gemm::finish::Arguments slots = gemm::finish_arguments(tiling(), product_, operands);
+  const Pass result = unmerged(pass_);
+  slots.output = gemm::output_arguments(product_of(result), at_origins(result, operands));
+  return gemm::launch_finishing(slots, finish::SlotArguments{slots, row_arguments(result),
+                                                             gemm::narrow(pass_.merged_groups)});
+}
+
+}  // namespace andesite::detail::conv

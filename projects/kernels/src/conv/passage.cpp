@@ -1,0 +1,149 @@
+#include "passage.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdint>
+
+#include "andesite/conv/finish/spec.hpp"
+#include "empty_sums.hpp"
+#include "pass_launches.hpp"
+
+namespace andesite::detail::conv {
+namespace {
+
+using gemm::Split;
+using enum Split::Kind;
+
+enum Helper : std::uint8_t { adds_slots, writes_empty_sums };
+
+BackwardWeight reduction_of(const Spec& spec) {
+  const auto* own = std::get_if<BackwardWeight>(&spec.own);
+  return own != nullptr ? *own : BackwardWeight{};
+}
+
+// The spec's, or else the caller's.
+Split asked_split(const Spec& spec, const Problem& problem) {
+  const auto parts = static_cast<std::uint32_t>(reduction_of(spec).split);
+  if (parts == 0) return problem.split;
+  return parts == 1 ? Split{none} : Split{even, parts};
+}
+
+// Left to the plan, as many groups are merged as the kernel takes. Their sums must be split.
+Pass merged_for(const Spec& spec, const Pass& pass, Split split) {
+  if (pass.summed != Summed::positions) return pass;
+  if (const int members = reduction_of(spec).merged_groups) return merge_groups(pass, members);
+  if (split.kind == none || spec.algorithm.loop == Loop::direct) return pass;
+  for (std::int64_t members = std::min(pass.groups, spec.algorithm.tile.n / pass.columns);
+       members > 1; --members) {
+    if (pass.groups % members != 0) continue;
+    const Pass merged = merge_groups(pass, members);
+    if (!supports(spec, merged)) return merged;
+  }
+  return pass;
+}
+
+template <class Visit>
+void for_each_launch(const Spec& spec, const Problem& problem, const Machine& machine,
+                     Visit visit) {
+  for_each_pass(problem, [&](const Pass& pass) {
+    visit(Launches(spec, merged_for(spec, pass, problem.split), problem.split, machine));
+  });
+}
+
+Refusal reduction_refusal(const Spec& spec, const Problem& problem) {
+  const auto [parts, members] = reduction_of(spec);
+  if (problem.split.kind != automatic && asked_split(spec, problem) != problem.split) {
+    return fmt::format("its name has split-{}, and the options ask for another", parts);
+  }
+  if (problem.split.kind == stream && spec.algorithm.loop == Loop::direct) {
+    return "the direct loop splits its sums only evenly";
+  }
+  if (members <= 1) return std::nullopt;
+  if (problem.split.kind == none) return "the sums of merged groups must be split";
+  if (problem.groups % members == 0) return std::nullopt;
+  return fmt::format("it merges {} groups, which does not divide {}", members, problem.groups);
+}
+
+}  // namespace
+
+Refusal passes_refusal(const Spec& spec, const Problem& problem) {
+  Refusal refusal = reduction_refusal(spec, problem);
+  for_each_pass(problem, [&](const Pass& pass) {
+    if (!refusal) refusal = supports(spec, merged_for(spec, pass, asked_split(spec, problem)));
+  });
+  return refusal;
+}
+
+// The first pass has the most taps, and decides for all.
+Split Operation::split_for(const Spec& spec, const Problem& problem, const Machine& machine,
+                           std::size_t room) {
+  const Split asked = asked_split(spec, problem);
+  std::optional<Pass> first;
+  for_each_pass(problem, [&](const Pass& pass) {
+    if (!first) first = pass;
+  });
+  if (!first) return asked.kind == automatic ? Split{none} : asked;
+
+  const Pass pass = merged_for(spec, *first, asked);
+  Problem resolved = problem;
+  resolved.split = Launches::resolve(spec, pass, asked, machine, room);
+  if (asked.kind != automatic) return reduction_of(spec).split != 0 ? asked : resolved.split;
+  const bool may_stay_whole =
+      reduction_of(spec).merged_groups <= 1 && !conv::supports(spec, *first);
+  return may_stay_whole && workspace_bytes(spec, resolved, machine) > room ? Split{none}
+                                                                           : resolved.split;
+}
+
+double Operation::estimate(const Spec& spec, const Problem& problem, const Machine& machine) {
+  double cycles = 0;
+  for_each_launch(spec, problem, machine, [&](const Launches& pass) { cycles += pass.cycles(); });
+  return cycles;
+}
+
+std::size_t Operation::workspace_bytes(const Spec& spec, const Problem& problem,
+                                       const Machine& machine) {
+  std::size_t bytes = 0;
+  for_each_launch(spec, problem, machine,
+                  [&](const Launches& pass) { bytes = std::max(bytes, pass.workspace_bytes()); });
+  return bytes;
+}
+
+std::int64_t Operation::merged_groups(const Spec& spec, const Problem& problem) {
+  std::int64_t members = 1;
+  for_each_pass(problem, [&](const Pass& pass) {
+    members = merged_for(spec, pass, problem.split).merged_groups;
+  });
+  return members;
+}
+
+HelperNames Operation::helpers(const Spec& spec, const Problem& problem, const Machine& machine) {
+  using finish::Job;
+  const auto name_for = [&](Job job) {
+    return name_of(finish::Spec{job, sum_type_of(spec.signature.type)});
+  };
+  HelperNames names;
+  if (workspace_bytes(spec, problem, machine) != 0) {
+    names[adds_slots] = name_for(merged_groups(spec, problem) > 1 ? Job::merged_slots : Job::slots);
+  }
+  if (has_empty_sums(problem)) names[writes_empty_sums] = name_for(Job::empty_sums);
+  return names;
+}
+
+void Operation::enqueue(const Spec& spec, const Problem& problem, const Operands& given,
+                        const Machine& machine, const Queue& queue) {
+  const gemm::Operands operands{.a = member_for(problem.roles().a, given),
+                                .b = member_for(problem.roles().b, given),
+                                .c = given.result,
+                                .tensors = given.tensors,
+                                .partials = given.partials};
+  for_each_launch(spec, problem, machine, [&](const Launches& pass) {
+    queue.launch(pass.main(operands, queue.driver));
+    if (pass.workspace_bytes() != 0) queue.launch_helper(adds_slots, pass.finishing(operands));
+  });
+  if (has_empty_sums(problem)) {
+    queue.launch_helper(writes_empty_sums, launch_empty_sums(problem, operands, machine));
+  }
+}
+
+}  // namespace andesite::detail::conv
