@@ -115,7 +115,8 @@ typedef struct andesite_plan andesite_plan;
 typedef struct andesite_plan_options {
   size_t size;
   const char* kernel; /* use this kernel, named as by `andesite list`; null selects one */
-  /* How the workgroups of one GEMM or convolution share K. If both are 0, the plan chooses. */
+  /* How the workgroups of one GEMM or convolution share K, which in attention is the keys. If both
+   * are 0, the plan chooses. */
   int32_t split_k;  /* cut each tile's K into this many parts, or as many as it has steps */
   int32_t stream_k; /* 1: deal the steps of the last round of tiles evenly to the compute units */
   uint64_t flags;   /* ANDESITE_PLAN_..., joined by | */
@@ -460,6 +461,235 @@ ANDESITE_API andesite_status andesite_conv_launch(const andesite_plan* plan,
                                                   void* workspace, size_t workspace_bytes,
                                                   andesite_stream stream);
 
+/* ---- Attention ----
+ * Ragged requests over a paged cache of keys and values. docs/attention.md tables the types, and
+ * gives the arithmetic. */
+
+/* A stride in elements for each index of the shape, in its order, and then zeros. Strides may be
+ * zero or negative. An optional tensor is absent if its type is none. It never grows. */
+typedef struct andesite_attention_tensor {
+  andesite_data_type type;
+  uint32_t reserved; /* must be 0 */
+  int64_t strides[5];
+} andesite_attention_tensor;
+
+#define ANDESITE_ATTENTION_TENSOR_INIT {ANDESITE_TYPE_NONE, 0, {0}}
+
+/* The shapes of K and V, where x is the number of elements in 16 bytes:
+ *
+ *     linear      K  [pages, page_size, heads, k_dim]
+ *                 V  [pages, page_size, heads, v_dim]
+ *     vectorized  K  [pages, heads, k_dim / x, page_size, x]
+ *                 V  [pages, heads, page_size / x, v_dim, x] */
+typedef enum andesite_kv_layout {
+  ANDESITE_KV_LINEAR = 0,
+  ANDESITE_KV_VECTORIZED = 1,
+  ANDESITE_KV_LAYOUT_FORCE_32_BITS = 0x7fffffff
+} andesite_kv_layout;
+
+/* The whole pool. It never grows. */
+typedef struct andesite_kv_cache {
+  andesite_kv_layout layout;
+  uint32_t reserved; /* must be 0 */
+  int64_t pages;
+  int64_t page_size; /* in tokens */
+  int64_t heads;
+  int64_t k_dim;
+  int64_t v_dim;
+  andesite_attention_tensor k;
+  andesite_attention_tensor v;
+  /* Optional, for fp8: f32 [pages, heads]. A value is its element times its descale. With strides
+   * of 0, one descale serves the whole tensor. */
+  andesite_attention_tensor k_descale;
+  andesite_attention_tensor v_descale;
+} andesite_kv_cache;
+
+#define ANDESITE_KV_CACHE_INIT     \
+  {ANDESITE_KV_LINEAR,             \
+   0,                              \
+   0,                              \
+   0,                              \
+   0,                              \
+   0,                              \
+   0,                              \
+   ANDESITE_ATTENTION_TENSOR_INIT, \
+   ANDESITE_ATTENTION_TENSOR_INIT, \
+   ANDESITE_ATTENTION_TENSOR_INIT, \
+   ANDESITE_ATTENTION_TENSOR_INIT}
+
+typedef enum andesite_page_table_kind {
+  /* `page_indices` is [batch, entries], and request b has kv_lens[b] keys. */
+  ANDESITE_PAGE_TABLE_BLOCKS = 0,
+  /* `page_indices` is [entries], of which request b has those from kv_indptr[b] up to
+   * kv_indptr[b + 1]. They are full but for the last, which holds last_page_lens[b] keys. */
+  ANDESITE_PAGE_TABLE_INDPTR = 1,
+  ANDESITE_PAGE_TABLE_KIND_FORCE_32_BITS = 0x7fffffff
+} andesite_page_table_kind;
+
+/* It never grows. */
+typedef struct andesite_page_table {
+  andesite_page_table_kind kind;
+  uint32_t reserved; /* must be 0 */
+  int64_t entries;
+  int64_t row_stride; /* in elements, from one request's blocks to the next one's; else 0 */
+} andesite_page_table;
+
+#define ANDESITE_PAGE_TABLE_INIT {ANDESITE_PAGE_TABLE_BLOCKS, 0, 0, 0}
+
+/* Which key lies on the diagonal with a request's query i. */
+typedef enum andesite_diagonal {
+  ANDESITE_DIAGONAL_BOTTOM_RIGHT = 0, /* i + keys - queries */
+  ANDESITE_DIAGONAL_TOP_LEFT = 1,     /* i */
+  ANDESITE_DIAGONAL_FORCE_32_BITS = 0x7fffffff
+} andesite_diagonal;
+
+/* A query sees from `left` keys before the diagonal to `right` keys after it, and a negative bound
+ * is none. So a `right` of 0 is causal, and the INIT macro masks nothing. It never grows. */
+typedef struct andesite_attention_mask {
+  andesite_diagonal diagonal;
+  uint32_t reserved; /* must be 0 */
+  int64_t left;
+  int64_t right;
+  int64_t sink_keys; /* `left` hides none of a request's first this many keys */
+} andesite_attention_mask;
+
+#define ANDESITE_ATTENTION_MASK_INIT {ANDESITE_DIAGONAL_BOTTOM_RIGHT, 0, -1, -1, 0}
+
+/* out = softmax(cap(scale * q k) + bias) v, over the keys that the mask leaves. Query head h reads
+ * the cache's head h / (heads / cache.heads). A query that sees no key gets zeros. */
+typedef struct andesite_attention_problem {
+  size_t size;
+  int64_t batch;  /* of requests */
+  int64_t tokens; /* the rows of q and out. Those of no request are neither read nor written */
+  int64_t heads;  /* a multiple of the cache's */
+  andesite_attention_tensor q;   /* [tokens, heads, k_dim] */
+  andesite_attention_tensor out; /* [tokens, heads, v_dim] */
+  andesite_kv_cache cache;
+  andesite_page_table table;
+  andesite_attention_mask mask;
+  double scale;    /* usually 1 / sqrt(k_dim). The INIT macro leaves a NaN, which is refused */
+  double soft_cap; /* if positive, cap(x) = soft_cap * tanh(x / soft_cap); if 0, cap(x) = x */
+  /* The tensors below are optional. */
+  andesite_attention_tensor q_descale; /* for fp8: f32 [tokens, heads] */
+  andesite_attention_tensor bias;      /* [heads, tokens, bias_keys] */
+  int64_t bias_keys;                   /* no fewer than any request has keys; 0 without a bias */
+  andesite_attention_tensor sinks; /* [heads]: a logit that joins each softmax, and has no value */
+  andesite_attention_tensor lse;   /* f32 [heads, tokens]: the logarithm of the softmax's divisor */
+} andesite_attention_problem;
+
+#define ANDESITE_ATTENTION_PROBLEM_INIT \
+  {sizeof(andesite_attention_problem),  \
+   0,                                   \
+   0,                                   \
+   0,                                   \
+   ANDESITE_ATTENTION_TENSOR_INIT,      \
+   ANDESITE_ATTENTION_TENSOR_INIT,      \
+   ANDESITE_KV_CACHE_INIT,              \
+   ANDESITE_PAGE_TABLE_INIT,            \
+   ANDESITE_ATTENTION_MASK_INIT,        \
+   __builtin_nan(""),                   \
+   0,                                   \
+   ANDESITE_ATTENTION_TENSOR_INIT,      \
+   ANDESITE_ATTENTION_TENSOR_INIT,      \
+   0,                                   \
+   ANDESITE_ATTENTION_TENSOR_INIT,      \
+   ANDESITE_ATTENTION_TENSOR_INIT}
+
+/* Device pointers, as for GEMM. Offsets, indices and lengths are i32, contiguous along their last
+ * index. Only kernels read them, so they may change between the replays of a graph. */
+typedef struct andesite_attention_operands {
+  size_t size;
+  const void* q;
+  const void* k;
+  const void* v;
+  void* out;
+  const void* q_offsets; /* request b has the tokens from q_offsets[b] up to q_offsets[b + 1] */
+  const void* page_indices;
+  const void* kv_lens;        /* [batch], for blocks */
+  const void* kv_indptr;      /* [batch + 1], for indptr */
+  const void* last_page_lens; /* [batch], for indptr; may be null if a page holds one token */
+  const void* q_descale;
+  const void* k_descale;
+  const void* v_descale;
+  const void* bias;
+  const void* sinks;
+  void* lse;
+} andesite_attention_operands;
+
+#define ANDESITE_ATTENTION_OPERANDS_INIT \
+  {sizeof(andesite_attention_operands),  \
+   NULL,                                 \
+   NULL,                                 \
+   NULL,                                 \
+   NULL,                                 \
+   NULL,                                 \
+   NULL,                                 \
+   NULL,                                 \
+   NULL,                                 \
+   NULL,                                 \
+   NULL,                                 \
+   NULL,                                 \
+   NULL,                                 \
+   NULL,                                 \
+   NULL,                                 \
+   NULL}
+
+/* These two keep the contracts of GEMM's. A launch enqueues several kernels, and needs workspace.
+ * Whatever the offsets, indices and lengths hold, it touches nothing outside its operands. */
+ANDESITE_API andesite_status
+andesite_attention_plan_create(const andesite_attention_problem* problem,
+                               const andesite_plan_options* options, andesite_plan** plan);
+ANDESITE_API andesite_status andesite_attention_launch(const andesite_plan* plan,
+                                                       const andesite_attention_operands* operands,
+                                                       void* workspace, size_t workspace_bytes,
+                                                       andesite_stream stream);
+
+/* Names the first offset, length or used page index that is out of range, as an invalid argument.
+ * It waits for `stream` and copies those to the host, so a graph cannot capture it. */
+ANDESITE_API andesite_status andesite_attention_check(const andesite_attention_problem* problem,
+                                                      const andesite_attention_operands* operands,
+                                                      andesite_stream stream);
+
+/* Writes new keys and values into a cache: token t goes to place slots[t] % page_size of page
+ * slots[t] / page_size. A slot that is negative or past the pool is passed over. For fp8, a value
+ * is divided by its descale, and held within the type's range. */
+typedef struct andesite_append_kv_problem {
+  size_t size;
+  int64_t tokens;
+  andesite_attention_tensor new_k; /* [tokens, heads, k_dim] */
+  andesite_attention_tensor new_v; /* [tokens, heads, v_dim] */
+  andesite_attention_tensor slots; /* i32 or i64 [tokens] */
+  andesite_kv_cache cache;
+} andesite_append_kv_problem;
+
+#define ANDESITE_APPEND_KV_PROBLEM_INIT                                \
+  {sizeof(andesite_append_kv_problem), 0,                              \
+   ANDESITE_ATTENTION_TENSOR_INIT,     ANDESITE_ATTENTION_TENSOR_INIT, \
+   ANDESITE_ATTENTION_TENSOR_INIT,     ANDESITE_KV_CACHE_INIT}
+
+typedef struct andesite_append_kv_operands {
+  size_t size;
+  const void* new_k;
+  const void* new_v;
+  const void* slots;
+  void* k;
+  void* v;
+  const void* k_descale;
+  const void* v_descale;
+} andesite_append_kv_operands;
+
+#define ANDESITE_APPEND_KV_OPERANDS_INIT \
+  {sizeof(andesite_append_kv_operands), NULL, NULL, NULL, NULL, NULL, NULL, NULL}
+
+/* These two keep the contracts of GEMM's. */
+ANDESITE_API andesite_status
+andesite_append_kv_plan_create(const andesite_append_kv_problem* problem,
+                               const andesite_plan_options* options, andesite_plan** plan);
+ANDESITE_API andesite_status andesite_append_kv_launch(const andesite_plan* plan,
+                                                       const andesite_append_kv_operands* operands,
+                                                       void* workspace, size_t workspace_bytes,
+                                                       andesite_stream stream);
+
 /* ---- Primitives ----
  * docs/api.md tables the members that each algorithm takes. Its other members must be zero. */
 
@@ -598,6 +828,11 @@ ANDESITE_API andesite_status andesite_conv_explain(const andesite_conv_problem* 
                                                    const andesite_plan_options* options,
                                                    const char* target, int32_t compute_units,
                                                    char** json);
+/* The same, for andesite_attention_plan_create(). */
+ANDESITE_API andesite_status andesite_attention_explain(const andesite_attention_problem* problem,
+                                                        const andesite_plan_options* options,
+                                                        const char* target, int32_t compute_units,
+                                                        char** json);
 
 ANDESITE_API void andesite_string_free(char* text); /* ignores null */
 

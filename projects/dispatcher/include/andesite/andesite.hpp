@@ -3,6 +3,7 @@
 #pragma once
 
 #include <andesite/andesite.h>
+#include <andesite/api/attention.hpp>
 #include <andesite/api/conv.hpp>
 #include <andesite/api/device.hpp>
 #include <andesite/api/gemm.hpp>

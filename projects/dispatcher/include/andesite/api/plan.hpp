@@ -15,7 +15,7 @@ namespace andesite {
 struct [[gnu::abi_tag("v2")]] PlanOptions {
   /// Use this kernel, named as by `andesite list`, and no other in its place.
   std::optional<std::string> kernel{};
-  /// How the workgroups of one GEMM or convolution share K. If neither is set, the plan chooses.
+  /// How workgroups share K: see andesite_plan_options. If neither is set, the plan chooses.
   int split_k = 0;
   bool stream_k = false;
   /// The plan needs no more workspace than this, or else it is refused.

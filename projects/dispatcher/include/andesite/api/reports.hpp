@@ -2,6 +2,7 @@
 #pragma once
 
 #include <andesite/andesite.h>
+#include <andesite/api/attention.hpp>
 #include <andesite/api/conv.hpp>
 #include <andesite/api/gemm.hpp>
 
@@ -55,6 +56,15 @@ inline Result<std::string> explain_conv(const ConvProblem& problem, const PlanOp
                                         const std::optional<std::string>& target = {},
                                         int compute_units = 0) {
   return detail::explanation_from(andesite_conv_explain, problem, options, target, compute_units);
+}
+
+/// The same, for AttentionPlan::create.
+inline Result<std::string> explain_attention(const AttentionProblem& problem,
+                                             const PlanOptions& options = {},
+                                             const std::optional<std::string>& target = {},
+                                             int compute_units = 0) {
+  return detail::explanation_from(andesite_attention_explain, problem, options, target,
+                                  compute_units);
 }
 
 }  // namespace andesite
