@@ -1,10 +1,9 @@
-// info, list, describe and verify: the commands that are about packs.
+// info, list and verify: the commands that are about packs.
 #include "commands.hpp"
 
 #include <algorithm>
 #include <filesystem>
 
-#include "andesite/jit/operations.hpp"
 #include "andesite/precompiled/build_id.hpp"
 #include "andesite/runtime/pack.hpp"
 #include "packs.hpp"
@@ -102,28 +101,6 @@ ListReport list(const std::optional<std::string>& target, int device) {
   ListReport report{.pack = summarize(pack), .registry = registry_json(served).value()};
   for (const runtime::KernelRecord& kernel : pack.manifest().kernels) {
     report.names.push_back(kernel.name);
-  }
-  return report;
-}
-
-DescribeReport describe(const std::string& name, const std::optional<std::string>& target) {
-  const std::optional<TargetId> wanted =
-      target ? std::optional(parse_target_id(*target)) : std::nullopt;
-  const jit::AnyOperation& operation = jit::operation_for(name);
-  const jit::KernelSource source = operation.source(name);
-  DescribeReport report{.name = source.name,
-                        .symbol = source.symbol,
-                        .fields = operation.fields(name),
-                        .source = source.text};
-  if (const auto broken = wanted ? operation.check(name, *wanted->processor) : std::nullopt) {
-    report.error = std::string(wanted->processor->name) + " cannot run it: " + broken->reason;
-  }
-  for (const auto& location : runtime::installed_packs(pack_roots())) {
-    if (wanted && !runs_on(location.target, *wanted)) continue;
-    const Pack pack = dispatch::open_pack(location, to_string(wanted.value_or(location.target)));
-    if (const runtime::KernelRecord* kernel = pack.find_kernel(report.name)) {
-      report.builds.push_back({to_string(location.target), kernel->resources});
-    }
   }
   return report;
 }

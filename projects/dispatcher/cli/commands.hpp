@@ -63,8 +63,7 @@ struct ExplainRequest {
 
 [[nodiscard]] InfoReport info();
 [[nodiscard]] ListReport list(const std::optional<std::string>& target, int device);
-[[nodiscard]] DescribeReport describe(const std::string& name,
-                                      const std::optional<std::string>& target);
+[[nodiscard]] Rendered describe(const std::string& name, const std::optional<std::string>& target);
 [[nodiscard]] VerifyReport verify(int device);
 [[nodiscard]] BenchReport bench(const BenchRequest& request, int device);
 [[nodiscard]] Rendered explain(const ExplainRequest& request);

@@ -39,18 +39,6 @@ Json pack_json(const PackSummary& pack) {
           {"error", or_null(pack.error)}};
 }
 
-Json fields_json(const std::vector<FieldText>& fields) {
-  Json object = Json::object();
-  for (const FieldText& field : fields) object[std::string(field.tag)] = field.value;
-  return object;
-}
-
-Json resources_json(const runtime::KernelResources& resources) {
-  Json object;
-  visit_resources(resources, [&](const char* key, std::uint64_t value) { object[key] = value; });
-  return object;
-}
-
 Json matrix_json(const Matrix& matrix) {
   return {{"type", type_name(matrix.type)},
           {"row_stride", matrix.row_stride},
@@ -145,19 +133,6 @@ Json json_of(const ListReport& report) {
   Json object{{"origin", "built"}, {"pack", pack_json(report.pack)}};
   object.update(Json::parse(report.registry));
   return object;
-}
-
-Json json_of(const DescribeReport& report) {
-  const auto build_json = [](const DescribeReport::Build& build) -> Json {
-    return {{"target", build.target}, {"resources", resources_json(build.resources)}};
-  };
-  return {{"origin", "built"},
-          {"name", report.name},
-          {"operation", operation_of(report.name)},
-          {"symbol", report.symbol},
-          {"fields", fields_json(report.fields)},
-          {"source", report.source},
-          {"builds", list_of(report.builds, build_json)}};
 }
 
 Json json_of(const VerifyReport& report) {

@@ -51,20 +51,6 @@ struct ListReport {
   Complaint error;
 };
 
-struct DescribeReport {
-  struct Build {
-    std::string target;
-    runtime::KernelResources resources;
-  };
-
-  std::string name;
-  std::string symbol;
-  std::vector<FieldText> fields;
-  std::string source;
-  std::vector<Build> builds;  // in the installed packs
-  Complaint error;            // the rule that it breaks on the target asked about
-};
-
 struct VerifyReport {
   struct Kernel {
     std::string name;
@@ -108,8 +94,7 @@ struct Failure {
 };
 
 // The command has failed if its report has an `error`.
-using Report = std::variant<InfoReport, ListReport, DescribeReport, VerifyReport, BenchReport,
-                            Rendered, Failure>;
+using Report = std::variant<InfoReport, ListReport, VerifyReport, BenchReport, Rendered, Failure>;
 
 [[nodiscard]] std::string to_text(const Report& report);
 [[nodiscard]] std::string to_json(const Report& report);

@@ -45,22 +45,6 @@ std::string text_of(const ListReport& report) {
   return text;
 }
 
-std::string text_of(const DescribeReport& report) {
-  std::string text = report.name + "\n\n";
-  for (const FieldText& field : report.fields) {
-    text += fmt::format("  {:<20} {}\n", field.label, field.value);
-  }
-  text += "\n";
-  for (const auto& [target, needs] : report.builds) {
-    text += fmt::format(
-        "Built for {}: {} vector and {} scalar registers, {} bytes of static LDS, {} of scratch\n",
-        target, needs.vector_registers, needs.scalar_registers, needs.lds_bytes,
-        needs.scratch_bytes);
-  }
-  if (report.builds.empty()) text += "It is in none of the packs that were searched.\n";
-  return text;
-}
-
 std::string text_of(const VerifyReport& report) {
   std::string text = line_for(report.gpu) + line_for(report.pack);
   std::size_t passed = 0;
