@@ -1,27 +1,15 @@
 // The problem that bench's options ask for.
 #include <algorithm>
 #include <array>
-#include <utility>
 
 #include "andesite/gemm/problem.hpp"
 #include "andesite/precompiled/problem.hpp"
 #include "andesite/targets/error.hpp"
 #include "commands.hpp"
-#include "public_types.hpp"
+#include "words.hpp"
 
 namespace andesite::detail::cli {
 namespace {
-
-andesite::DataType parse_type(const std::string& name) {
-  const std::string without_p = name.starts_with("fp") ? "f" + name.substr(2) : name;
-  if (const auto type = find_data_type(without_p)) return to_public(*type);
-  std::string choices;
-  for (const std::string_view choice : enumerator_names(DataType{})) {
-    choices.append(" ").append(choice);
-  }
-  throw Error(ErrorKind::invalid_argument,
-              "'" + name + "' is not a type. The types are:" + choices);
-}
 
 Matrix dense(char order, andesite::DataType type, std::int64_t rows, std::int64_t columns) {
   std::int64_t elements = 0;
@@ -52,31 +40,13 @@ andesite::DataType default_output(const BenchRequest& request, andesite::DataTyp
   return type_name(input).starts_with("f8") ? bf16 : input;
 }
 
-// Tensors have C's type, unless that is too narrow for one.
-std::vector<std::pair<std::string, EpilogueOp>> named_operations(const GemmProblem& problem) {
-  Matrix whole = problem.c;
-  if (type_name(whole.type).starts_with("f8")) whole.type = andesite::DataType::f32;
-  return {{"scale", epilogue::scale(2)},
-          {"bias", epilogue::add(epilogue::per_column(whole.type, problem.n))},
-          {"row_bias", epilogue::add(epilogue::per_row(whole.type))},
-          {"residual", epilogue::add(whole)},
-          {"multiply", epilogue::multiply(whole)},
-          {"clamp", epilogue::clamp(-6, 6)},
-          {"relu", epilogue::relu()},
-          {"gelu", epilogue::gelu()},
-          {"gelu_tanh", epilogue::gelu_tanh()},
-          {"silu", epilogue::silu()}};
-}
-
 void add_epilogue(const std::vector<std::string>& names, GemmProblem& problem) {
-  if (names.size() > problem.epilogue.size()) {
-    throw Error(ErrorKind::invalid_argument, "--epilogue has " + std::to_string(names.size()) +
-                                                 " operations, and a GEMM takes at most " +
-                                                 std::to_string(problem.epilogue.size()));
-  }
-  const auto operations = named_operations(problem);
-  std::ranges::transform(names, problem.epilogue.begin(), [&](const std::string& name) {
-    return std::ranges::find_if(operations, [&](auto& each) { return each.first == name; })->second;
+  Matrix whole = problem.c;
+  whole.type = epilogue_tensor_type(whole.type);
+  set_epilogue(problem.epilogue, names, [&](NamedOperation::Tensor tensor) {
+    if (tensor == NamedOperation::Tensor::all) return whole;
+    return tensor == NamedOperation::Tensor::rows ? epilogue::per_row(whole.type)
+                                                  : epilogue::per_column(whole.type, problem.n);
   });
 }
 
@@ -118,7 +88,8 @@ std::int64_t default_side(bool simulated) { return simulated ? 256 : 4096; }
 
 std::vector<std::string> epilogue_names() {
   std::vector<std::string> names;
-  for (const auto& [name, operation] : named_operations({})) names.push_back(name);
+  names.reserve(named_operations.size());
+  for (const NamedOperation& named : named_operations) names.emplace_back(named.name);
   return names;
 }
 

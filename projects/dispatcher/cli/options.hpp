@@ -10,7 +10,9 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
+#include "andesite/targets/error.hpp"
 #include "reports.hpp"
 
 namespace andesite::detail::cli {
@@ -21,9 +23,20 @@ class Commands {
 
   // `body` runs once all is parsed. It throws CLI::ValidationError for options that do not fit.
   CLI::App* add(const char* name, const char* help, std::function<Report()> body) {
-    CLI::App* command = app_.add_subcommand(name, help);
-    add_json_flag(*command);
-    return command->callback([this, chosen = std::move(body)] { chosen_ = chosen; });
+    return add_to(app_, name, help, std::move(body));
+  }
+
+  // An operation with options of its own, as in `andesite bench conv`. They follow its name.
+  CLI::App* add_operation(CLI::App* command, const char* name, const char* help,
+                          std::function<Report()> body) {
+    return add_to(*command, name, help, [=, own = std::move(body)] {
+      for (const CLI::Option* option : command->get_options()) {
+        if (option->count() == 0 || option->get_name() == "--json") continue;
+        throw CLI::ValidationError(std::string(name) + " must come straight after " +
+                                   command->get_name() + ", and its options after it");
+      }
+      return own();
+    });
   }
 
   // Empty if the arguments name no command.
@@ -31,6 +44,16 @@ class Commands {
   [[nodiscard]] bool wants_json() const { return json_; }
 
  private:
+  // CLI11 calls back an operation before its command.
+  CLI::App* add_to(CLI::App& parent, const char* name, const char* help,
+                   std::function<Report()> body) {
+    CLI::App* command = parent.add_subcommand(name, help);
+    add_json_flag(*command);
+    return command->callback([this, chosen = std::move(body)] {
+      if (!chosen_) chosen_ = chosen;
+    });
+  }
+
   void add_json_flag(CLI::App& app) { app.add_flag("--json", json_, "Print the report as JSON"); }
 
   CLI::App& app_;
@@ -58,6 +81,27 @@ inline CLI::Option* add_text(CLI::App* command, const char* name, std::optional<
                              const char* help) {
   return command->add_option_function<std::string>(
       name, [&value](const std::string& text) { value = text; }, help);
+}
+
+// Passes the texts for which `parse` throws no Error.
+CLI::Validator read_by(auto parse) {
+  const auto check = [=](const std::string& text) -> std::string {
+    try {
+      static_cast<void>(parse(text));
+      return "";
+    } catch (const Error& error) {
+      return error.what();
+    }
+  };
+  return {check, ""};
+}
+
+inline void add_epilogue_option(CLI::App* command, std::vector<std::string>& names,
+                                const std::vector<std::string>& choices) {
+  command->add_option("--epilogue", names, "Operations, joined by commas")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(choices));
 }
 
 // Bytes, or a whole number of KiB, MiB or GiB.

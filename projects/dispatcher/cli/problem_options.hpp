@@ -16,10 +16,7 @@ inline void add_gemm_features(CLI::App* command, BenchRequest& request) {
       ->check(scales);
   command->add_option("--b-scale", request.b_scale, "What a factor of B covers [none]")
       ->check(scales);
-  command->add_option("--epilogue", request.epilogue, "Operations, joined by commas")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->check(CLI::IsMember(epilogue_names()));
+  add_epilogue_option(command, request.epilogue, epilogue_names());
   command->add_option("--groups", request.groups, "Groups that share the rows, each with its own B")
       ->transform(whole_number(1, 1 << 16))
       ->excludes("--batch");
