@@ -35,13 +35,17 @@ std::string element_name(const Index& index) {
   return fmt::format("C[{}][{}, {}]", index.batch, index.row, index.column);
 }
 
+std::string words_for_miss(const std::string& element, double output, const Interval& expected) {
+  const auto middle = static_cast<double>((expected.low + expected.high) / 2);
+  const auto slack = static_cast<double>((expected.high - expected.low) / 2);
+  return fmt::format("{} is {}, but should be {} (within {:.3g}, before rounding)", element, output,
+                     middle, slack);
+}
+
 Fault judge_element(const Index& index, double output, const Interval& expected,
                     const NumberFormat& format) {
   if (expected.admits(output, format)) return std::nullopt;
-  const auto middle = static_cast<double>((expected.low + expected.high) / 2);
-  const auto slack = static_cast<double>((expected.high - expected.low) / 2);
-  return fmt::format("{} is {}, but should be {} (within {:.3g}, before rounding)",
-                     element_name(index), output, middle, slack);
+  return words_for_miss(element_name(index), output, expected);
 }
 
 std::vector<GemmTrial::Band> GemmTrial::bands() const {

@@ -1,4 +1,4 @@
-// What the whole trial and the sampled one do alike. A matrix is anything with get(Index).
+// What the trials of products do alike. A matrix is anything with get(Index).
 #pragma once
 
 #include <cstdint>
@@ -22,6 +22,8 @@ inline constexpr int multiplications_per_element = 64;  // what judging one cost
                                                std::int64_t step, std::minstd_rand& random);
 
 [[nodiscard]] std::string element_name(const Index& index);
+[[nodiscard]] std::string words_for_miss(const std::string& element, double output,
+                                         const Interval& expected);
 [[nodiscard]] Fault judge_element(const Index& index, double output, const Interval& expected,
                                   const NumberFormat& format);
 

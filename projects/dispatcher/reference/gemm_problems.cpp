@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "andesite/reference/gemm_trial.hpp"
+#include "problem_words.hpp"
 #include "public_types.hpp"
 
 namespace andesite::detail::reference {
@@ -64,19 +65,6 @@ std::string words_for(const andesite::Matrix& matrix) {
   return fmt::format("{} {}", type_name(matrix.type), strides_of(matrix));
 }
 
-std::string words_for(const EpilogueOp& op) {
-  switch (op.kind) {
-    case EpilogueKind::scale: return fmt::format("times {}", op.factor);
-    case EpilogueKind::add: return fmt::format("plus {} x {}", op.factor, words_for(op.tensor));
-    case EpilogueKind::multiply: return "times " + words_for(op.tensor);
-    case EpilogueKind::clamp: return fmt::format("clamp to [{}, {}]", op.low, op.high);
-    case EpilogueKind::relu: return "ReLU";
-    case EpilogueKind::gelu: return "GELU";
-    case EpilogueKind::gelu_tanh: return "GELU by tanh";
-    default: return "SiLU";
-  }
-}
-
 }  // namespace
 
 GemmProblem to_public(const gemm::Problem& problem) {
@@ -87,9 +75,9 @@ gemm::Problem to_internal(const GemmProblem& problem) {
   return converted<gemm::Problem>(problem, problem, [](auto& to) -> auto& { return to.flags; });
 }
 
-PlanOptions options_for(const gemm::Problem& problem, const std::string& kernel) {
+PlanOptions options_for(const gemm::Split& split, const std::string& kernel) {
   using Kind = gemm::Split::Kind;
-  const auto [kind, parts] = problem.split;
+  const auto [kind, parts] = split;
   return {.kernel = kernel,
           .split_k = kind == Kind::even || kind == Kind::none ? static_cast<int>(parts) : 0,
           .stream_k = kind == Kind::stream};
@@ -112,20 +100,16 @@ std::string describe(const GemmProblem& problem, const PlanOptions& options) {
     words +=
         fmt::format("; scale of {} {}x{} {}", name, scale.rows, scale.columns, strides_of(scale));
   }
-  for (const EpilogueOp& op : problem.epilogue) {
-    if (op.kind != EpilogueKind::none) words += "; " + words_for(op);
-  }
+  words += words_for_epilogue(problem, words_for);
   for (const auto& [name, is_set] : {std::pair{"; grouped rows", problem.grouped_rows},
                                      {"; batch invariant", problem.batch_invariant},
                                      {"; fast accumulation", problem.fast_accumulation},
                                      {"; tf32 allowed", problem.allow_tf32},
                                      {"; A unaligned", problem.unaligned_a},
-                                     {"; B unaligned", problem.unaligned_b},
-                                     {"; stream-K", options.stream_k}}) {
+                                     {"; B unaligned", problem.unaligned_b}}) {
     if (is_set) words += name;
   }
-  if (options.split_k > 1) words += fmt::format("; K in {} parts", options.split_k);
-  return words;
+  return words + words_for_split(options);
 }
 
 }  // namespace andesite::detail::reference

@@ -3,20 +3,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <random>
 #include <stdexcept>
 
 #include "gemm_judging.hpp"
+#include "trial_data.hpp"
 
 namespace andesite::detail::reference {
 namespace {
-
-using Random = std::mt19937_64;
-
-// Repeated, this is a signalling NaN in f16 and below -4e37 in the wider floats. No sound result is
-// that, and neither is a NaN that has leaked from the inputs' gaps.
-constexpr std::uint8_t guard_byte = 0xfd;
-constexpr int guard_elements = 512;
 
 MirroredMatrix input(Index extents, const andesite::Matrix& layout, int offset) {
   const auto distinct = [](std::int64_t extent, std::int64_t stride) {
@@ -39,34 +32,13 @@ std::int64_t matrices_of_c(const GemmProblem& problem) {
   return problem.grouped_rows ? 1 : problem.batch;
 }
 
-double fraction(Random& random) { return static_cast<double>(random() >> 11) * 0x1p-53; }
-
-double draw_element(const NumberFormat& format, Values values, Random& random) {
-  if (values == Values::integers) return static_cast<double>(random() % 17) - 8;
-  if (format.is_integer()) return static_cast<std::int32_t>(random());
-  // These keep clear of f16's subnormals, which would only widen the bound on gfx90a.
-  return (random() % 2 == 0 ? 1 : -1) * std::max(fraction(random), 0x1p-13);
-}
-
 double draw_factor(const NumberFormat& /*format*/, Values values, Random& random) {
   return values == Values::integers ? static_cast<double>(1 + random() % 8) / 8
                                     : 0.25 + fraction(random);
 }
 
-void randomize(MirroredMatrix& matrix, decltype(draw_element) draw, Values values, Random& random) {
-  if (matrix.empty()) return;
-  // Drawing from a table is much quicker than encoding every element.
-  std::vector<std::uint64_t> table(1024);
-  for (std::uint64_t& bits : table) {
-    bits = matrix.format().encode(draw(matrix.format(), values, random));
-  }
-  matrix.for_each_index(
-      [&](const Index& index) { matrix.set_bits(index, table[random() % 1024]); });
-}
-
 std::uint64_t first_blank(const NumberFormat& format) {
-  if (format.bytes() == 1) return format.poison_byte();
-  return (0x0101'0101'0101'0101ULL * guard_byte) >> (64 - 8 * format.bytes());
+  return format.bytes() == 1 ? format.poison_byte() : repeated(guard_byte, format);
 }
 
 }  // namespace

@@ -103,8 +103,13 @@ class GemmTrial {
 
 [[nodiscard]] GemmProblem to_public(const gemm::Problem& problem);
 [[nodiscard]] gemm::Problem to_internal(const GemmProblem& problem);
-// Those that force `kernel`, and the problem's split.
-[[nodiscard]] PlanOptions options_for(const gemm::Problem& problem, const std::string& kernel);
+// Those that force `kernel`, and the split.
+[[nodiscard]] PlanOptions options_for(const gemm::Split& split, const std::string& kernel);
+[[nodiscard]] PlanOptions options_for(const auto& problem, const std::string& kernel)
+  requires requires { problem.split; }
+{
+  return options_for(problem.split, kernel);
+}
 
 [[nodiscard]] double multiplications(const GemmProblem& problem);
 

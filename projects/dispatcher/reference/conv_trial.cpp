@@ -1,0 +1,182 @@
+#include "andesite/reference/conv_trial.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "conv_sums.hpp"
+#include "gemm_judging.hpp"
+#include "trial_data.hpp"
+
+namespace andesite::detail::reference {
+namespace {
+
+using conv::Role;
+
+// Problems that would take the host longer than this many multiplications are sampled.
+constexpr std::int64_t full_check_limit = 100'000'000;
+constexpr std::int64_t multiplications_to_spend = 20'000'000;
+constexpr std::int64_t least_sample = 64;
+
+Coordinates extents_of(const ConvShape& shape) {
+  Coordinates extents{1, 1, 1, 1, 1};
+  std::copy_n(shape.sizes.begin(), shape.rank, extents.begin());
+  return extents;
+}
+
+MirroredTensor operand(const ConvProblem& problem, Role role, int offset) {
+  const ConvTensor& tensor = conv::member_for(role, problem);
+  const Coordinates extents = extents_of(shape_of(problem, role));
+  return role == result_of(problem) ? output_tensor(tensor.type, extents, tensor.strides, offset)
+                                    : input_tensor(tensor.type, extents, tensor.strides, offset);
+}
+
+// Padding and the ends of tiles are at the edges.
+Coordinates draw_index(const Coordinates& extents, Random& random) {
+  Coordinates index{};
+  std::ranges::transform(extents, index.begin(), [&](std::int64_t extent) -> std::int64_t {
+    const std::uint64_t kind = random() % 8;
+    return kind == 0 ? 0 : kind == 1 ? extent - 1 : static_cast<std::int64_t>(random() % extent);
+  });
+  return index;
+}
+
+}  // namespace
+
+ConvTrial::ConvTrial(const ConvProblem& problem, const ConvTrialOptions& options)
+    : problem_(problem),
+      in_place_(options.in_place),
+      x_(operand(problem, Role::x, options.x_offset)),
+      w_(operand(problem, Role::w, options.w_offset)),
+      y_(operand(problem, Role::y, options.y_offset)) {
+  Random random(options.seed);
+  for (MirroredTensor* each : {&x_, &w_, &y_}) {
+    if (each != &result()) randomize(*each, draw_element, options.values, random);
+  }
+  for (std::size_t index = 0; index < tensors_.size(); ++index) {
+    const ConvEpilogueOp& op = problem.epilogue[index];
+    const bool is_read =
+        op.kind == EpilogueKind::multiply || (op.kind == EpilogueKind::add && op.factor != 0);
+    if (!is_read && in_place_ != index) continue;
+    tensors_[index] =
+        input_tensor(op.tensor.type, result().extents(), op.tensor.strides, options.tensor_offset);
+    if (is_read) randomize(tensors_[index], draw_element, options.values, random);
+  }
+}
+
+MirroredTensor& ConvTrial::result() {
+  const Role role = result_of(problem_);
+  return role == Role::x ? x_ : role == Role::w ? w_ : y_;
+}
+
+ConvOperands ConvTrial::operands() const {
+  struct {
+    void *x, *w, *y;
+  } pointers{x_.device_pointer(), w_.device_pointer(), y_.device_pointer()};
+  void* const result = std::exchange(conv::member_for(result_of(problem_), pointers), nullptr);
+  ConvOperands operands{pointers.x, pointers.w, pointers.y, result};
+  std::ranges::transform(tensors_, operands.tensors.begin(), &MirroredTensor::device_pointer);
+  if (in_place_) operands.tensors.at(*in_place_) = result;
+  return operands;
+}
+
+void ConvTrial::upload_result() {
+  MirroredTensor& output = result();
+  output.reset_to_filler();
+  if (in_place_) {
+    const MirroredTensor& before = tensors_[*in_place_];
+    output.for_each_index([&](const Coordinates& at) { output.set_bits(at, before.bits(at)); });
+  }
+  output.upload();
+}
+
+void ConvTrial::upload() {
+  for (const MirroredTensor* each : {&x_, &w_, &y_}) {
+    if (each != &result()) each->upload();
+  }
+  for (const MirroredTensor& tensor : tensors_) tensor.upload();
+  upload_result();
+  is_uploaded_ = true;
+  sample_.clear();
+}
+
+void ConvTrial::compute_sample() {
+  ConvSums sums(problem_, x_, w_, y_);
+  const auto compute = [&](const Coordinates& index) {
+    TensorElements elements{};
+    for (std::size_t op = 0; op < elements.size(); ++op) {
+      if (!tensors_[op].empty()) elements[op] = tensors_[op].get(index);
+    }
+    sample_.push_back({index, sums.element(index, elements)});
+  };
+
+  const std::int64_t cost = longest_sum(problem_) + multiplications_per_element;
+  const std::int64_t all = shape_of(problem_, result_of(problem_)).elements();
+  if (all <= std::max(full_check_limit / cost, least_sample)) {
+    result().for_each_index(compute);
+    return;
+  }
+  Random random(all);
+  while (std::ssize(sample_) < std::max(multiplications_to_spend / cost, least_sample)) {
+    compute(draw_index(result().extents(), random));
+  }
+}
+
+std::string ConvTrial::name_of(const Coordinates& index) const {
+  const Role role = result_of(problem_);
+  return fmt::format("{}[{}]", enumerator_names(role)[static_cast<std::size_t>(role)],
+                     fmt::join(std::span(index).first(2 + problem_.dimensions), ", "));
+}
+
+Fault ConvTrial::judge(andesite_stream stream) {
+  MirroredTensor& output = result();
+  if (output.empty()) return std::nullopt;
+  output.download(stream);
+  if (const auto offset = output.find_stray_write()) {
+    return fmt::format("memory outside the result was written, {} elements from its pointer",
+                       *offset);
+  }
+
+  // Any byte is a sound result. Of an i32, one value in 2^32 is taken for a blank.
+  Fault fault;
+  if (output.format().bytes() > 1) {
+    output.for_each_index([&](const Coordinates& index) {
+      if (!fault && output.is_filler(index)) fault = name_of(index) + " was not written";
+    });
+  }
+  if (fault) return fault;
+
+  if (sample_.empty()) compute_sample();
+  for (const auto& [index, expected] : sample_) {
+    const double found = output.get(index);
+    if (expected.admits(found, output.format())) continue;
+    return words_for_miss(name_of(index), found, expected);
+  }
+  return std::nullopt;
+}
+
+Fault ConvTrial::run(const ConvPlan& plan, andesite_stream stream) {
+  const Buffer workspace = Buffer::allocate(plan.workspace_size()).value();
+  is_uploaded_ = false;
+  return run(plan, workspace.as_workspace(), stream);
+}
+
+Fault ConvTrial::run(const ConvPlan& plan, Workspace workspace, andesite_stream stream) {
+  if (is_uploaded_) {
+    upload_result();
+  } else {
+    upload();
+  }
+  fill_memory(workspace.data, 0xff, plan.workspace_size(), stream).throw_if_failed();
+  plan.launch(operands(), workspace, stream).throw_if_failed();
+  return judge(stream);
+}
+
+Fault run_probe(const ConvPlan& plan, const ConvProblem& probe, int turn) {
+  return ConvTrial(probe, {.values = turn % 2 == 0 ? Values::integers : Values::reals}).run(plan);
+}
+
+}  // namespace andesite::detail::reference
