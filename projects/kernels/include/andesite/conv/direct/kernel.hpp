@@ -4,7 +4,6 @@
 // neighbours in memory if the channels are last, and multiplies them element by element.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -51,7 +50,8 @@ template <DataType type, Summed summed>
 ANDESITE_DEVICE void compute_tile(const Arguments& arguments) {
   namespace loop = gemm::portable;
   using Own = Worker<type, summed>;
-  constexpr int lds_bytes = std::max(Own::store_bytes, TapSummer<type>::lds_bytes);
+  constexpr int lds_bytes = summed == Summed::taps ? TapSummer<type>::lds_bytes : Own::store_bytes;
+  static_assert(lds_bytes >= Own::store_bytes);
 
   const loop::Arguments& product = arguments.pass.product;
   const std::uint32_t index =

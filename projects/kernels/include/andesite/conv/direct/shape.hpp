@@ -19,10 +19,11 @@ struct Shape {
   }
 };
 
-// Positions are many and taps few, so threads spread over the positions. Nine rows hold a 3x3.
+// Positions are many and taps few, so threads spread over the positions. Fives suit a 3x3, 5x5 or
+// 7x7.
 constexpr Shape shape_for(Summed summed) {
   return summed == Summed::taps ? Shape{.thread_rows = 4, .row_lanes = 16}
-                                : Shape{.thread_rows = 9, .term_lanes = 16};
+                                : Shape{.thread_rows = 5, .term_lanes = 16};
 }
 
 // The kernel finds out for itself whether it can load a run at once.

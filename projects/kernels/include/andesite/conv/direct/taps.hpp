@@ -42,12 +42,7 @@ class TapSummer {
       for (std::uint32_t term = 0; term < count; ++term) {
         typename Own::Packed elements[Own::thread_rows];
         worker.load_windows(device::load<Place>(places_ + term * sizeof(Place)), elements);
-        switch (width) {
-          case 1: add<1>(worker, elements, term); break;
-          case 2: add<2>(worker, elements, term); break;
-          case 4: add<4>(worker, elements, term); break;
-          default: add<8>(worker, elements, term);
-        }
+        add(worker, elements, term, width);
       }
       device::barrier();
     }
@@ -61,7 +56,7 @@ class TapSummer {
   }
 
   ANDESITE_DEVICE void stage(std::uint32_t first, std::uint32_t count) const {
-    const portable::Arguments& pass = arguments_.pass;
+    const portable::Arguments& pass = device::from_here(arguments_).pass;
     if (const unsigned term = device::thread_index(); term < count) {
       device::store(places_ + term * sizeof(Place), typename Own::Windows(pass).term(first + term));
     }
@@ -75,28 +70,29 @@ class TapSummer {
         b.data + (column >> shift) * b.mn_stride + (own_.batch + (column & mask)) * b.batch_stride;
     std::byte* to = weights_ + offset_in_line(in_tile / run_length, in_tile / 4 % 2) +
                     in_tile % 4 * sizeof(Sum);
-#pragma unroll 4
+#pragma unroll 2
     for (unsigned line = device::thread_index() / columns; line < count << shift;
          line += threads / columns) {
       const std::uint64_t offset =
           portable::ChannelSource<Summed::taps>(pass).term(first + (line >> shift)).offset +
-          (line & mask) * pass.b.at[digit_count - 1];
+          ((line ^ in_tile) & mask) * pass.b.at[digit_count - 1];
       const auto weight = Own::Packed::load({own + static_cast<std::int64_t>(offset), 0, 1, false});
       device::store(to + line * line_bytes, Numbers<type>::unpack(weight).values[0]);
     }
   }
 
-  // Column c takes channel `member` of its own group, which starts at c - c % width.
-  template <int width>
+  // In a term's line number `turn`, column c takes channel c ^ turn, which is of its own group. So
+  // the code for wide groups starts with that for narrow ones.
   ANDESITE_DEVICE void add(Own& worker, const typename Own::Packed (&elements)[Own::thread_rows],
-                           std::uint32_t term) const {
+                           std::uint32_t term, std::uint32_t width) const {
     Run<Sum> values[Own::thread_rows];
 #pragma unroll
     for (int row = 0; row < Own::thread_rows; ++row)
       values[row] = Numbers<type>::unpack(elements[row]);
 #pragma unroll
-    for (int member = 0; member < width; ++member) {
-      const std::byte* line = weights_ + (term * width + member) * line_bytes;
+    for (unsigned turn = 0; turn < run_length; ++turn) {
+      if (turn == width) break;
+      const std::byte* line = weights_ + (term * width + turn) * line_bytes;
       const Half halves[] = {device::load<Half>(line + offset_in_line(Own::run(), 0)),
                              device::load<Half>(line + offset_in_line(Own::run(), 1))};
 #pragma unroll
@@ -104,7 +100,7 @@ class TapSummer {
 #pragma unroll
         for (int index = 0; index < run_length; ++index) {
           Numbers<type>::add_product(worker.sums[row].values[index],
-                                     values[row].values[index - index % width + member],
+                                     values[row].values[index ^ turn],
                                      halves[index / 4][index % 4]);
         }
       }

@@ -9,6 +9,7 @@
 #include "andesite/conv/direct/arguments.hpp"
 #include "andesite/conv/direct/shape.hpp"
 #include "andesite/conv/portable/sources.hpp"
+#include "andesite/device/late_arguments.hpp"
 #include "andesite/gemm/finish/kernel.hpp"
 #include "andesite/gemm/portable/kernel.hpp"
 
@@ -68,7 +69,8 @@ class Worker {
     count_ = job.b.mn - column_ < run_length ? static_cast<int>(job.b.mn - column_) : run_length;
     a_ = job.a.data + column_ * job.a.batch_stride;
 
-    const auto last_row = static_cast<std::uint32_t>(job.a.mn - 1);
+    // Where all lanes have the same rows, there are too few scalar registers for their places.
+    const auto last_row = device::hints::per_lane(static_cast<std::uint32_t>(job.a.mn - 1));
 #pragma unroll
     for (int index = 0; index < thread_rows; ++index) {
       const std::uint32_t row = static_cast<std::uint32_t>(own.row) + tile_row(index);
@@ -105,7 +107,7 @@ class Worker {
     }
     device::barrier();
 
-    const portable::Arguments& pass = arguments_.pass;
+    const portable::Arguments& pass = device::from_here(arguments_).pass;
     const gemm::portable::Destination<Sum, gemm::PassThrough, DigitRows> destination(
         pass.product.job.output, pass.product.partials, own_, {}, {pass.rows});
 #pragma unroll 1

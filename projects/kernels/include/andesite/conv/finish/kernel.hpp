@@ -8,6 +8,7 @@
 #include "andesite/conv/finish/arguments.hpp"
 #include "andesite/conv/finish/merged.hpp"
 #include "andesite/conv/finish/spec.hpp"
+#include "andesite/device/late_arguments.hpp"
 #include "andesite/gemm/finish/kernel.hpp"
 
 namespace andesite::detail::conv::finish {
@@ -16,7 +17,6 @@ template <class Sum>
 ANDESITE_DEVICE void finish_empty_sums(const EmptySumArguments& arguments) {
   constexpr std::uint64_t threads = gemm::finish::workgroup_threads;
   const gemm::OutputArguments& output = arguments.output;
-  const gemm::Finisher<Sum, gemm::PassThrough, DigitRows> finisher(output, 0, {}, {arguments.rows});
   const std::uint64_t row_runs = (output.columns + gemm::run_length - 1) / gemm::run_length;
 #pragma unroll 1
   for (std::uint64_t run = device::workgroup_x() * threads + device::thread_index();
@@ -29,7 +29,10 @@ ANDESITE_DEVICE void finish_empty_sums(const EmptySumArguments& arguments) {
       has_terms = has_terms && arguments.reaches[axis].includes(position.at[1 + axis]);
     }
     const auto column = static_cast<std::int64_t>(run - row * row_runs) * gemm::run_length;
-    if (!has_terms) finisher.finish({}, row, column);
+    if (has_terms) continue;
+    const EmptySumArguments& late = device::from_here(arguments);
+    gemm::Finisher<Sum, gemm::PassThrough, DigitRows>(late.output, 0, {}, {late.rows})
+        .finish({}, row, column);
   }
 }
 

@@ -9,6 +9,7 @@
 #include "andesite/conv/portable/loader.hpp"
 #include "andesite/conv/portable/sources.hpp"
 #include "andesite/conv/rules.hpp"
+#include "andesite/device/late_arguments.hpp"
 #include "andesite/gemm/portable/kernel.hpp"
 
 namespace andesite::detail::conv::portable {
@@ -44,8 +45,10 @@ ANDESITE_DEVICE void compute_tile(const Arguments& arguments) {
     b.advance(own.steps.first);
     MainLoop(lds, product, a, b).run(own.steps);
   }
+  const Arguments& late = device::from_here(arguments);
   loop::store_tile<geometry>(
-      lds, product, Destination(job.output, arguments.product.partials, own, {}, {arguments.rows}));
+      lds, product,
+      Destination(late.product.job.output, late.product.partials, own, {}, {late.rows}));
 }
 
 template <auto spec>
