@@ -74,12 +74,13 @@ class _OnSimulator(torch.Tensor):
     def get_device(self):
         return self.gpu.device_of[self.untyped_storage().data_ptr()]
 
-    def new_empty(self, shape, dtype):
-        return self.gpu.empty_strided(shape, torch.empty(shape, device="meta").stride(), dtype)
+    def new_empty_strided(self, shape, strides, dtype):
+        return self.gpu.empty_strided(shape, strides, dtype)
 
     def contiguous(self):
         self.gpu.read(self)
-        return self.new_empty(self.shape, self.dtype).copy_(self)
+        strides = torch.empty(self.shape, device="meta").stride()
+        return self.new_empty_strided(self.shape, strides, self.dtype).copy_(self)
 
 
 class Simulator:

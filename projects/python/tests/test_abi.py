@@ -18,6 +18,10 @@ STRUCTS = {
     "epilogue_op": _abi.EpilogueOp,
     "gemm_problem": _abi.GemmProblem,
     "quantize_problem": _abi.QuantizeProblem,
+    "conv_axis": _abi.ConvAxis,
+    "conv_tensor": _abi.ConvTensor,
+    "conv_epilogue_op": _abi.ConvEpilogueOp,
+    "conv_problem": _abi.ConvProblem,
     "primitive_problem": _abi.PrimitiveProblem,
 }
 ENUMS = {
@@ -25,6 +29,7 @@ ENUMS = {
     "PLAN": _abi.PlanFlag,
     "GEMM": _abi.GemmFlag,
     "EPILOGUE": _abi.EpilogueKind,
+    "CONV": _abi.ConvDirection,
     "ALGORITHM": _abi.Algorithm,
     "OPERATOR": _abi.Operator,
 }
@@ -33,6 +38,7 @@ SPELLINGS = {"bool": "u8", "float": "f", "uint": "u", "int": "i", "fnuz": "_fnuz
 
 def claims():
     yield f"ANDESITE_EPILOGUE_OPS == {_abi.EPILOGUE_OPS}"
+    yield f"ANDESITE_CONV_AXES == {_abi.CONV_AXES}"
     for prefix, enum in ENUMS.items():
         yield from (f"ANDESITE_{prefix}_{member.name} == {member.value}" for member in enum)
     for name, dtype in TYPES.items():

@@ -43,6 +43,15 @@ def test_explain_takes_compute_units_and_groups():
         andesite.explain(a, b, target="gfx9999")
 
 
+def test_explain_takes_the_function_first():
+    a, b, ends = meta(64, 64), meta(2, 64, 64), meta(2, dtype=torch.int32)
+    assert andesite.explain(andesite.gemm, a, b) == andesite.explain(a=a, b=b)
+    grouped = andesite.explain(andesite.grouped_gemm, a, b, ends)
+    assert grouped == andesite.explain(a, b, offsets=ends) != andesite.explain(a, b)
+    with pytest.raises(TypeError, match="none of the functions that can be explained: gemm, "):
+        andesite.explain(andesite.sort, a)
+
+
 @every_kind
 def test_explain_reads_only_the_layout(kind):
     a, b = integers(8, 64, dtype=torch.bfloat16), integers(64, 24, dtype=torch.bfloat16)

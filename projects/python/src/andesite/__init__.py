@@ -1,4 +1,4 @@
-"""GPU matrix products, reductions, scans and sorts, on torch tensors and other arrays.
+"""GPU matrix products, convolutions, reductions, scans and sorts, on tensors and other arrays.
 
 Importing needs no GPU, and loads neither the library nor PyTorch.
 """
@@ -7,6 +7,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 from andesite import epilogue
+from andesite._conv import conv, conv_backward_data, conv_backward_weight
 from andesite._device_array import DeviceArray
 from andesite._errors import Error, UnsupportedError
 from andesite._explain import explain, kernels
@@ -18,6 +19,9 @@ __all__ = [
     "DeviceArray",
     "Error",
     "UnsupportedError",
+    "conv",
+    "conv_backward_data",
+    "conv_backward_weight",
     "epilogue",
     "explain",
     "gemm",

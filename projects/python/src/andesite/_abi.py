@@ -19,6 +19,7 @@ from ctypes import (
 from typing import Any, ClassVar
 
 EPILOGUE_OPS = 8
+CONV_AXES = 3
 
 
 class Status(enum.IntEnum):
@@ -52,6 +53,12 @@ class EpilogueKind(enum.IntEnum):
     SILU = 8
 
 
+class ConvDirection(enum.IntEnum):
+    FORWARD = 0
+    BACKWARD_DATA = 1
+    BACKWARD_WEIGHT = 2
+
+
 class Algorithm(enum.IntEnum):
     REDUCE = 1
     INCLUSIVE_SCAN = 3
@@ -83,6 +90,7 @@ def _each(kind: Any, *names: str) -> list[tuple[str, Any]]:
 
 
 _STRIDES = _each(c_int64, "row_stride", "column_stride", "batch_stride")
+_BARE_OP = (("kind", c_int32), ("reserved", c_uint32), *_each(c_double, "factor", "low", "high"))
 
 
 class DeviceInfo(Sized):
@@ -110,12 +118,7 @@ class Scale(ctypes.Structure):
 
 
 class EpilogueOp(ctypes.Structure):
-    _fields_ = (
-        ("kind", c_int32),
-        ("reserved", c_uint32),
-        *_each(c_double, "factor", "low", "high"),
-        ("tensor", Matrix),
-    )
+    _fields_ = (*_BARE_OP, ("tensor", Matrix))
 
 
 class GemmProblem(Sized):
@@ -133,6 +136,30 @@ class QuantizeProblem(Sized):
         *_each(c_int64, "rows", "columns", "batch"),
         *_each(Matrix, "input", "output"),
         ("scale", Scale),
+    )
+
+
+class ConvAxis(ctypes.Structure):
+    _fields_ = _each(
+        c_int64, "input", "filter", "stride", "dilation", "padding_before", "padding_after"
+    )
+
+
+class ConvTensor(ctypes.Structure):
+    _fields_ = (("type", c_int32), ("reserved", c_uint32), ("strides", c_int64 * (2 + CONV_AXES)))
+
+
+class ConvEpilogueOp(ctypes.Structure):
+    _fields_ = (*_BARE_OP, ("tensor", ConvTensor))
+
+
+class ConvProblem(Sized):
+    _fields_ = (
+        *_each(c_int32, "direction", "dimensions"),
+        *_each(c_int64, "batch", "in_channels", "out_channels", "groups"),
+        ("axes", ConvAxis * CONV_AXES),
+        *_each(ConvTensor, "x", "w", "y"),
+        ("epilogue", ConvEpilogueOp * EPILOGUE_OPS),
     )
 
 
@@ -154,6 +181,7 @@ TENSORS = tuple(f"tensors[{index}]" for index in range(EPILOGUE_OPS))
 OPERANDS = {
     "gemm": ("a", "b", "c", "a_scale", "b_scale", *TENSORS, "offsets"),
     "quantize": ("input", "output", "scale"),
+    "conv": ("x", "w", "y", "result", *TENSORS),
     "primitive": (
         *("keys", "values", "flags", "offsets", "other_keys", "other_values"),
         *("keys_out", "values_out", "indices_out", "totals_out", "count_out"),
@@ -162,6 +190,7 @@ OPERANDS = {
 
 _PLAN_CREATE = (c_int, c_void_p, c_void_p, c_void_p)
 _LAUNCH = (c_int, c_void_p, c_char_p, c_void_p, c_size_t, c_void_p)
+_EXPLAIN = (c_int, c_void_p, c_void_p, c_char_p, c_int32, c_void_p)
 _COPY = (c_int, c_void_p, c_void_p, c_size_t, c_void_p)
 
 # Without `andesite_`: the result's type, and then those of the parameters.
@@ -182,6 +211,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     **{f"{family}_plan_create": _PLAN_CREATE for family in OPERANDS},
     **{f"{family}_launch": _LAUNCH for family in OPERANDS},
     "registry_json": (c_int, c_char_p, c_void_p),
-    "gemm_explain": (c_int, c_void_p, c_void_p, c_char_p, c_int32, c_void_p),
+    "gemm_explain": _EXPLAIN,
+    "conv_explain": _EXPLAIN,
     "string_free": (None, c_void_p),
 }

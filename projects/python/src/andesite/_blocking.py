@@ -135,7 +135,8 @@ def _listed(numbers: range) -> HostArray:
 def _make_numpy(layout: Layout) -> tuple[Any, Operand]:
     import numpy as np
 
-    array = np.empty(layout.shape, layout.dtype.to_numpy())
+    strides = [stride * layout.dtype.size for stride in layout.strides] if layout.elements else None
+    array: Any = np.ndarray(layout.shape, layout.dtype.to_numpy(), strides=strides)
     return array, HostArray.of(array, "the result")
 
 

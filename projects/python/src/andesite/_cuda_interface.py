@@ -46,16 +46,17 @@ def borrow(array: Any, name: str) -> View:
 
 
 def describe(view: View) -> dict[str, Any]:
-    """For a packed array that no work is pending on."""
+    """For an array that no work is pending on."""
     layout = view.layout
     if layout.dtype.typestr is None:
         # With this exception `hasattr` is false, so that a consumer goes on to DLPack.
         raise AttributeError(f"the CUDA array interface has no {layout.dtype.name}: use DLPack")
+    strides = tuple(stride * layout.dtype.size for stride in layout.strides)
     return {
         "version": 3,
         "shape": layout.shape,
         "typestr": layout.dtype.typestr,
         "data": (view.pointer if layout.elements else 0, False),
-        "strides": None,
+        "strides": None if layout.is_packed else strides,
         "stream": None,
     }

@@ -10,7 +10,7 @@ from andesite._views import Bits, View, download
 
 
 class DeviceArray:
-    """A contiguous array on a GPU, whose contents are complete.
+    """An array without gaps on a GPU, whose contents are complete.
 
     It only holds a result. Pass it to another function here, to a library's `from_dlpack`, or to
     whatever reads the CUDA array interface: none of them copies it. Its memory is freed when it

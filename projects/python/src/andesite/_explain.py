@@ -4,41 +4,81 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import functools
 import inspect
 import json
 import sys
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
 
-from andesite import _blocking, _gemm, _library, _plan, _runtime
+from andesite import _blocking, _conv, _conv_recipe, _conv_shapes, _gemm, _library, _plan, _runtime
 from andesite._gemm_recipe import GEMM, Settings
-from andesite._types import Array
 from andesite._views import View
 
+# An operation, with its arrays and its settings.
+_Call: TypeAlias = tuple[_plan.Operation, tuple[Any, ...], tuple[Any, ...]]
 
-def _recipe(a: Any, b: Any, keywords: dict[str, Any], stack: contextlib.ExitStack) -> _plan.Recipe:
-    """Makes the arrays' device current until `stack` closes. No element of a tensor is read."""
-    offsets = keywords.pop("offsets", None)
-    bound = inspect.signature(_gemm.gemm).bind(a, b, **keywords)
-    bound.apply_defaults()
-    given = bound.arguments
-    arrays, settings = _gemm.separated(
-        (a, b, offsets, *(given[name] for name in ("out", "scale_a", "scale_b", "bias"))),
-        tuple(given[name] for name in Settings._fields if name not in Settings._field_defaults),
+
+def _gemm_call(given: Mapping[str, Any]) -> _Call:
+    names = [name for name in Settings._fields if name not in Settings._field_defaults]
+    return GEMM, *_gemm.separated(
+        tuple(map(given.get, GEMM.names[: GEMM.names.index("bias") + 1])),
+        tuple(map(given.get, names)),
         given["epilogue"],
     )
-    views = list(map(_without_data, arrays, GEMM.names))
-    operands = _blocking.operands_of(GEMM, views, _runtime.DEFAULT_STREAM, stack)
-    return GEMM.describe({name: one.layout for name, one in operands.items()}, settings)
 
 
-def _without_data(array: Any, name: str) -> Any:
+def _conv_call(direction: _conv_shapes.Direction, given: Mapping[str, Any]) -> _Call:
+    first, second, shape = (*map(given.get, direction.arguments), None)[:3]
+    arrays = (first, second, given["out"], given.get("bias"))
+    settings = (shape, *map(given.get, _conv_recipe.Settings._fields[1:-1]))
+    return _conv.separated(direction.function, arrays, settings, given["epilogue"])
+
+
+# Each takes all the arguments of its function, by name.
+_CALLS: dict[Callable[..., Any], Callable[[Mapping[str, Any]], _Call]] = {
+    _gemm.gemm: _gemm_call,
+    _gemm.grouped_gemm: _gemm_call,
+    **{
+        getattr(_conv, direction.function): functools.partial(_conv_call, direction)
+        for direction in _conv_shapes.DIRECTIONS
+    },
+}
+
+
+def _call(arguments: tuple[Any, ...], keywords: dict[str, Any]) -> _Call:
+    function: Callable[..., Any] = _gemm.gemm
+    more = {}
+    if arguments and callable(arguments[0]):
+        function, arguments = arguments[0], arguments[1:]
+    else:
+        more["offsets"] = keywords.pop("offsets", None)
+    if function not in _CALLS:
+        known = ", ".join(one.__name__ for one in _CALLS)
+        raise TypeError(f"{function!r} is none of the functions that can be explained: {known}")
+    bound = inspect.signature(function).bind(*arguments, **keywords)
+    bound.apply_defaults()
+    return _CALLS[function]({**bound.arguments, **more})
+
+
+def _recipe(call: _Call, stack: contextlib.ExitStack) -> _plan.Recipe:
+    """Makes the arrays' device current until `stack` closes. No element of a tensor is read."""
+    operation, arrays, settings = call
+    if arrays[0] is None:
+        raise TypeError(f"`{operation.names[0]}` must be an array, and not None")
+    views = list(map(functools.partial(_without_data, operation), arrays, operation.names))
+    operands = _blocking.operands_of(operation, views, _runtime.DEFAULT_STREAM, stack)
+    return operation.describe({name: one.layout for name, one in operands.items()}, settings)
+
+
+def _without_data(operation: _plan.Operation, array: Any, name: str) -> Any:
     torch = sys.modules.get("torch")
     if torch is None or not isinstance(array, torch.Tensor):
         return array
     from andesite._tensors import layout_of
 
     layout = layout_of(array, name)
-    if name in GEMM.needs_packed:
+    if name in operation.needs_packed:
         layout = layout.packed(layout.shape, layout.dtype)
     return View(0, layout, array.get_device() if array.is_cuda else None)
 
@@ -54,17 +94,16 @@ def _report(function: str, *arguments: object, origins: Any = ()) -> dict[str, A
 
 
 def explain(
-    a: Array,
-    b: Array,
-    *,
-    target: str | None = None,
-    compute_units: int | None = None,
-    **keywords: Any,
+    *arguments: Any, target: str | None = None, compute_units: int | None = None, **keywords: Any
 ) -> dict[str, Any]:
-    """What `gemm(a, b, **keywords)` would choose and why, as `andesite explain --json` gives it.
+    """What a call would choose and why, as `andesite explain --json` gives it.
 
-    Only shapes, strides and types count, so meta tensors will do. With `offsets`, it explains
-    `grouped_gemm`.
+        explain(conv, x, w, stride=2)
+        explain(a, b)
+
+    The arguments are a function and then its own. Without a function they are those of `gemm` or,
+    with `offsets`, of `grouped_gemm`. Only shapes, strides and types count, so meta tensors will
+    do.
 
     Args:
         target: Such as "gfx942", and then no GPU is needed. By default, the arrays' device.
@@ -73,9 +112,10 @@ def explain(
     named = _library.c_string(target, "target")
     units = 0 if compute_units is None else _library.c_count(compute_units, "compute_units")
     with contextlib.ExitStack() as stack:
-        recipe = _recipe(a, b, keywords, stack)
+        recipe = _recipe(_call(arguments, keywords), stack)
         problem, options = ctypes.byref(recipe.problem), ctypes.byref(recipe.options)
-        return _report("gemm_explain", problem, options, named, units, origins=recipe.origins)
+        function = f"{recipe.family}_explain"
+        return _report(function, problem, options, named, units, origins=recipe.origins)
 
 
 def kernels(target: str | None = None) -> list[dict[str, Any]]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from andesite._abi import EPILOGUE_OPS
-from andesite._gemm_recipe import GEMM, too_many_operations
+from andesite._fusion import taken_apart
+from andesite._gemm_recipe import GEMM
 from andesite._run import operators, run
 from andesite._shapes import NUMBERS
 from andesite._types import Array, DTypeLike
@@ -33,17 +33,8 @@ def separated(
         factor_a, scale_a = scale_a, None
     if _is_number(scale_b):
         factor_b, scale_b = scale_b, None
-    if not isinstance(epilogue, (tuple, list)):
-        raise TypeError(f"`epilogue` must be a list or a tuple, but it is {epilogue!r}")
-    arrays = (a, b, offsets, out, scale_a, scale_b, bias)
-    ops: tuple[Any, ...] = ()
-    for op in epilogue:
-        if not isinstance(op, Op):
-            raise TypeError(f"`epilogue` must list what andesite.epilogue makes, but has {op!r}")
-        arrays += (op.tensor,)
-        ops += ((op.kind, op.factor, op.low, op.high),)
-    if len(ops) > EPILOGUE_OPS:
-        raise too_many_operations(len(ops))
+    tensors, ops = taken_apart(epilogue)
+    arrays = (a, b, offsets, out, scale_a, scale_b, bias, *tensors)
     return arrays, (*settings, factor_a, factor_b, ops)
 
 

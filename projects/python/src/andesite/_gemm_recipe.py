@@ -6,16 +6,13 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from andesite import _abi, _shapes
+from andesite import _abi, _fusion, _shapes
 from andesite._abi import GemmFlag
 from andesite._layout import ALIGNMENT, Axis, Layout, merged_axes, split_batch
-from andesite._library import c_count, c_real, c_string
-from andesite._plan import Operation, Recipe
+from andesite._library import c_real
+from andesite._plan import Operation, Recipe, plan_options
 from andesite._types import DTypeLike
 from andesite.epilogue import Op
-
-_EPILOGUE_NAMES = tuple(f"epilogue[{index}]" for index in range(_abi.EPILOGUE_OPS))
-_KINDS = {kind.name.lower(): kind for kind in _abi.EpilogueKind}
 
 
 class Settings(NamedTuple):
@@ -32,56 +29,14 @@ class Settings(NamedTuple):
     # The scales that were given as numbers.
     factor_a: float | None = None
     factor_b: float | None = None
-    # Each operation's kind, factor, low and high.
-    epilogue: Sequence[tuple[str, float, float, float]] = ()
+    epilogue: Sequence[_fusion.BareOp] = ()
 
 
-def _options(settings: Settings) -> _abi.PlanOptions:
-    options = _abi.PlanOptions(
-        kernel=c_string(settings.kernel, "kernel"), stream_k=bool(settings.stream_k)
-    )
-    if settings.split_k is not None:
-        options.split_k = c_count(settings.split_k, "split_k")
-    if (limit := settings.max_workspace) is not None:
-        options.max_workspace_bytes = c_count(limit, "max_workspace", 0, 2**64 - 1)
-        options.flags = _abi.PlanFlag.LIMIT_WORKSPACE
-    return options
-
-
-def _epilogue(operands: Mapping[str, Layout], settings: Settings) -> list[Op]:
-    """The caller's operations, each with the layout of its tensor."""
-    ops = []
-    for name, (kind, *numbers) in zip(_EPILOGUE_NAMES, settings.epilogue, strict=False):
-        if kind not in _KINDS:
-            raise ValueError(f"`{name}` is of the kind {kind!r}, which andesite.epilogue lacks")
-        if (name in operands) != (kind in ("add", "multiply")):
-            raise TypeError(f"`{name}` takes {'no' if name in operands else 'a'} tensor")
-        tensor: Any = operands.get(name)
-        reals = (c_real(number, f"each factor and bound of `{name}`") for number in numbers)
-        ops.append(Op(kind, tensor, *reals))
-    return ops
-
-
-def _steps(operands: Mapping[str, Layout], settings: Settings, ops: list[Op]) -> dict[str, Op]:
-    """All that follows the product, by the name of the argument that asks for it."""
-    steps = {}
+def _scaling(settings: Settings) -> dict[str, Op]:
+    """The scales that are numbers, as one step of the epilogue."""
     factors = {"scale_a": settings.factor_a, "scale_b": settings.factor_b}
     given = {name: c_real(one, f"`{name}`") for name, one in factors.items() if one is not None}
-    if given:
-        steps[" * ".join(given)] = Op("scale", factor=math.prod(given.values()))
-    if "bias" in operands:
-        steps["bias"] = Op("add", factor=1.0)
-    steps.update(zip(_EPILOGUE_NAMES, ops, strict=False))
-    if len(steps) > _abi.EPILOGUE_OPS:
-        raise too_many_operations(len(steps))
-    return steps
-
-
-def too_many_operations(count: int) -> ValueError:
-    return ValueError(
-        f"the epilogue has {count} operations, but may have {_abi.EPILOGUE_OPS}."
-        " A bias counts as one, and so do scales that are numbers"
-    )
+    return {" * ".join(given): Op("scale", factor=math.prod(given.values()))} if given else {}
 
 
 def _result(operands: Mapping[str, Layout], settings: Settings, ops: list[Op]) -> Layout:
@@ -96,15 +51,7 @@ def _result(operands: Mapping[str, Layout], settings: Settings, ops: list[Op]) -
         out_dtype=out_dtype,
         epilogue=ops,
     )
-    if out is None:
-        return Layout.packed(shape, dtype)
-    if out.shape != shape:
-        raise ValueError(f"`out` has the shape {list(out.shape)}, but the result {list(shape)}")
-    if out.dtype != dtype:
-        raise TypeError(f"`out` is of {out.dtype.name}, but `out_dtype` is {dtype.name}")
-    if out.elements and any(n > 1 and s == 0 for n, s in zip(shape, out.strides, strict=True)):
-        raise ValueError("`out` is broadcast, so several of its elements share an address")
-    return out
+    return Layout.packed(shape, dtype) if out is None else _fusion.checked_out(out, shape, dtype)
 
 
 def _by_group(layouts: dict[str, Layout]) -> None:
@@ -154,9 +101,9 @@ def _flags(layouts: Mapping[str, Layout], settings: Settings, loops: list[Axis])
 
 def _describe(operands: Mapping[str, Layout], given: tuple[Any, ...]) -> Recipe:
     settings = Settings(*given)
-    ops = _epilogue(operands, settings)
+    ops = _fusion.put_together(operands, settings.epilogue)
     out = _result(operands, settings, ops)
-    steps = _steps(operands, settings, ops)
+    steps = _fusion.steps(operands, ops, **_scaling(settings))
     layouts = {**operands, "out": out}
     if "offsets" in layouts:
         _by_group(layouts)
@@ -186,19 +133,22 @@ def _describe(operands: Mapping[str, Layout], given: tuple[Any, ...]) -> Recipe:
         setattr(problem, member, _abi.Scale(height, width, *strides(name)))
         members[member] = name
     for index, (name, op) in enumerate(steps.items()):
-        problem.epilogue[index] = _abi.EpilogueOp(_KINDS[op.kind], 0, op.factor, op.low, op.high)
-        if op.kind in ("add", "multiply"):
+        kind = _fusion.KINDS[op.kind]
+        problem.epilogue[index] = _abi.EpilogueOp(kind, 0, op.factor, op.low, op.high)
+        if op.kind in _fusion.KINDS_WITH_TENSOR:
             problem.epilogue[index].tensor = matrix(name)
             members[_abi.TENSORS[index]] = name
 
     results = {} if "out" in operands else {"out": out}
     origins = [f"`{name}`" for name in steps]
-    options = _options(settings)
+    options = plan_options(
+        settings.kernel, settings.max_workspace, settings.split_k, settings.stream_k
+    )
     return Recipe("gemm", problem, operands, results, members, options, loops, origins=origins)
 
 
 GEMM = Operation(
     _describe,
-    names=("a", "b", "offsets", "out", "scale_a", "scale_b", "bias", *_EPILOGUE_NAMES),
+    names=("a", "b", "offsets", "out", "scale_a", "scale_b", "bias", *_fusion.EPILOGUE_NAMES),
     needs_packed=("offsets",),
 )

@@ -48,6 +48,21 @@ class Operation:
     needs_packed: Sequence[str] = ()
 
 
+def plan_options(
+    kernel: str | None,
+    max_workspace: int | None,
+    split_k: int | None = None,
+    stream_k: bool = False,
+) -> _abi.PlanOptions:
+    options = _abi.PlanOptions(kernel=_library.c_string(kernel, "kernel"), stream_k=bool(stream_k))
+    if split_k is not None:
+        options.split_k = _library.c_count(split_k, "split_k")
+    if max_workspace is not None:
+        options.max_workspace_bytes = _library.c_count(max_workspace, "max_workspace", 0, 2**64 - 1)
+        options.flags = _abi.PlanFlag.LIMIT_WORKSPACE
+    return options
+
+
 class Plan:
     """The kernels for a recipe, loaded on the current device. Threads may share it."""
 

@@ -30,7 +30,7 @@ class Result(NamedTuple):
     dtype: DataType
 
 
-def _type_of(array: Any, name: str) -> DataType:
+def type_of(array: Any, name: str) -> DataType:
     return data_type(array.dtype, f"the type of `{name}`")
 
 
@@ -38,7 +38,7 @@ def _blocks(size: int) -> int:
     return (size + SCALE_BLOCK - 1) // SCALE_BLOCK
 
 
-def _wrong_shape(array: Any, name: str, rule: str) -> ValueError:
+def wrong_shape(array: Any, name: str, rule: str) -> ValueError:
     return ValueError(f"`{name}` has the shape {list(array.shape)}, but must {rule}")
 
 
@@ -61,9 +61,9 @@ def _broadcasts(shape: Shape, target: Shape) -> bool:
     return len(shape) <= len(target) and all(fits(size, goal) for size, goal in pairs)
 
 
-def _expect_broadcast(array: Any, name: str, target: Shape) -> None:
+def expect_broadcast(array: Any, name: str, target: Shape) -> None:
     if not _broadcasts(array.shape, target):
-        raise _wrong_shape(array, name, f"broadcast to {list(target)}")
+        raise wrong_shape(array, name, f"broadcast to {list(target)}")
 
 
 def _batch_of(a: Any, b: Any) -> Shape:
@@ -96,7 +96,7 @@ def _check_scale(
     """One of `forms` follows axes that broadcast to `batch`, unless the scale is a whole form."""
     if scale is None or isinstance(scale, NUMBERS):
         return
-    if (dtype := _type_of(scale, name)).name != "float32":
+    if (dtype := type_of(scale, name)).name != "float32":
         raise TypeError(f"`{name}` must be of float32, but it is of {dtype.name}")
     if has_one_element(scale):
         return
@@ -108,11 +108,11 @@ def _check_scale(
     choices = dict.fromkeys(
         str(list(form)) for form in (*whole_forms, *((*batch, *form) for form in forms))
     )
-    raise _wrong_shape(scale, name, f"be one element or {' or '.join(choices)}")
+    raise wrong_shape(scale, name, f"be one element or {' or '.join(choices)}")
 
 
 def _product_type(a: Any, b: Any, scaled: bool, out_dtype: DTypeLike) -> DataType:
-    a_type, b_type = _type_of(a, "a"), _type_of(b, "b")
+    a_type, b_type = type_of(a, "a"), type_of(b, "b")
     if a_type != b_type and not (a_type.is_fp8 and b_type.is_fp8):
         raise TypeError(
             f"`a` is of {a_type.name} and `b` of {b_type.name}, but only fp8 types may differ"
@@ -124,7 +124,7 @@ def _product_type(a: Any, b: Any, scaled: bool, out_dtype: DTypeLike) -> DataTyp
     return TYPES["float32" if scaled else "int32"]
 
 
-def _tensors_of(epilogue: Sequence[Op]) -> list[tuple[str, Any]]:
+def tensors_of(epilogue: Sequence[Op]) -> list[tuple[str, Any]]:
     return [
         (f"epilogue[{index}]", op.tensor)
         for index, op in enumerate(epilogue)
@@ -144,14 +144,14 @@ def gemm(
 ) -> Result:
     for name, array, form in (("a", a, "[..., M, K]"), ("b", b, "[..., K, N]")):
         if len(array.shape) < 2:
-            raise _wrong_shape(array, name, f"be {form}")
+            raise wrong_shape(array, name, f"be {form}")
     m, n, k = _sizes_of(a, b)
     batch = _batch_of(a, b)
     _check_scale(scale_a, "scale_a", batch, [(m, 1), (m, _blocks(k)), (1, 1)])
     _check_scale(scale_b, "scale_b", batch, [(1, n), (_blocks(k), _blocks(n)), (1, 1)])
-    for name, tensor in [("bias", bias), *_tensors_of(epilogue)]:
+    for name, tensor in [("bias", bias), *tensors_of(epilogue)]:
         if tensor is not None:
-            _expect_broadcast(tensor, name, (*batch, m, n))
+            expect_broadcast(tensor, name, (*batch, m, n))
     scaled = scale_a is not None or scale_b is not None
     return Result((*batch, m, n), _product_type(a, b, scaled, out_dtype))
 
@@ -168,31 +168,31 @@ def grouped_gemm(
     epilogue: Sequence[Op] = (),
 ) -> Result:
     if len(a.shape) != 2:
-        raise _wrong_shape(a, "a", "be [rows, K]")
+        raise wrong_shape(a, "a", "be [rows, K]")
     if len(b.shape) != 3:
-        raise _wrong_shape(b, "b", "be [G, K, N]")
+        raise wrong_shape(b, "b", "be [G, K, N]")
     rows, n, k = _sizes_of(a, b)
     groups = b.shape[0]
-    if (dtype := _type_of(offsets, "offsets")).name != "int32":
+    if (dtype := type_of(offsets, "offsets")).name != "int32":
         raise TypeError(f"`offsets` must be of int32, but it is of {dtype.name}")
     if len(offsets.shape) != 1 or offsets.shape[0] != groups:
-        raise _wrong_shape(offsets, "offsets", f"be [{groups}]: the end of each group of `b`")
+        raise wrong_shape(offsets, "offsets", f"be [{groups}]: the end of each group of `b`")
     _check_scale(scale_a, "scale_a", (), [(rows, 1), (rows, _blocks(k))], [(rows,)])
     if scale_b is not None and not isinstance(scale_b, NUMBERS) and len(scale_b.shape) < 3:
         _check_scale(scale_b, "scale_b", (), [], [(groups, n), (groups, 1), (groups,)])
     else:
         _check_scale(scale_b, "scale_b", (groups,), [(1, n), (_blocks(k), _blocks(n)), (1, 1)])
     if bias is not None:
-        _expect_broadcast(bias, "bias", (groups, n))
-    for name, tensor in _tensors_of(epilogue):
-        _expect_broadcast(tensor, name, (groups, rows, n) if len(tensor.shape) > 2 else (rows, n))
+        expect_broadcast(bias, "bias", (groups, n))
+    for name, tensor in tensors_of(epilogue):
+        expect_broadcast(tensor, name, (groups, rows, n) if len(tensor.shape) > 2 else (rows, n))
     scaled = scale_a is not None or scale_b is not None
     return Result((rows, n), _product_type(a, b, scaled, out_dtype))
 
 
 def quantize(x: Any, dtype: DTypeLike, block: Sequence[int] | None = None) -> tuple[Result, Result]:
     if len(x.shape) < 2:
-        raise _wrong_shape(x, "x", "be [..., rows, columns]")
+        raise wrong_shape(x, "x", "be [..., rows, columns]")
     *batch, rows, columns = x.shape
     form = tuple(block) if isinstance(block, list) else block
     if form is None:
@@ -212,7 +212,7 @@ def quantize(x: Any, dtype: DTypeLike, block: Sequence[int] | None = None) -> tu
 def _combined_type(x: Any, op: str, dtype: DTypeLike) -> DataType:
     if not isinstance(op, str) or op not in OPERATORS:
         raise ValueError(f"`op` is {op!r}, but must be 'sum', 'prod', 'min' or 'max'")
-    own = _type_of(x, "x")
+    own = type_of(x, "x")
     wanted = None if dtype is None else data_type(dtype, "`dtype`")
     if op in ("min", "max"):
         if wanted is not None and wanted != own:
@@ -228,7 +228,7 @@ def _combined_type(x: Any, op: str, dtype: DTypeLike) -> DataType:
 def reduce(x: Any, op: str = "sum", dtype: DTypeLike = None) -> Result:
     result = Result((), _combined_type(x, op, dtype))
     if op in ("min", "max") and any(is_plainly(size, 0) for size in x.shape):
-        raise _wrong_shape(x, "x", f"have an element to take the {op} of")
+        raise wrong_shape(x, "x", f"have an element to take the {op} of")
     return result
 
 
@@ -239,7 +239,7 @@ def scan(x: Any, op: str = "sum", dtype: DTypeLike = None) -> Result:
 def sort(keys: Any, values: Any = None) -> tuple[Result, ...]:
     shape = tuple(keys.shape)
     if values is None:
-        return (Result(shape, _type_of(keys, "keys")),)
+        return (Result(shape, type_of(keys, "keys")),)
     if len(values.shape) != len(shape) or tuple(values.shape) != shape:
-        raise _wrong_shape(values, "values", f"have that of `keys`, {list(shape)}")
-    return Result(shape, _type_of(keys, "keys")), Result(shape, _type_of(values, "values"))
+        raise wrong_shape(values, "values", f"have that of `keys`, {list(shape)}")
+    return Result(shape, type_of(keys, "keys")), Result(shape, type_of(values, "values"))

@@ -227,7 +227,8 @@ def _run_others(operation: Operation, arrays: Sequence[Any], settings: Any) -> l
     device = next((one.device for one in operands.values() if isinstance(one, View)), None)
 
     def make_tensor(layout: Layout) -> tuple[Any, _blocking.Operand]:
-        tensor = arrays[0].new_empty(layout.shape, dtype=getattr(torch, layout.dtype.name))
+        dtype = getattr(torch, layout.dtype.name)
+        tensor = arrays[0].new_empty_strided(layout.shape, layout.strides, dtype=dtype)
         return tensor, _operand(tensor, "the result")
 
     if "out" in tensors:

@@ -1,4 +1,4 @@
-"""What a GEMM may do to each value x of its product, before the one rounding.
+"""What a GEMM or a convolution may do to each of its sums x, before the one rounding.
 
     andesite.gemm(a, b, epilogue=[epilogue.silu(), epilogue.multiply(gate)])
 

@@ -6,8 +6,8 @@ import tempfile
 import pytest
 import torch
 
-# What needs streams and graphs is left out, and not skipped, where PyTorch has no GPU.
-collect_ignore = [] if torch.cuda.is_available() else ["test_capture.py"]
+# What needs streams, graphs or a card's speed is left out, and not skipped, without a GPU.
+collect_ignore = [] if torch.cuda.is_available() else ["test_capture.py", "test_conv_at_scale.py"]
 
 
 @pytest.fixture(scope="session", autouse=True)

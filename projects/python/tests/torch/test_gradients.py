@@ -7,6 +7,7 @@ import torch
 from torch_support import (
     DEVICE,
     assert_matches,
+    compare,
     ends,
     exact_gemm,
     exact_grouped_gemm,
@@ -22,18 +23,6 @@ FP8 = torch.float8_e4m3fn
 
 def leaf(*shape, dtype=torch.float32):
     return random(*shape, dtype=dtype, grad=True)
-
-
-def compare(ours, theirs, *arguments, **keywords):
-    tensors = [*arguments, *keywords.values(), *(op.tensor for op in keywords.get("epilogue", ()))]
-    leaves = [one for one in tensors if isinstance(one, torch.Tensor) and one.requires_grad]
-    result, exact = ours(*arguments, **keywords), theirs(*arguments, **keywords)
-    assert_matches(result, exact)
-    weights = random(*result.shape, dtype=result.dtype)
-    found = torch.autograd.grad(result, leaves, weights)
-    expected = torch.autograd.grad(exact, leaves, weights.to(exact.dtype))
-    for gradient, exact_gradient in zip(found, expected, strict=True):
-        assert_matches(gradient, exact_gradient)
 
 
 @pytest.mark.parametrize(

@@ -39,6 +39,21 @@ SAMPLES = {
         (leaf(7, 8), random(2, 8, 4), ends(2, 6), [leaf(7, 4)]),
         GATE,
     ),
+    "conv": lambda: ((leaf(2, 5, 4, 3).permute(0, 3, 1, 2), leaf(4, 3, 2, 2), leaf(4)), {}),
+    "conv_epilogue": lambda: ((leaf(2, 3, 5), random(4, 3, 2), [leaf(4, 1)]), GATE),
+    "conv_backward_data": lambda: ((leaf(2, 4, 2), leaf(4, 3, 2), [2, 3, 5]), {"stride": [2]}),
+    "conv_backward_data_epilogue": lambda: (
+        (random(2, 4, 4), random(4, 3, 2), [2, 3, 5], [leaf(5)], leaf(3)),
+        GATE,
+    ),
+    "conv_backward_weight": lambda: (
+        (leaf(2, 4, 5), leaf(2, 6, 4), [6, 2, 2]),
+        {"groups": 2, "channels_last": True},
+    ),
+    "conv_backward_weight_epilogue": lambda: (
+        (random(2, 3, 5), leaf(2, 4, 4), [4, 3, 2], [leaf(4, 3, 2)]),
+        GATE,
+    ),
     "quantize": lambda: ((leaf(3, 130), torch.int8), {"block": [1, 128]}),
     "reduce": lambda: ((leaf(3, 5), "max"), {}),
     "scan": lambda: ((leaf(5, 3).T,), {"exclusive": True}),
@@ -72,7 +87,13 @@ def test_every_operator_has_a_sample():
     assert names == set(SAMPLES)
 
 
-@pytest.mark.parametrize("name", SAMPLES)
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=[pytest.mark.standard] if name.startswith("conv_") else [])
+        for name in SAMPLES
+    ],
+)
 def test_opcheck(name):
     torch.library.opcheck(getattr(OPS, name), *SAMPLES[name]())
 

@@ -51,6 +51,19 @@ def assert_matches(result, exact, dtype=None):
         torch.testing.assert_close(result.double(), exact.double(), rtol=0, atol=tolerance)
 
 
+def compare(ours, theirs, *arguments, **keywords):
+    """The results, and the gradients of every argument that needs one."""
+    tensors = [*arguments, *keywords.values(), *(op.tensor for op in keywords.get("epilogue", ()))]
+    leaves = [one for one in tensors if isinstance(one, torch.Tensor) and one.requires_grad]
+    result, exact = ours(*arguments, **keywords), theirs(*arguments, **keywords)
+    assert_matches(result, exact)
+    weights = random(*result.shape, dtype=result.dtype)
+    found = torch.autograd.grad(result, leaves, weights)
+    expected = torch.autograd.grad(exact, leaves, weights.to(exact.dtype))
+    for gradient, exact_gradient in zip(found, expected, strict=True):
+        assert_matches(gradient, exact_gradient)
+
+
 def _scaled(matrix, scale):
     if scale is None:
         return matrix.double()

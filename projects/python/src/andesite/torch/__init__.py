@@ -4,7 +4,7 @@ import warnings
 
 import torch
 
-from andesite.torch import _gemm_operators, _primitive_operators  # noqa: F401
+from andesite.torch import _conv_operators, _gemm_operators, _primitive_operators  # noqa: F401
 
 __all__ = ["enable_inductor"]
 

@@ -6,7 +6,7 @@ All that is here can be traced, captured and differentiated again: no element re
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import torch
@@ -15,62 +15,10 @@ from torch.nn import functional
 
 import andesite
 from andesite._shapes import SCALE_BLOCK, fits
-from andesite.epilogue import Op
+from andesite.torch import _epilogue_gradients
 from andesite.torch._definition import stand_in, wide_type
+from andesite.torch._fused import Given
 from andesite.torch._products import Batched, Grouped, summed_to
-
-_ACTIVATIONS = {
-    "relu": functional.relu,
-    "gelu": functional.gelu,
-    "gelu_tanh": lambda x: functional.gelu(x, approximate="tanh"),
-    "silu": functional.silu,
-}
-
-
-def _apply(op: Op, x: Tensor) -> Tensor:
-    match op.kind:
-        case "scale":
-            return x * op.factor
-        case "add":
-            return x.add(op.tensor, alpha=op.factor) if op.factor else x
-        case "multiply":
-            return x * op.tensor
-        case "clamp":
-            return x.clamp(op.low, op.high)
-    return _ACTIVATIONS[op.kind](x)
-
-
-def _through(op: Op, x: Tensor, gradient: Tensor) -> Tensor:
-    """The gradient of the input x of an operation, from that of its result."""
-    match op.kind:
-        case "add":
-            return gradient
-        case "scale" | "multiply":
-            return _apply(op, gradient)
-        case "clamp":
-            return gradient.where((x >= op.low) & (x <= op.high), 0)
-        case "relu":
-            return torch.ops.aten.threshold_backward(gradient, x, 0)
-        case "silu":
-            sigmoid = x.sigmoid()
-            return gradient * sigmoid * (1 + x * (1 - sigmoid))
-    approximation = "tanh" if op.kind == "gelu_tanh" else "none"
-    return torch.ops.aten.gelu_backward(gradient, x, approximate=approximation)
-
-
-def _needs_gradient(given: object) -> bool:
-    return isinstance(given, Tensor) and given.requires_grad
-
-
-def _reads_input(op: Op, tensor_needs_gradient: bool) -> bool:
-    return tensor_needs_gradient if op.kind == "multiply" else op.kind not in ("scale", "add")
-
-
-def _inputs_of(ops: Sequence[Op], x: Tensor) -> Iterator[Tensor]:
-    yield x
-    for op in ops[:-1]:
-        x = _apply(op, x)
-        yield x
 
 
 class _Scaled:
@@ -141,23 +89,14 @@ def _recomputed(given: Mapping[str, Any]) -> Tensor:
     return function(**{**given, **changes})
 
 
-def worth_saving(given: Mapping[str, Any]) -> tuple[Tensor, Tensor | None, list[Tensor]]:
-    """A, the bias and the epilogue's tensors, with stand-ins for those that `gradients` does not
-    read: a residual, say, or the input of a frozen layer."""
-    a, bias, ops = given["a"], given["bias"], given["epilogue"]
-    readers = [
-        index for index, op in enumerate(ops) if _reads_input(op, _needs_gradient(op.tensor))
-    ]
-    if not readers:
-        bias = None if bias is None else stand_in(bias)
-        if not any(_needs_gradient(given[name]) for name in ("b", "scale_a", "scale_b")):
-            a = stand_in(a)
-    tensors = [
-        stand_in(op.tensor) if op.kind == "add" and index > max(readers, default=-1) else op.tensor
-        for index, op in enumerate(ops)
-        if op.tensor is not None
-    ]
-    return a, bias, tensors
+def worth_saving(given: Given) -> Given:
+    """With stand-ins for what `gradients` does not read, such as the input of a frozen layer."""
+    kept = _epilogue_gradients.worth_saving(given)
+    others = (given[name] for name in ("b", "scale_a", "scale_b"))
+    is_read = any(map(_epilogue_gradients.needs_gradient, others))
+    if not (is_read or _epilogue_gradients.recomputes(given["epilogue"])):
+        kept["a"] = stand_in(given["a"])
+    return kept
 
 
 def gradients(
@@ -165,27 +104,11 @@ def gradients(
 ) -> dict[str, Any]:
     """`given` has the public function's arguments. `needs` and the result go by the operator's."""
     product = Grouped(given) if "offsets" in given else Batched(given)
-    ops: list[Op] = given["epilogue"]
     wide = wide_type(given["a"])
-    needed = iter(needs.get("tensors", ()))
-    wanted = [op.tensor is not None and next(needed) for op in ops]
-    spread = [
-        op if op.tensor is None else op._replace(tensor=product.spread(op.tensor).to(wide))
-        for op in ops
-    ]
-    is_linear = not any(map(_reads_input, ops, wanted))
-    inputs = [None] * len(ops) if is_linear else list(_inputs_of(spread, _recomputed(given)))
-    if ops or gradient.dtype.itemsize == 1:
-        gradient = gradient.to(wide)
-
-    found: dict[str, Any] = {"tensors": []}
-    for op, own, x, wants in reversed(list(zip(spread, ops, inputs, wanted, strict=True))):
-        if wants:
-            terms = gradient * (op.factor if op.kind == "add" else x)
-            found["tensors"].insert(0, product.collect(terms, own.tensor))
-        elif op.tensor is not None:
-            found["tensors"].insert(0, None)
-        gradient = _through(op, x, gradient)
+    gradient, of_tensors = _epilogue_gradients.back_through(
+        gradient, given["epilogue"], needs, lambda: _recomputed(given), product, wide
+    )
+    found: dict[str, Any] = {"tensors": of_tensors}
     if needs.get("bias"):
         bias = given["bias"]
         found["bias"] = product.collect(gradient, product.bias(bias)).reshape(bias.shape)

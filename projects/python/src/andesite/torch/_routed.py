@@ -8,13 +8,15 @@ from typing import Any
 
 import torch
 
+from andesite import _conv_shapes
 from andesite._shapes import NUMBERS
 from andesite._types import DTypeLike, data_type
 from andesite.epilogue import Op
-from andesite.torch._gemm_operators import encode
+from andesite.torch._fused import encode
 
 _FLAGS = ("batch_invariant", "fast_accumulation", "allow_tf32", "stream_k")
 _LARGEST_INT = 2**63 - 1
+_DIRECTIONS = {direction.function: direction for direction in _conv_shapes.DIRECTIONS}
 
 
 def _expect(value: Any, name: str, kind: Any, what: str) -> None:
@@ -34,38 +36,31 @@ def _dtype(given: DTypeLike, name: str) -> Any:
     return getattr(torch, data_type(given, f"`{name}`").name)
 
 
-def _product(
-    plain: Any,
-    fused: Any,
-    matrices: dict[str, Any],
+def _fused(
+    name: str,
+    positional: Sequence[Any],
+    optional: dict[str, Any],
     *,
-    bias: Any,
     out: Any,
     out_dtype: DTypeLike,
     epilogue: Sequence[Op],
     **settings: Any,
 ) -> Any:
-    optional = {"bias": bias}
-    for side in ("a", "b"):
-        scale = settings.pop(f"scale_{side}")
-        if isinstance(scale, NUMBERS):
-            settings[f"factor_{side}"] = float(scale)
-        else:
-            optional[f"scale_{side}"] = scale
-    _expect_tensors({**matrices, **optional, "out": out})
+    """Calls the operator of that name, or its twin that has an epilogue."""
+    _expect_tensors({**optional, "out": out})
     for index, op in enumerate(epilogue):
         _expect_tensors({f"epilogue[{index}]": op.tensor})
         for number in (op.factor, op.low, op.high):
             _expect(number, f"epilogue[{index}]", NUMBERS, "made of numbers")
     settings["kernel_name"] = settings.pop("kernel")
     _expect(settings["kernel_name"], "kernel", str, "a string")
-    for name in ("max_workspace", "split_k"):
-        if settings.get(name) is not None:
-            _expect(settings[name], name, (int, numbers.Integral), "a whole number")
-            settings[name] = min(int(settings[name]), _LARGEST_INT)
-    for name in _FLAGS:
-        if name in settings:
-            settings[name] = bool(settings[name])
+    for count in ("max_workspace", "split_k"):
+        if settings.get(count) is not None:
+            _expect(settings[count], count, (int, numbers.Integral), "a whole number")
+            settings[count] = min(int(settings[count]), _LARGEST_INT)
+    for flag in _FLAGS:
+        if flag in settings:
+            settings[flag] = bool(settings[flag])
     if out is not None and out_dtype is None:
         out_dtype = out.dtype
     settings["out_dtype"] = _dtype(out_dtype, "out_dtype")
@@ -74,9 +69,10 @@ def _product(
         tensors, settings["kinds"], settings["numbers"] = encode(epilogue)
         if torch.is_grad_enabled():  # The backward pass may need what `out` holds now.
             tensors = [tensor.clone() if tensor is out else tensor for tensor in tensors]
-        result = fused(*matrices.values(), tensors, **optional, **settings)
+        operator = getattr(torch.ops.andesite, f"{name}_epilogue")
+        result = operator.default(*positional, tensors, **optional, **settings)
     else:
-        result = plain(*matrices.values(), **optional, **settings)
+        result = getattr(torch.ops.andesite, name).default(*positional, **optional, **settings)
     if out is None:
         return result
     if out.shape != result.shape:
@@ -88,15 +84,59 @@ def _product(
     return out.copy_(result)
 
 
+def _product(name: str, matrices: dict[str, Any], *, bias: Any, **settings: Any) -> Any:
+    _expect_tensors(matrices)
+    optional = {"bias": bias}
+    for side in ("a", "b"):
+        scale = settings.pop(f"scale_{side}")
+        if isinstance(scale, NUMBERS):
+            settings[f"factor_{side}"] = float(scale)
+        else:
+            optional[f"scale_{side}"] = scale
+    return _fused(name, list(matrices.values()), optional, **settings)
+
+
 def gemm(a: Any, b: Any, **keywords: Any) -> Any:
-    ops = torch.ops.andesite
-    return _product(ops.gemm.default, ops.gemm_epilogue.default, {"a": a, "b": b}, **keywords)
+    return _product("gemm", {"a": a, "b": b}, **keywords)
 
 
 def grouped_gemm(a: Any, b: Any, offsets: Any, **keywords: Any) -> Any:
-    ops, matrices = torch.ops.andesite, {"a": a, "b": b, "offsets": offsets}
-    return _product(
-        ops.grouped_gemm.default, ops.grouped_gemm_epilogue.default, matrices, **keywords
+    return _product("grouped_gemm", {"a": a, "b": b, "offsets": offsets}, **keywords)
+
+
+def convolve(
+    function: str, arrays: Sequence[Any], settings: Sequence[Any], epilogue: Sequence[Op]
+) -> Any:
+    direction = _DIRECTIONS[function]
+    names = direction.arguments
+    first, second, out, bias = arrays
+    shape, stride, padding, dilation, groups, *options = settings
+    out_dtype, channels_last, kernel, max_workspace, split_k, stream_k = options
+    _expect_tensors({names[0]: first, names[1]: second})
+    _conv_shapes.expect_one_layout(out, channels_last)
+    positional = [first, second]
+    if len(names) > 2:
+        positional.append(_conv_shapes.shape_argument(shape, names[2]))
+    place = direction.roles.index("w")
+    w_shape = second.shape if place == 1 else positional[2]
+    windows = _conv_shapes.windows_of(w_shape, names[place], stride, padding, dilation)
+    return _fused(
+        function,
+        positional,
+        {} if bias is None else {"bias": bias},
+        out=out,
+        out_dtype=out_dtype,
+        epilogue=epilogue,
+        stride=[window.stride for window in windows],
+        padding=[window.padding_before for window in windows],
+        padding_after=[window.padding_after for window in windows],
+        dilation=[window.dilation for window in windows],
+        groups=_conv_shapes.whole(groups, "groups", 1),
+        channels_last=None if channels_last is None else bool(channels_last),
+        kernel=kernel,
+        max_workspace=max_workspace,
+        split_k=split_k,
+        stream_k=stream_k,
     )
 
 
