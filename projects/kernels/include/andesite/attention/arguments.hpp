@@ -43,6 +43,12 @@ struct Descales {
   const std::byte* data = nullptr;  // null stands for 1
   std::int64_t page_stride = 0;
   std::int64_t head_stride = 0;
+
+  // From one page to the next. Absent ones do not.
+  [[nodiscard]] constexpr bool vary() const { return page_stride != 0; }
+  [[nodiscard]] constexpr const std::byte* at(std::uint32_t page, std::uint32_t head) const {
+    return data + page * page_stride + head * head_stride;
+  }
 };
 
 // K or V.

@@ -25,7 +25,7 @@ enum class Rule : std::uint8_t {
 
   portable_step_is_whole_fragments,
   portable_copies_divide_among_threads,
-  portable_has_one_or_two_stages,
+  portable_has_one_stage,
 
   count,
 };

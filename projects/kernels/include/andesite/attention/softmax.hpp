@@ -1,13 +1,14 @@
 // The arithmetic of a row's softmax, which both loops and the merge share.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 
 #include "andesite/attention/arguments.hpp"
+#include "andesite/attention/runs.hpp"
 #include "andesite/device/arithmetic.hpp"
+#include "andesite/device/lanes.hpp"
 #include "andesite/device/logarithm.hpp"
-#include "andesite/device/numbers.hpp"
+#include "andesite/device/workgroup.hpp"
 
 namespace andesite::detail::attention {
 
@@ -16,6 +17,12 @@ inline constexpr float minus_infinity = -__builtin_huge_valf();
 
 // It passes over a NaN, which reaches the result through its own weight.
 ANDESITE_DEVICE float larger(float a, float b) { return __builtin_fmaxf(a, b); }
+
+// The value of the lane whose number differs from this one's in `bits`.
+ANDESITE_DEVICE float exchange(float value, unsigned bits) {
+  const auto word = __builtin_bit_cast(std::uint32_t, value);
+  return __builtin_bit_cast(float, device::permute(word, device::lane_index() ^ bits));
+}
 
 // What to subtract from logits whose greatest is `peak`. If that is minus infinity, so are they.
 ANDESITE_DEVICE float offset_for(float peak) { return peak == minus_infinity ? 0 : peak; }
@@ -34,14 +41,6 @@ ANDESITE_DEVICE float hyperbolic_tangent(float x) {
   const float series =
       device::polynomial(x * x, 62 / 2835.0F, -17 / 315.0F, 2 / 15.0F, -1 / 3.0F, 1.0F);
   return size < 0.25F ? x * series : __builtin_copysignf(quotient, x);
-}
-
-// An element of f16, bf16 or f32.
-ANDESITE_DEVICE float read_float(const std::byte* address, DataType type) {
-  if (type == DataType::f32) return device::load<float>(address);
-  const std::uint32_t bits = device::load<std::uint16_t>(address);
-  return type == DataType::f16 ? device::widen<DataType::f16>(bits, /*high=*/false)
-                               : device::widen<DataType::bf16>(bits, /*high=*/false);
 }
 
 struct RowEnd {

@@ -28,6 +28,10 @@ struct KeyRange {
   [[nodiscard]] constexpr bool includes(std::uint32_t key, std::uint32_t count) const {
     return key + count <= end && (key >= first || key + count <= sink_end || sink_end == first);
   }
+  // Is any?
+  [[nodiscard]] constexpr bool meets(std::uint32_t key, std::uint32_t count) const {
+    return key < sink_end || greater(key, first) < lesser(key + count, end);
+  }
 };
 
 // A mask, in numbers that need no special cases.
@@ -91,6 +95,7 @@ struct Counts {
   std::uint32_t works = 0;
   std::uint32_t split_tiles = 0;
   std::uint32_t tickets = 0;  // zero, for a persistent kernel to count with
+  std::uint32_t most_split_rows = 0;  // of any split tile
 };
 
 // In the workspace. The longest works come first, to within a factor of two. Those of about one
