@@ -1,7 +1,7 @@
 # Compiling on request: the library's JIT, and `andesite gen`. See docs/compiling.md.
 
 add_library(andesite-operations STATIC src/operations.cpp)
-target_include_directories(andesite-operations PUBLIC include)
+target_include_directories(andesite-operations PUBLIC include ../builder/include)
 target_link_libraries(andesite-operations PUBLIC andesite-precompiled)
 target_link_libraries(andesite-generate PRIVATE andesite-operations)
 

@@ -18,10 +18,7 @@ inline DataType read_type(andesite_data_type type, std::string_view what) {
 }
 
 constexpr andesite::DataType to_public(DataType type) {
-  for (const auto& [theirs, ours] : public_types) {
-    if (ours == type) return static_cast<andesite::DataType>(theirs);
-  }
-  return andesite::DataType::none;
+  return static_cast<andesite::DataType>(public_number_of(type));
 }
 
 constexpr std::string_view type_name(andesite::DataType type) {

@@ -1,4 +1,4 @@
-// The part of the C interface that answers in JSON. docs/choosing.md lists the keys, which later
+// The part of the C interface that answers in text. docs/choosing.md lists the keys, which later
 // versions only add to.
 #include <nlohmann/json.hpp>
 
@@ -24,18 +24,12 @@ Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
 }
 
+// The description's keys, and the resources.
 Json kernel_json(const runtime::KernelRecord& kernel) {
-  Json fields = Json::object();
-  for (const FieldText& field : jit::operation_for(kernel.name).fields(kernel.name)) {
-    fields[std::string(field.tag)] = field.value;
-  }
-  Json resources;
+  Json json = Json::parse(jit::operation_for(kernel.name).describe(kernel.name, text::Form::json));
   visit_resources(kernel.resources,
-                  [&](const char* key, std::uint64_t value) { resources[key] = value; });
-  return {{"name", kernel.name},
-          {"operation", operation_of(kernel.name)},
-          {"fields", fields},
-          {"resources", resources}};
+                  [&](const char* key, std::uint64_t value) { json["resources"][key] = value; });
+  return json;
 }
 
 Json registry_json(const runtime::Manifest& manifest) {
@@ -115,10 +109,44 @@ Json explanation_json(const Explanation<Operation>& explanation,
           {"refused", refused}};
 }
 
+char* new_text(const std::string& text) {
+  return static_cast<char*>(std::memcpy(new char[text.size() + 1], text.c_str(), text.size() + 1));
+}
+
 // Paths and a record's names need not be UTF-8.
 char* new_text(const Json& json) {
-  const std::string text = json.dump(-1, ' ', false, Json::error_handler_t::replace);
-  return static_cast<char*>(std::memcpy(new char[text.size() + 1], text.c_str(), text.size() + 1));
+  return new_text(json.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+runtime::Manifest manifest_for(const char* target) {
+  return target == nullptr ? Device::current().kernels().manifest()
+                           : pack_for(to_string(parse_target_id(target))).manifest();
+}
+
+text::Form read_form(andesite_description_form form) {
+  if (static_cast<unsigned>(form) <= ANDESITE_DESCRIPTION_JSON)
+    return static_cast<text::Form>(form);
+  throw Error(ErrorKind::unsupported,
+              "form is " + std::to_string(form) +
+                  ", which is no andesite_description_form of this version");
+}
+
+std::string describe_kernel(std::string_view name, const char* target, text::Form form) {
+  const jit::AnyOperation& operation = jit::operation_for(name);
+  if (target != nullptr) {
+    if (const auto refusal = jit::refusal_on(name, *parse_target_id(target).processor)) {
+      throw Error(ErrorKind::unsupported, *refusal);
+    }
+  }
+  return operation.describe(name, form);
+}
+
+std::string describe_pack(const runtime::Manifest& manifest, text::Form form) {
+  std::string text;
+  for (const runtime::KernelRecord& kernel : manifest.kernels) {
+    text.append(describe_kernel(kernel.name, nullptr, form)).append("\n");
+  }
+  return text;
 }
 
 // A wrong call is told so even where there is no GPU.
@@ -147,9 +175,17 @@ using namespace andesite::detail::dispatch;
 andesite_status andesite_registry_json(const char* target, char** json) {
   return guarded([&] {
     *require(json, "json") = nullptr;
-    *json = new_text(target == nullptr
-                         ? registry_json(Device::current().kernels().manifest())
-                         : registry_json(pack_for(to_string(parse_target_id(target))).manifest()));
+    *json = new_text(registry_json(manifest_for(target)));
+  });
+}
+
+andesite_status andesite_describe(const char* name, const char* target,
+                                  andesite_description_form form, char** text) {
+  return guarded([&] {
+    *require(text, "text") = nullptr;
+    const auto known = read_form(form);
+    *text = new_text(name != nullptr ? describe_kernel(name, target, known)
+                                     : describe_pack(manifest_for(target), known));
   });
 }
 

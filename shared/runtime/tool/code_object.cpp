@@ -49,6 +49,7 @@ CodeObject inspect_amd(const ElfFile& elf) {
                       .lds_bytes = number(".group_segment_fixed_size"),
                       .scratch_bytes = number(".private_segment_fixed_size"),
                       .spills = number(".vgpr_spill_count") + number(".sgpr_spill_count")},
+        .threads = number(".max_flat_workgroup_size"),
         .has_dynamic_stack = entry.value(".uses_dynamic_stack", false)};
     for (const Json& argument : entry.value(".args", Json::array())) {
       kernel.needs_hostcall |= argument.at(".value_kind") == "hidden_hostcall_buffer";
@@ -58,9 +59,9 @@ CodeObject inspect_amd(const ElfFile& elf) {
   return object;
 }
 
-// One attribute of .nv.info, by the index of the symbol that it describes. NVIDIA does not document
-// the section; the tests hold this reading to kernels whose needs are known.
-std::map<std::uint32_t, std::uint32_t> cubin_attribute(const ElfFile& elf, std::uint8_t wanted) {
+// The values of one attribute in a .nv.info section. NVIDIA does not document those; the tests hold
+// this reading to kernels whose needs are known.
+std::vector<std::string_view> cubin_payloads(std::string_view info, std::uint8_t wanted) {
   struct Record {
     std::uint8_t format;
     std::uint8_t attribute;
@@ -68,18 +69,30 @@ std::map<std::uint32_t, std::uint32_t> cubin_attribute(const ElfFile& elf, std::
   };
   constexpr std::uint8_t has_payload = 4;
 
-  std::map<std::uint32_t, std::uint32_t> values;
-  const std::string_view info = elf.contents(".nv.info");
+  std::vector<std::string_view> payloads;
   for (std::uint64_t offset = 0; offset < info.size();) {
     const auto record = value_at<Record>(info, offset);
     offset += sizeof(record);
     if (record.format != has_payload) continue;
-    if (record.attribute == wanted) {
-      values[value_at<std::uint32_t>(info, offset)] = value_at<std::uint32_t>(info, offset + 4);
-    }
+    if (record.attribute == wanted) payloads.push_back(slice(info, offset, record.size));
     offset += record.size;
   }
+  return payloads;
+}
+
+// By the index of the symbol that each describes.
+std::map<std::uint32_t, std::uint32_t> cubin_attribute(const ElfFile& elf, std::uint8_t wanted) {
+  std::map<std::uint32_t, std::uint32_t> values;
+  for (const std::string_view payload : cubin_payloads(elf.contents(".nv.info"), wanted)) {
+    values[value_at<std::uint32_t>(payload, 0)] = value_at<std::uint32_t>(payload, 4);
+  }
   return values;
+}
+
+std::uint64_t cubin_threads(const ElfFile& elf, const std::string& symbol) {
+  constexpr std::uint8_t launch_bounds = 0x05;
+  const auto bounds = cubin_payloads(elf.contents(".nv.info." + symbol), launch_bounds);
+  return bounds.empty() ? 0 : value_at<std::uint32_t>(bounds.front(), 0);
 }
 
 TargetId cubin_target(const Elf64_Ehdr& header) {
@@ -107,7 +120,8 @@ CodeObject inspect_cubin(const ElfFile& elf) {
     object.kernels.push_back({.symbol = name,
                               .resources = {.vector_registers = registers.at(index),
                                             .lds_bytes = shared ? shared->sh_size : 0,
-                                            .scratch_bytes = stack_bytes.at(index)}});
+                                            .scratch_bytes = stack_bytes.at(index)},
+                              .threads = cubin_threads(elf, name)});
   }
   return object;
 }

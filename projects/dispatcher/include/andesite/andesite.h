@@ -599,6 +599,21 @@ ANDESITE_API andesite_status andesite_conv_explain(const andesite_conv_problem* 
                                                    const char* target, int32_t compute_units,
                                                    char** json);
 
+typedef enum andesite_description_form {
+  ANDESITE_DESCRIPTION_BRIEF = 0,           /* one line */
+  ANDESITE_DESCRIPTION_DETAILED = 1,        /* that line and a tree of every field, in UTF-8 */
+  ANDESITE_DESCRIPTION_INSTANCE_STRING = 2, /* the name, in its canonical spelling */
+  ANDESITE_DESCRIPTION_JSON = 3,            /* one line, whose keys docs/builder.md lists */
+  ANDESITE_DESCRIPTION_FORM_FORCE_32_BITS = 0x7fffffff
+} andesite_description_form;
+
+/* Describes a kernel of any operation, in a text that is freed as a report is. With a `name` it
+ * needs neither a pack nor a GPU, and a `target` is optional: if that cannot run the kernel, the
+ * status is ANDESITE_ERROR_UNSUPPORTED. A null `name` stands for every kernel of the installed
+ * pack, and a newline then follows the text of each. */
+ANDESITE_API andesite_status andesite_describe(const char* name, const char* target,
+                                               andesite_description_form form, char** text);
+
 ANDESITE_API void andesite_string_free(char* text); /* ignores null */
 
 #ifdef __cplusplus

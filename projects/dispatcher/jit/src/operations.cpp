@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "andesite/builder/detail/texts.hpp"
 #include "andesite/conv/finish/operation.hpp"
 #include "andesite/conv/operation.hpp"
 #include "andesite/gemm/finish/operation.hpp"
@@ -46,13 +47,33 @@ struct ByName {
     if constexpr (requires { spelling(rule); }) broken.name = spelling(rule);
     return broken;
   }
+
+  static std::string describe(std::string_view kernel, text::Form form) {
+    std::string description;
+    text::write_description(description, parse_name<Spec>(kernel), form);
+    return description;
+  }
+
+  static std::string code_name(std::string_view kernel) {
+    Spec spec = parse_name<Spec>(kernel);
+    if constexpr (requires { Operation::code_of(spec); }) spec = Operation::code_of(spec);
+    return name_of(spec);
+  }
+
+  static int dynamic_lds_bytes(std::string_view kernel, const Processor& processor) {
+    if constexpr (requires { &Operation::dynamic_lds_bytes; }) {
+      return Operation::dynamic_lds_bytes(parse_name<Spec>(kernel), processor);
+    } else {
+      return 0;
+    }
+  }
 };
 
 template <class Operation>
 constexpr AnyOperation any_operation() {
   using Own = ByName<Operation>;
-  return {Operation::name, Own::instances, Own::canonical_name,
-          Own::fields,     Own::source,    Own::check};
+  return {Operation::name, Own::instances, Own::canonical_name, Own::fields,           Own::source,
+          Own::check,      Own::describe,  Own::code_name,      Own::dynamic_lds_bytes};
 }
 
 constexpr std::array every_operation{
@@ -74,6 +95,12 @@ const AnyOperation& operation_for(std::string_view name) {
       "'" + std::string(name.substr(0, 200)) + "' names no kernel or operation; the operations are";
   for (const AnyOperation& operation : every_operation) message.append(" ").append(operation.name);
   throw Error(ErrorKind::invalid_argument, message);
+}
+
+std::optional<std::string> refusal_on(std::string_view kernel, const Processor& processor) {
+  const auto broken = operation_for(kernel).check(kernel, processor);
+  if (!broken) return std::nullopt;
+  return std::string(processor.name) + " cannot run it: " + broken->reason;
 }
 
 }  // namespace andesite::detail::jit

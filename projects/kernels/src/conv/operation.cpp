@@ -5,6 +5,7 @@
 
 #include <cstdint>
 
+#include "andesite/gemm/operation.hpp"
 #include "passage.hpp"
 
 namespace andesite::detail::conv {
@@ -97,6 +98,12 @@ BrokenRule Operation::check(const Spec& spec, const Processor& processor) {
 }
 
 Spec Operation::code_of(const Spec& spec) { return conv::code_of(spec); }
+
+int Operation::dynamic_lds_bytes(const Spec& spec, const Processor& processor) {
+  if (spec.algorithm.loop == Loop::direct) return 0;
+  return gemm::Operation::dynamic_lds_bytes(product_spec(spec.signature, spec.algorithm),
+                                            processor);
+}
 
 bool Operation::takes_types(const Spec& spec, const Problem& problem) {
   return !types_refusal(spec.signature, problem);

@@ -28,6 +28,7 @@ struct MainLoop {
   // Empty for a processor that cannot run the loop.
   std::vector<Spec> (*instances)(const Processor&);
   Verdict<Rule> (*check)(const Spec&, const Processor&);
+  int (*dynamic_lds_bytes)(const Spec&, const Processor&);
 
   // These get a problem that is not empty and has the spec's types. The pointers of an input whose
   // layout is not `strided` are multiples of 16, and `Operands` are oriented as the problem is.

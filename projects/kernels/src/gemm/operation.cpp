@@ -68,6 +68,10 @@ Rule Operation::check(const Spec& spec, const Processor& processor) {
   return verdict(spec, processor).first();
 }
 
+int Operation::dynamic_lds_bytes(const Spec& spec, const Processor& processor) {
+  return loop_of(spec).dynamic_lds_bytes(spec, processor);
+}
+
 bool Operation::takes_types(const Spec& spec, const Problem& problem) {
   return !types_refusal(spec.signature, orient(problem));
 }

@@ -161,6 +161,10 @@ const MainLoop main_loop{
                .kernel_template = "gemm::portable::Kernel"},
     .instances = instances,
     .check = check,
+    .dynamic_lds_bytes =
+        [](const Spec& spec, const Processor& processor) {
+          return static_cast<int>(shape_of(spec, 1, processor).dynamic_lds_bytes);
+        },
     .supports = supports,
     .tiling = tiling,
     .estimate = estimate,

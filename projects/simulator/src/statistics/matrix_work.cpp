@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include "statistics/occupancy.hpp"
+#include "andesite/targets/occupancy.hpp"
 
 namespace andesite::detail::sim::statistics {
 namespace {

@@ -213,6 +213,9 @@ constexpr andesite_conv_operands to_c(const ConvOperands& operands) noexcept {
   return c_operands;
 }
 
+template <auto>
+struct BuiltConvKernel;
+
 }  // namespace detail
 
 class ConvPlan : public detail::PlanBase {
@@ -234,6 +237,9 @@ class ConvPlan : public detail::PlanBase {
   }
 
  private:
+  template <auto>
+  friend struct detail::BuiltConvKernel;
+
   explicit ConvPlan(andesite_plan* plan) : PlanBase(plan) {}
 };
 

@@ -37,4 +37,11 @@ constexpr std::optional<DataType> from_public(andesite_data_type type) {
   return std::nullopt;
 }
 
+constexpr andesite_data_type public_number_of(DataType type) {
+  for (const auto& [theirs, ours] : public_types) {
+    if (ours == type) return theirs;
+  }
+  return ANDESITE_TYPE_NONE;
+}
+
 }  // namespace andesite::detail

@@ -42,6 +42,7 @@ struct Operation {
   [[nodiscard]] static std::vector<Spec> instances(const Processor& processor);
   [[nodiscard]] static BrokenRule check(const Spec& spec, const Processor& processor);
   [[nodiscard]] static Spec code_of(const Spec& spec);
+  [[nodiscard]] static int dynamic_lds_bytes(const Spec& spec, const Processor& processor);
 
   // The direction counts as a type.
   [[nodiscard]] static bool takes_types(const Spec& spec, const Problem& problem);

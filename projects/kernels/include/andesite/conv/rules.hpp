@@ -11,7 +11,7 @@
 
 namespace andesite::detail::conv {
 
-// Each is named for what must hold. src/conv/rules.cpp has its sentence.
+// Each is named for what must hold. sentences.hpp words it, and tests/broken_specs.txt breaks it.
 enum class Rule : std::uint8_t {
   none,
   direction_suits_spec,

@@ -146,8 +146,10 @@ constexpr void visit_own_fields(Own& /*own*/, Direction /*direction*/, Visit /*v
 
 template <class Visit>
 constexpr void visit_own_fields(BackwardWeight& own, Direction /*direction*/, Visit visit) {
-  visit(Field{"split", "own.split", "parts of each sum", /*optional=*/true}, own.split);
-  visit(Field{"merge", "own.merged_groups", "merged groups", /*optional=*/true}, own.merged_groups);
+  visit(Field{"split", "own.split", "parts of each sum (0 is automatic)", /*optional=*/true},
+        own.split);
+  visit(Field{"merge", "own.merged_groups", "merged groups (0 is automatic)", /*optional=*/true},
+        own.merged_groups);
 }
 
 // The visitor may just have set the direction, as a parser does.
@@ -162,7 +164,8 @@ constexpr void visit_fields(SpecWith<Own>& spec, Visit visit) {
   constexpr bool optional = true;
   auto& [signature, algorithm, own] = spec;
   visit(Field{"dir", "signature.direction", "direction"}, signature.direction);
-  visit(Field{"dims", "signature.dimensions", "dimensions", optional}, signature.dimensions);
+  visit(Field{"dims", "signature.dimensions", "dimensions (0 is any)", optional},
+        signature.dimensions);
   visit(Field{"type", "signature.type", "type of the inputs"}, signature.type);
   visit(Field{"result", "signature.result_type", "type of the result", optional},
         signature.result_type);

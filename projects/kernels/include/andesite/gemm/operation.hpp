@@ -55,6 +55,9 @@ struct Operation {
   // The first rule broken, or none. The functions below presume a spec that passes.
   [[nodiscard]] static Rule check(const Spec& spec, const Processor& processor);
 
+  // The LDS that a launch asks for, beyond what the code object declares.
+  [[nodiscard]] static int dynamic_lds_bytes(const Spec& spec, const Processor& processor);
+
   // The first thing that `supports` asks.
   [[nodiscard]] static bool takes_types(const Spec& spec, const Problem& problem);
   [[nodiscard]] static Refusal supports(const Spec& spec, const Problem& problem);

@@ -1,8 +1,4 @@
-// A spec as text: its name, its description and its source.
-//
-// A name is the operation, the version of this format, and tagged fields:
-//
-//   gemm.v1.a-bf16.b-bf16.la-k_major.lb-k_major.loop-portable.tile-128x128x64...
+// A spec as text at run time: its name, its fields and its source. spelling.hpp has the format.
 #pragma once
 
 #include <optional>
@@ -10,9 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "andesite/spec/field.hpp"
-#include "andesite/spec/open.hpp"
-#include "andesite/targets/processor.hpp"
+#include "andesite/spec/spelling.hpp"
 
 namespace andesite::detail {
 
@@ -31,74 +25,27 @@ struct KernelRecipe {
   bool clustered = false;
 };
 
-// The operation that a kernel name claims to be of.
-[[nodiscard]] std::string_view operation_of(std::string_view name);
-
 namespace text {
 
-// Each type of field is spelled in a name, read back, and written as C++. `read` returns the form
-// that it expected if the text does not have it.
-using Expected = std::optional<std::string>;
-
-std::string spell(int value);
-std::string spell(Tile value);
-std::string spell(Grid2 value);
-std::string spell(MatrixInstruction value);
-template <NamedEnum Enum>
-std::string spell(Enum value) {
-  return std::string(name_of(value));
-}
-template <class Enum>
-std::string spell(OneOrAny<Enum> one) {
-  return one.is_any ? "any" : spell(one.value);
-}
-template <class Enum, int capacity>
-std::string spell(const ListOrAny<Enum, capacity>& list) {
-  if (list.is_any) return "any";
-  std::string text = spell(list.items[0]);
-  for (int index = 1; index < list.count && index < capacity; ++index)
-    text.append("+").append(spell(list.items[index]));
+template <class Value>
+std::string spell(const Value& value) {
+  std::string text;
+  write(text, value);
   return text;
 }
 
-Expected read(std::string_view text, int& value);
-Expected read(std::string_view text, Tile& value);
-Expected read(std::string_view text, Grid2& value);
-Expected read(std::string_view text, MatrixInstruction& value);
-template <NamedEnum Enum>
-Expected read(std::string_view text, Enum& value) {
-  if (const auto found = find_enumerator<Enum>(text)) {
-    value = *found;
-    return std::nullopt;
-  }
-  std::string choices = "one of";
-  for (const std::string_view name : enumerator_names(value)) choices.append(" ").append(name);
-  return choices;
-}
-template <class Enum>
-Expected read(std::string_view text, OneOrAny<Enum>& one) {
-  one = {};
-  if (text == "any") return std::nullopt;
-  one.is_any = false;
-  const Expected choices = read(text, one.value);
-  return choices ? Expected("any, or " + *choices) : std::nullopt;
-}
-template <class Enum, int capacity>
-Expected read(std::string_view text, ListOrAny<Enum, capacity>& list) {
-  list = {};
-  if (text == "any") return std::nullopt;
-  for (std::size_t first = 0, end = 0; end != std::string_view::npos; first = end + 1) {
-    end = text.find('+', first);
-    Enum item{};
-    if (const Expected choices = read(text.substr(first, end - first), item)) {
-      return "any, or a list joined by +, each " + *choices;
-    }
-    list.add(item);
-  }
-  if (list.count > capacity) return "a list of at most " + spell(capacity);
-  return std::nullopt;
+// The form that the text must have, if it does not.
+using Expected = std::optional<std::string>;
+
+template <class Value>
+Expected read(std::string_view text, Value& value) {
+  if (scan(text, value)) return std::nullopt;
+  std::string form;
+  write_form(form, value);
+  return form;
 }
 
+// Each type of field, as C++.
 std::string literal(const Field& field, int value);
 std::string literal(const Field& field, Tile value);
 std::string literal(const Field& field, Grid2 value);
@@ -121,29 +68,7 @@ std::string literal(const Field& field, const ListOrAny<Enum, capacity>& list) {
   return std::string("{").append(text).append("}");
 }
 
-// Deals out the fields of a name. Every failure is an Error that quotes the name.
-class NameReader {
- public:
-  NameReader(std::string_view name, std::string_view operation);
-
-  // Nothing if the field is optional and absent.
-  std::optional<std::string_view> take(const Field& field);
-  [[noreturn]] void refuse(const Field& field, std::string_view text,
-                           std::string_view expected) const;
-  void expect_all_taken() const;
-
- private:
-  struct Part {
-    std::string_view tag;
-    std::string_view value;
-  };
-
-  [[noreturn]] void fail(const std::string& cause) const;
-
-  std::string_view name_;
-  std::vector<Part> parts_;
-};
-
+[[noreturn]] void refuse_name(std::string_view name, std::string_view cause);
 std::string join_name(std::string_view operation, const std::vector<FieldText>& fields);
 std::string symbol_for(std::string_view name);
 std::string source_for(std::string_view name, const KernelRecipe& recipe,
@@ -164,28 +89,18 @@ template <class Spec>
 template <class Spec>
   requires requires { Spec::operation; }
 [[nodiscard]] std::string name_of(Spec spec) {
-  std::vector<FieldText> fields;
-  visit_fields(spec, [&]<class Value>(const Field& field, const Value& value) {
-    if (field.optional && value == Value{}) return;
-    fields.push_back({field.tag, field.label, text::spell(value)});
-  });
-  return text::join_name(Spec::operation, fields);
+  std::string name;
+  text::write_name(name, spec);
+  return name;
 }
 
 // Takes the fields in any order. Throws Error(invalid_argument).
 template <class Spec>
 [[nodiscard]] Spec parse_name(std::string_view name) {
-  text::NameReader reader(name, Spec::operation);
-  Spec spec{};
-  visit_fields(spec, [&](const Field& field, auto& value) {
-    if (const auto spelled = reader.take(field)) {
-      if (const auto expected = text::read(*spelled, value)) {
-        reader.refuse(field, *spelled, *expected);
-      }
-    }
-  });
-  reader.expect_all_taken();
-  return spec;
+  std::string cause;
+  const std::optional<Spec> spec = text::read_name<Spec>(name, cause);
+  if (!spec) text::refuse_name(name, cause);
+  return *spec;
 }
 
 // The kernel's entry point in its code object.

@@ -14,6 +14,8 @@ const MainLoop main_loop{
                .kernel_template = "gemm::hopper::Kernel"},
     .instances = instances,
     .check = check,
+    .dynamic_lds_bytes = [](const Spec& spec,
+                            const Processor&) { return geometry_of(spec).shared_bytes(); },
     .supports = supports,
     .tiling = tiling,
     .estimate = estimate,

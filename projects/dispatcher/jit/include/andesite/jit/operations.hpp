@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "andesite/builder/detail/form.hpp"
 #include "andesite/spec/text.hpp"
 #include "andesite/targets/processor.hpp"
 
@@ -34,6 +35,11 @@ struct AnyOperation {
   std::vector<FieldText> (*fields)(std::string_view kernel);
   KernelSource (*source)(std::string_view kernel);
   std::optional<BrokenRule> (*check)(std::string_view kernel, const Processor& processor);
+  std::string (*describe)(std::string_view kernel, text::Form form);
+  // The name under which a pack or the cache would have the kernel's code.
+  std::string (*code_name)(std::string_view kernel);
+  // For a kernel that breaks no rule.
+  int (*dynamic_lds_bytes)(std::string_view kernel, const Processor& processor);
 };
 
 // In the order of a pack.
@@ -41,5 +47,9 @@ struct AnyOperation {
 
 // Takes a kernel's name, or the operation's. Throws Error(invalid_argument).
 [[nodiscard]] const AnyOperation& operation_for(std::string_view name);
+
+// "gfx942 cannot run it: ...", if the kernel breaks a rule there.
+[[nodiscard]] std::optional<std::string> refusal_on(std::string_view kernel,
+                                                    const Processor& processor);
 
 }  // namespace andesite::detail::jit

@@ -13,6 +13,7 @@ namespace andesite::detail::runtime {
 struct CompiledKernel {
   std::string symbol;
   KernelResources resources;
+  std::uint64_t threads = 0;  // the most that a workgroup may have; 0 if a cubin sets no bound
   bool has_dynamic_stack = false;
   bool needs_hostcall = false;
 };
