@@ -41,29 +41,42 @@ struct BuiltConvKernel {
   }
 };
 
-// Each of these is a class, so that a failure lies outside the immediate context of whatever named
-// the kernel, where no overload resolution can swallow it.
-#define ANDESITE_ASSERT_RULE(rule, sentence) \
-  static_assert(broken != decltype(broken)::rule, sentence);
+// The constant has the rule's name, which clang prints before the sentence.
+#define ANDESITE_ASSERT_RULE(rule, sentence)              \
+  constexpr bool rule = broken != decltype(broken)::rule; \
+  static_assert(rule, sentence);
 
 template <conv::Rule broken>
-struct ConvRules {
+constexpr bool assert_own_rules() {
   ANDESITE_CONV_RULES(ANDESITE_ASSERT_RULE)
-};
+  return true;
+}
 
 template <gemm::Rule broken>
-struct MainLoopRules {
+constexpr bool assert_main_loop_rules() {
   ANDESITE_GEMM_RULES(ANDESITE_ASSERT_RULE)
-};
+  return true;
+}
 
 #undef ANDESITE_ASSERT_RULE
 
-template <ConstantText target, auto spec>
+template <bool target_is_known>
+constexpr bool assert_target() {
+  static_assert(target_is_known, ANDESITE_UNKNOWN_TARGET);
+  return true;
+}
+
+// The assertions lie outside the immediate context of whatever named the kernel, so no overload
+// resolution can swallow them. They are in functions, because clang would forget a class with a
+// failed one, and then complain of each use of the kernel too.
+template <ConstantText target, ConvSignature signature, ConvAlgorithm algorithm, auto own>
 struct ConvBuilder {
-  static constexpr auto broken = rule_broken_on(target.view(), internal_of(spec));
-  static_assert(broken.has_value(), ANDESITE_UNKNOWN_TARGET);
-  ConvRules<broken.value_or(conv::BrokenRule::none).own> own_rules;
-  MainLoopRules<broken.value_or(conv::BrokenRule::none).product> main_loop_rules;
+  static constexpr ConvSpec<std::remove_const_t<decltype(own)>> spec{signature, algorithm, own};
+  static constexpr auto verdict = rule_broken_on(target.view(), internal_of(spec));
+  static constexpr conv::BrokenRule broken = verdict.value_or(conv::BrokenRule::none);
+
+  static_assert(assert_target<verdict.has_value()>() && assert_own_rules<broken.own>() &&
+                assert_main_loop_rules<broken.product>());
 
   using Kernel = BuiltConvKernel<spec>;
 };
@@ -78,8 +91,6 @@ using OwnOf = std::variant_alternative_t<static_cast<std::size_t>(direction), co
 template <detail::ConstantText target, ConvSignature signature,
           ConvAlgorithm algorithm = default_conv_algorithm(target.view(), signature),
           auto own = detail::OwnOf<signature.direction>{}>
-using ConvKernel =
-    typename detail::ConvBuilder<target, ConvSpec<std::remove_const_t<decltype(own)>>{
-                                             signature, algorithm, own}>::Kernel;
+using ConvKernel = typename detail::ConvBuilder<target, signature, algorithm, own>::Kernel;
 
 }  // namespace andesite
