@@ -23,17 +23,20 @@ class AppendPlan final : public andesite_plan {
     if (append::Operation::is_empty(problem)) return;
     // Like the devices, it outlives any plan that is made while the process ends.
     static auto& known = *new Memo<const Device*, LoadedKernel>;
-    const LoadedKernel kernel = known.get(device_, [&] { return device_->kernels().packed(name_of(append::Spec{})); });
+    const LoadedKernel kernel =
+        known.get(device_, [&] { return device_->kernels().packed(name_of(append::Spec{})); });
     function_ = kernel.function;
     kernel_name = kernel.name;
   }
 
-  void launch(const append::Operands& operands, void* workspace, std::size_t bytes, andesite_stream stream) const {
+  void launch(const append::Operands& operands, void* workspace, std::size_t bytes,
+              andesite_stream stream) const {
     device_->expect_current();
     check_workspace(*this, workspace, bytes);
     if (append::Operation::is_empty(problem_)) return;
     append::Operation::validate(problem_, operands);
-    device_->driver().launch(function_, append::Operation::launch(problem_, operands), handle_of(stream));
+    device_->driver().launch(function_, append::Operation::launch(problem_, operands),
+                             handle_of(stream));
   }
 
  private:
@@ -47,7 +50,9 @@ class AppendPlan final : public andesite_plan {
 
 using namespace andesite::detail::dispatch;
 
-andesite_status andesite_attention_plan_create(const andesite_attention_problem* problem, const andesite_plan_options* options, andesite_plan** plan) {
+andesite_status andesite_attention_plan_create(const andesite_attention_problem* problem,
+                                               const andesite_plan_options* options,
+                                               andesite_plan** plan) {
   return guarded([&] {
     *require(plan, "plan") = nullptr;
     const auto given = read_problem(problem);
@@ -55,25 +60,33 @@ andesite_status andesite_attention_plan_create(const andesite_attention_problem*
   });
 }
 
-andesite_status andesite_attention_launch(const andesite_plan* plan, const andesite_attention_operands* operands, void* workspace, size_t workspace_bytes, andesite_stream stream) {
+andesite_status andesite_attention_launch(const andesite_plan* plan,
+                                          const andesite_attention_operands* operands,
+                                          void* workspace, size_t workspace_bytes,
+                                          andesite_stream stream) {
   return guarded([&] {
     const auto& typed = plan_as<PrefillPlan>(plan, "attention");
     typed.launch(read_operands(operands), workspace, workspace_bytes, stream);
   });
 }
 
-andesite_status andesite_attention_check(const andesite_attention_problem* problem, const andesite_attention_operands* operands, andesite_stream stream) {
+andesite_status andesite_attention_check(const andesite_attention_problem* problem,
+                                         const andesite_attention_operands* operands,
+                                         andesite_stream stream) {
   return guarded([&] {
     using andesite::detail::attention::Operation;
     const auto given = read_problem(problem);
     const auto pointers = read_operands(operands);
     Operation::validate(given);
     Operation::validate(given, pointers);
-    Operation::validate_tables(given, pointers, andesite::detail::runtime::driver(), handle_of(stream));
+    Operation::validate_tables(given, pointers, andesite::detail::runtime::driver(),
+                               handle_of(stream));
   });
 }
 
-andesite_status andesite_append_kv_plan_create(const andesite_append_kv_problem* problem, const andesite_plan_options* options, andesite_plan** plan) {
+andesite_status andesite_append_kv_plan_create(const andesite_append_kv_problem* problem,
+                                               const andesite_plan_options* options,
+                                               andesite_plan** plan) {
   return guarded([&] {
     *require(plan, "plan") = nullptr;
     const auto given = read_problem(problem);
@@ -81,7 +94,10 @@ andesite_status andesite_append_kv_plan_create(const andesite_append_kv_problem*
   });
 }
 
-andesite_status andesite_append_kv_launch(const andesite_plan* plan, const andesite_append_kv_operands* operands, void* workspace, size_t workspace_bytes, andesite_stream stream) {
+andesite_status andesite_append_kv_launch(const andesite_plan* plan,
+                                          const andesite_append_kv_operands* operands,
+                                          void* workspace, size_t workspace_bytes,
+                                          andesite_stream stream) {
   return guarded([&] {
     const auto& typed = plan_as<AppendPlan>(plan, "appending to a cache");
     typed.launch(read_operands(operands), workspace, workspace_bytes, stream);

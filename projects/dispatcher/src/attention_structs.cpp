@@ -15,12 +15,14 @@ static_assert(static_cast<int>(attention::Diagonal::top_left) == ANDESITE_DIAGON
 
 // Its type and `reserved` follow a matrix's rules.
 attention::Tensor read_tensor(const andesite_attention_tensor& tensor, const char* name) {
-  return {read_matrix({tensor.type, tensor.reserved, 0, 0, 0}, name).type, std::to_array(tensor.strides)};
+  return {read_matrix({tensor.type, tensor.reserved, 0, 0, 0}, name).type,
+          std::to_array(tensor.strides)};
 }
 
 // Strides without a type show that the caller thinks it is present.
 attention::OptionalTensor read_optional(const andesite_attention_tensor& tensor, const char* name) {
-  if (tensor.type == ANDESITE_TYPE_NONE && tensor.reserved == 0 && std::to_array(tensor.strides) == attention::PerIndex{}) {
+  if (tensor.type == ANDESITE_TYPE_NONE && tensor.reserved == 0 &&
+      std::to_array(tensor.strides) == attention::PerIndex{}) {
     return std::nullopt;
   }
   return read_tensor(tensor, name);
@@ -28,12 +30,16 @@ attention::OptionalTensor read_optional(const andesite_attention_tensor& tensor,
 
 // Three structs start with an enumerator and `reserved`.
 template <class Enum>
-Enum read_kind(std::uint32_t number, std::uint32_t reserved, const char* member, const char* owner) {
+Enum read_kind(std::uint32_t number, std::uint32_t reserved, const char* member,
+               const char* owner) {
   if (reserved != 0) {
-    throw Error(ErrorKind::invalid_argument, std::string("`reserved` of the ") + owner + " must be 0");
+    throw Error(ErrorKind::invalid_argument,
+                std::string("`reserved` of the ") + owner + " must be 0");
   }
   if (number < enumerator_names(Enum{}).size()) return static_cast<Enum>(number);
-  throw Error(ErrorKind::unsupported, std::string("`") + member + "` of the " + owner + " is " + std::to_string(number) + ", which means nothing to this version");
+  throw Error(ErrorKind::unsupported, std::string("`") + member + "` of the " + owner + " is " +
+                                          std::to_string(number) +
+                                          ", which means nothing to this version");
 }
 
 attention::KvCache read_cache(const andesite_kv_cache& cache) {
@@ -61,8 +67,10 @@ attention::Problem read_problem(const andesite_attention_problem* given) {
           .q = read_tensor(problem.q, "q"),
           .out = read_tensor(problem.out, "out"),
           .cache = read_cache(problem.cache),
-          .table = {read_kind<attention::TableKind>(table.kind, table.reserved, "kind", "table"), table.entries, table.row_stride},
-          .mask = {read_kind<attention::Diagonal>(mask.diagonal, mask.reserved, "diagonal", "mask"), mask.left, mask.right, mask.sink_keys},
+          .table = {read_kind<attention::TableKind>(table.kind, table.reserved, "kind", "table"),
+                    table.entries, table.row_stride},
+          .mask = {read_kind<attention::Diagonal>(mask.diagonal, mask.reserved, "diagonal", "mask"),
+                   mask.left, mask.right, mask.sink_keys},
           .scale = problem.scale,
           .soft_cap = problem.soft_cap,
           .q_descale = read_optional(problem.q_descale, "q_descale"),
@@ -93,12 +101,14 @@ attention::Operands read_operands(const andesite_attention_operands* given) {
 
 attention::append::Problem read_problem(const andesite_append_kv_problem* given) {
   const andesite_append_kv_problem problem = read_struct(given, "problem");
-  return {problem.tokens, read_tensor(problem.new_k, "new_k"), read_tensor(problem.new_v, "new_v"), read_tensor(problem.slots, "slots"), read_cache(problem.cache)};
+  return {problem.tokens, read_tensor(problem.new_k, "new_k"), read_tensor(problem.new_v, "new_v"),
+          read_tensor(problem.slots, "slots"), read_cache(problem.cache)};
 }
 
 attention::append::Operands read_operands(const andesite_append_kv_operands* given) {
   const andesite_append_kv_operands operands = read_struct(given, "operands");
-  return {operands.new_k, operands.new_v, operands.slots, operands.k, operands.v, operands.k_descale, operands.v_descale};
+  return {operands.new_k, operands.new_v,     operands.slots,    operands.k,
+          operands.v,     operands.k_descale, operands.v_descale};
 }
 
 }  // namespace andesite::detail::dispatch

@@ -56,6 +56,14 @@ template <>
 inline constexpr std::size_t first_size<andesite_conv_problem> = 976;
 template <>
 inline constexpr std::size_t first_size<andesite_conv_operands> = 104;
+template <>
+inline constexpr std::size_t first_size<andesite_attention_problem> = 640;
+template <>
+inline constexpr std::size_t first_size<andesite_attention_operands> = 128;
+template <>
+inline constexpr std::size_t first_size<andesite_append_kv_problem> = 400;
+template <>
+inline constexpr std::size_t first_size<andesite_append_kv_operands> = 64;
 
 void check_size(std::size_t size, std::size_t least, std::string_view name);
 void check_tail_is_zero(const void* given, std::size_t size, std::size_t known,

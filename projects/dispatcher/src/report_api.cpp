@@ -4,9 +4,11 @@
 
 #include <cstring>
 
+#include "andesite/attention/operation.hpp"
 #include "andesite/conv/operation.hpp"
 #include "andesite/gemm/operation.hpp"
 #include "andesite/jit/operations.hpp"
+#include "attention_structs.hpp"
 #include "boundary.hpp"
 #include "conv_structs.hpp"
 #include "device.hpp"
@@ -199,6 +201,12 @@ andesite_status andesite_conv_explain(const andesite_conv_problem* problem,
                                       const andesite_plan_options* options, const char* target,
                                       int32_t compute_units, char** json) {
   return explain_call<conv::Operation>(problem, options, target, compute_units, json);
+}
+
+andesite_status andesite_attention_explain(const andesite_attention_problem* problem,
+                                           const andesite_plan_options* options, const char* target,
+                                           int32_t compute_units, char** json) {
+  return explain_call<attention::Operation>(problem, options, target, compute_units, json);
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): it gives up the text.

@@ -18,7 +18,7 @@ gemm::Split read_split(const andesite_plan_options& options, bool may_split) {
   if (options.stream_k != 0 && options.stream_k != 1) refuse("`stream_k` must be 0 or 1");
   if (options.split_k != 0 && options.stream_k != 0) refuse("only one of them may be set");
   if (!may_split && (options.split_k != 0 || options.stream_k != 0)) {
-    refuse("only the plan of a single GEMM or a convolution can split K");
+    refuse("only the plan of a single GEMM, a convolution or attention can split K");
   }
 
   using enum gemm::Split::Kind;

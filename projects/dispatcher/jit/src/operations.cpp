@@ -2,6 +2,10 @@
 
 #include <array>
 
+#include "andesite/attention/append/operation.hpp"
+#include "andesite/attention/merge/operation.hpp"
+#include "andesite/attention/operation.hpp"
+#include "andesite/attention/schedule/operation.hpp"
 #include "andesite/builder/detail/texts.hpp"
 #include "andesite/conv/finish/operation.hpp"
 #include "andesite/conv/operation.hpp"
@@ -77,10 +81,18 @@ constexpr AnyOperation any_operation() {
 }
 
 constexpr std::array every_operation{
-    any_operation<gemm::Operation>(),        any_operation<gemm::finish::Operation>(),
-    any_operation<gemm::table::Operation>(), any_operation<gemm::repack::Operation>(),
-    any_operation<precompiled::Operation>(), any_operation<quantize::Operation>(),
-    any_operation<conv::Operation>(),        any_operation<conv::finish::Operation>(),
+    any_operation<gemm::Operation>(),
+    any_operation<gemm::finish::Operation>(),
+    any_operation<gemm::table::Operation>(),
+    any_operation<gemm::repack::Operation>(),
+    any_operation<precompiled::Operation>(),
+    any_operation<quantize::Operation>(),
+    any_operation<conv::Operation>(),
+    any_operation<conv::finish::Operation>(),
+    any_operation<attention::Operation>(),
+    any_operation<attention::schedule::Operation>(),
+    any_operation<attention::merge::Operation>(),
+    any_operation<attention::append::Operation>(),
 };
 
 }  // namespace

@@ -109,6 +109,13 @@ std::optional<Tuned> find_tuned(const conv::Problem& /*problem*/, const Machine&
 
 void log_call(const conv::Problem& /*problem*/) {}
 
+// Records and the log hold no attention.
+std::optional<Tuned> find_tuned(const attention::Problem& /*problem*/, const Machine& /*machine*/) {
+  return std::nullopt;
+}
+
+void log_call(const attention::Problem& /*problem*/) {}
+
 std::optional<std::string> record_complaint() { return loaded().complaint; }
 
 }  // namespace andesite::detail::tuning

@@ -13,7 +13,24 @@ namespace andesite::detail::attention {
 
 struct OperandList {
   // Their places in `all`.
-  enum Name : std::uint8_t { out, lse, q, k, v, k_descale, v_descale, q_descale, bias, sinks, q_offsets, page_indices, kv_lens, kv_indptr, last_page_lens, count };
+  enum Name : std::uint8_t {
+    out,
+    lse,
+    q,
+    k,
+    v,
+    k_descale,
+    v_descale,
+    q_descale,
+    bias,
+    sinks,
+    q_offsets,
+    page_indices,
+    kv_lens,
+    kv_indptr,
+    last_page_lens,
+    count
+  };
   static constexpr std::size_t outputs = 2;
 
   explicit OperandList(const Problem& problem, const Operands& operands = {});

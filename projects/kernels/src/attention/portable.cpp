@@ -25,16 +25,24 @@ MatrixInstruction instruction_for(DataType type, int most_side, const Processor&
 
 // The highest tile that fits, and then the longest step. Where Q leaves LDS to K and V, a step is
 // short enough for two workgroups to share a compute unit, so that one hides the other's softmax.
-std::optional<Spec> best_spec(const Signature& signature, Transfer transfer, const Processor& processor) {
+std::optional<Spec> best_spec(const Signature& signature, Transfer transfer,
+                              const Processor& processor) {
   const bool is_wide = signature.v_dim > 128;
-  const MatrixInstruction instruction = instruction_for(signature.type, is_wide ? 16 : 32, processor);
+  const MatrixInstruction instruction =
+      instruction_for(signature.type, is_wide ? 16 : 32, processor);
   const int wave_rows = instruction.kind == MatrixKind::fma && !is_wide ? 16 : instruction.m;
   for (int waves = 256 / processor.wave_size; waves >= 4; waves /= 2) {
     for (int keys = is_wide ? 32 : 64; keys >= 16; keys /= 2) {
-      const Spec spec{signature, {.tile = {waves * wave_rows, keys}, .waves = waves, .instruction = instruction, .transfer = transfer}};
+      const Spec spec{signature,
+                      {.tile = {waves * wave_rows, keys},
+                       .waves = waves,
+                       .instruction = instruction,
+                       .transfer = transfer}};
       if (!check(spec, processor).passes()) continue;
       const Geometry geometry = geometry_of(spec, processor);
-      if (!geometry.keeps_queries() || 2 * geometry.lds_bytes() <= processor.lds_bytes || keys <= 32) return spec;
+      if (!geometry.keeps_queries() || 2 * geometry.lds_bytes() <= processor.lds_bytes ||
+          keys <= 32)
+        return spec;
     }
   }
   return std::nullopt;
@@ -71,26 +79,38 @@ Pace pace(const Spec& spec, const Problem& problem, const Processor& processor) 
   const Geometry geometry = geometry_of(spec, processor);
 
   const int simd_waves = processor.register_file / geometry.least_registers();
-  const int resident = std::max(1, std::min(processor.lds_bytes / geometry.lds_bytes(), simd_waves * simds_per_unit / algorithm.waves));
+  const int resident = std::max(1, std::min(processor.lds_bytes / geometry.lds_bytes(),
+                                            simd_waves * simds_per_unit / algorithm.waves));
 
   // Waves without rows only copy.
   const std::int64_t request_rows = gemm::ceil_div(problem.tokens, problem.batch) * problem.group();
-  const auto rows = static_cast<double>(std::min<std::int64_t>(algorithm.tile.m, gemm::ceil_div(request_rows, geometry.wave_rows()) * geometry.wave_rows()));
+  const auto rows = static_cast<double>(std::min<std::int64_t>(
+      algorithm.tile.m, gemm::ceil_div(request_rows, geometry.wave_rows()) * geometry.wave_rows()));
   const double elements = 1.0 * algorithm.tile.n * (signature.k_dim + signature.v_dim);
-  const double products = 2 * rows * elements / processor.flops_per_cycle(algorithm.instruction, signature.type);
-  const double softmax = operations_of_a_score * rows * algorithm.tile.n / lane_operations_per_cycle;
+  const double products =
+      2 * rows * elements / processor.flops_per_cycle(algorithm.instruction, signature.type);
+  const double softmax =
+      operations_of_a_score * rows * algorithm.tile.n / lane_operations_per_cycle;
   // A load of one element takes as long as a wide one.
   const double copies = elements * (geometry.prefetches ? 2 : chunk_bytes) / cached_bytes_per_cycle;
-  const double waits = geometry.prefetches ? 0 : memory_latency * (geometry.k_runs() + geometry.v_runs());
+  const double waits =
+      geometry.prefetches ? 0 : memory_latency * (geometry.k_runs() + geometry.v_runs());
   return {.tile_rows = narrow(algorithm.tile.m),
           .resident = narrow(resident),
           .step_cycles = resident * (products + softmax + copies) + waits,
-          .start_cycles = 4 * memory_latency + resident * rows * (signature.k_dim + signature.v_dim) / 16};
+          .start_cycles =
+              4 * memory_latency + resident * rows * (signature.k_dim + signature.v_dim) / 16};
 }
 
-runtime::Launch launch(const Spec& spec, const Problem& /*problem*/, const Arguments& arguments, std::uint32_t max_jobs, const Machine& machine, const runtime::TensorMapEncoder& /*encoder*/) {
+runtime::Launch launch(const Spec& spec, const Problem& /*problem*/, const Arguments& arguments,
+                       std::uint32_t max_jobs, const Machine& machine,
+                       const runtime::TensorMapEncoder& /*encoder*/) {
   const Processor& processor = *machine.processor;
-  runtime::Launch launch = runtime::Launch::of({.grid = {max_jobs}, .block = narrow(geometry_of(spec, processor).threads()), .dynamic_lds_bytes = narrow(dynamic_lds_bytes(spec, processor))}, arguments);
+  runtime::Launch launch =
+      runtime::Launch::of({.grid = {max_jobs},
+                           .block = narrow(geometry_of(spec, processor).threads()),
+                           .dynamic_lds_bytes = narrow(dynamic_lds_bytes(spec, processor))},
+                          arguments);
   launch.may_start_early = true;
   return launch;
 }

@@ -11,7 +11,8 @@ namespace andesite::detail::attention {
 using gemm::ceil_div;
 using gemm::narrow;
 
-Scheduling::Scheduling(const Spec& spec, const Problem& problem, const Pace& pace, const Machine& machine)
+Scheduling::Scheduling(const Spec& spec, const Problem& problem, const Pace& pace,
+                       const Machine& machine)
     : problem_(problem),
       cut_{.window = window_of(problem.mask),
            .group = narrow(problem.group()),
@@ -38,7 +39,8 @@ gemm::Split Scheduling::split() const {
 }
 
 void Scheduling::cut_evenly(std::int64_t steps) {
-  const std::int64_t parts = std::min({std::int64_t{problem_.split.parts}, steps, max_jobs / most_jobs()});
+  const std::int64_t parts =
+      std::min({std::int64_t{problem_.split.parts}, steps, max_jobs / most_jobs()});
   if (parts <= 1) return;
   cut_.parts = narrow(parts);
   cut_.slots = narrow(std::min(problem_.tokens * cut_.group, works_ * cut_.tile_rows) * parts);
@@ -62,10 +64,13 @@ void Scheduling::cut_by_length(std::int64_t steps, std::int64_t places) {
   const auto slots_for = [&](std::int64_t shares) {
     return std::min(2 * shares * tile_rows, rows * std::min(shares, ceil_div(steps, least_steps)));
   };
-  const std::int64_t slot_bytes = heads * (problem_.cache.v_dim * 4 + std::int64_t{sizeof(Softmax)});
+  const std::int64_t slot_bytes =
+      heads * (problem_.cache.v_dim * 4 + std::int64_t{sizeof(Softmax)});
 
-  std::int64_t shares = std::min(ceil_div(shares_of_a_place * places, heads), max_jobs / heads - works_);
-  if (slots_for(shares) > most_bytes / slot_bytes) shares = most_bytes / slot_bytes / (2 * tile_rows);
+  std::int64_t shares =
+      std::min(ceil_div(shares_of_a_place * places, heads), max_jobs / heads - works_);
+  if (slots_for(shares) > most_bytes / slot_bytes)
+    shares = most_bytes / slot_bytes / (2 * tile_rows);
   if (shares <= 1 || steps <= least_steps) return;
   cut_.shares = narrow(shares);
   cut_.least_steps = narrow(least_steps);
@@ -96,13 +101,16 @@ schedule::Arguments Scheduling::arguments(const Operands& operands) const {
   auto* const workspace = static_cast<std::byte*>(operands.partials);
   schedule::Arguments arguments = cut_;
   arguments.requests = requests_of(problem_, operands);
-  arguments.schedule = {reinterpret_cast<Counts*>(workspace), reinterpret_cast<Work*>(workspace + ends_.counts), reinterpret_cast<SplitTile*>(workspace + ends_.works)};
+  arguments.schedule = {reinterpret_cast<Counts*>(workspace),
+                        reinterpret_cast<Work*>(workspace + ends_.counts),
+                        reinterpret_cast<SplitTile*>(workspace + ends_.works)};
   return arguments;
 }
 
 Slots Scheduling::slots(const Operands& operands) const {
   auto* const workspace = static_cast<std::byte*>(operands.partials);
-  return {reinterpret_cast<Softmax*>(workspace + ends_.split_tiles), reinterpret_cast<float*>(workspace + ends_.softmaxes), cut_.slots};
+  return {reinterpret_cast<Softmax*>(workspace + ends_.split_tiles),
+          reinterpret_cast<float*>(workspace + ends_.softmaxes), cut_.slots};
 }
 
 }  // namespace andesite::detail::attention

@@ -26,7 +26,8 @@ struct Operand {
 };
 
 // K, V and their descales.
-[[nodiscard]] std::array<Operand, 4> operands_of(const KvCache& cache, const void* k, const void* v, const void* k_descale, const void* v_descale);
+[[nodiscard]] std::array<Operand, 4> operands_of(const KvCache& cache, const void* k, const void* v,
+                                                 const void* k_descale, const void* v_descale);
 
 // These throw as Operation::validate does, and allocate only then.
 void validate_count(std::string_view name, std::int64_t count, std::int64_t least);
@@ -52,7 +53,8 @@ struct Indices {
 
 [[nodiscard]] TokenTensor token_tensor(const Operand& operand, Indices indices = {});
 // Of what operands_of() gave.
-[[nodiscard]] CacheArguments cache_arguments(const KvCache& cache, std::span<const Operand, 4> operands);
+[[nodiscard]] CacheArguments cache_arguments(const KvCache& cache,
+                                             std::span<const Operand, 4> operands);
 
 // 2 to this power is enough for the runs of a head.
 [[nodiscard]] std::uint32_t run_shift(std::int64_t dim);

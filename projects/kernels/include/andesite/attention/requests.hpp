@@ -18,7 +18,8 @@ struct Request {
 struct Requests {
   const std::int32_t* q_offsets = nullptr;
   const std::int32_t* kv_indptr = nullptr;  // null for a table of blocks
-  // The keys of each request, or with `kv_indptr` those of its last page. Null stands for full ones.
+  // The keys of each request, or with `kv_indptr` those of its last page. Null stands for full
+  // ones.
   const std::int32_t* lengths = nullptr;
   std::int64_t row_stride = 0;
   std::uint32_t count = 0;

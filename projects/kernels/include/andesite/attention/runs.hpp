@@ -87,16 +87,19 @@ ANDESITE_DEVICE Chunk round_run(const Floats& values) {
 
 // The run's elements are in `words`, one after the other.
 template <class Element, int size>
-ANDESITE_DEVICE void scatter_run(std::byte* address, std::int64_t stride, device::Words<size> words) {
+ANDESITE_DEVICE void scatter_run(std::byte* address, std::int64_t stride,
+                                 device::Words<size> words) {
   constexpr int word_elements = 4 / sizeof(Element);
 #pragma unroll
   for (int index = 0; index < size * word_elements; ++index, address += stride) {
-    device::store(address, static_cast<Element>(words[index / word_elements] >> index % word_elements * 8 * sizeof(Element)));
+    device::store(address, static_cast<Element>(words[index / word_elements] >>
+                                                index % word_elements * 8 * sizeof(Element)));
   }
 }
 
 template <class Element, int size>
-ANDESITE_DEVICE void store_run(std::byte* address, std::int64_t stride, bool is_aligned, device::Words<size> words) {
+ANDESITE_DEVICE void store_run(std::byte* address, std::int64_t stride, bool is_aligned,
+                               device::Words<size> words) {
   if (is_aligned) {
     device::store(address, words);
   } else {
@@ -115,12 +118,15 @@ ANDESITE_DEVICE Chunk bits_of(const Floats& values, int first) {
 }
 
 // As f16, bf16 or f32.
-ANDESITE_DEVICE void store_floats(std::byte* address, std::int64_t stride, DataType type, bool is_aligned, const Floats& values) {
+ANDESITE_DEVICE void store_floats(std::byte* address, std::int64_t stride, DataType type,
+                                  bool is_aligned, const Floats& values) {
   if (type == DataType::f32) {
     store_run<std::uint32_t, 4>(address, stride, is_aligned, bits_of(values, 0));
     store_run<std::uint32_t, 4>(address + 4 * stride, stride, is_aligned, bits_of(values, 4));
   } else {
-    store_run<std::uint16_t, 4>(address, stride, is_aligned, type == DataType::f16 ? round_run<DataType::f16>(values) : round_run<DataType::bf16>(values));
+    store_run<std::uint16_t, 4>(address, stride, is_aligned,
+                                type == DataType::f16 ? round_run<DataType::f16>(values)
+                                                      : round_run<DataType::bf16>(values));
   }
 }
 

@@ -94,7 +94,7 @@ struct SplitTile {
 struct Counts {
   std::uint32_t works = 0;
   std::uint32_t split_tiles = 0;
-  std::uint32_t tickets = 0;  // zero, for a persistent kernel to count with
+  std::uint32_t tickets = 0;          // zero, for a persistent kernel to count with
   std::uint32_t most_split_rows = 0;  // of any split tile
 };
 

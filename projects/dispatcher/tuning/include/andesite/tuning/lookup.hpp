@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "andesite/attention/problem.hpp"
 #include "andesite/conv/problem.hpp"
 #include "andesite/gemm/problem.hpp"
 #include "andesite/spec/machine.hpp"
@@ -21,9 +22,12 @@ struct Tuned {
 // These take a valid problem, and pass over its split and `without_workspace`.
 [[nodiscard]] std::optional<Tuned> find_tuned(const gemm::Problem& problem, const Machine& machine);
 [[nodiscard]] std::optional<Tuned> find_tuned(const conv::Problem& problem, const Machine& machine);
+[[nodiscard]] std::optional<Tuned> find_tuned(const attention::Problem& problem,
+                                              const Machine& machine);
 // Does nothing unless ANDESITE_CALL_LOG is set.
 void log_call(const gemm::Problem& problem);
 void log_call(const conv::Problem& problem);
+void log_call(const attention::Problem& problem);
 
 // Why the record, or some of it, is not in use.
 [[nodiscard]] std::optional<std::string> record_complaint();

@@ -1,14 +1,14 @@
-// Appending to a cache, as the dispatcher and the kernel generator see an operation. A function that
-// quantize::Operation has too keeps that one's contract.
+// Appending to a cache, as the dispatcher and the kernel generator see an operation. A function
+// that quantize::Operation has too keeps that one's contract.
 #pragma once
 
 #include <string_view>
 #include <vector>
 
 #include "andesite/attention/append/problem.hpp"
-#include "andesite/runtime/launch.hpp"
 #include "andesite/attention/append/spec.hpp"
 #include "andesite/attention/rules.hpp"
+#include "andesite/runtime/launch.hpp"
 #include "andesite/spec/text.hpp"
 
 namespace andesite::detail::attention::append {

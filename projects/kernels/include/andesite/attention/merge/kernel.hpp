@@ -10,6 +10,7 @@
 #include "andesite/attention/softmax.hpp"
 #include "andesite/device/constant_memory.hpp"
 #include "andesite/device/early_start.hpp"
+#include "andesite/device/late_arguments.hpp"
 
 namespace andesite::detail::attention::merge {
 
@@ -32,12 +33,14 @@ struct Partial {
   [[nodiscard]] ANDESITE_DEVICE Partial exchanged(unsigned bits) const {
     Partial other{{exchange(softmax.peak, bits), exchange(softmax.sum, bits)}};
 #pragma unroll
-    for (int index = 0; index < run_length; ++index) other.sums.at[index] = exchange(sums.at[index], bits);
+    for (int index = 0; index < run_length; ++index)
+      other.sums.at[index] = exchange(sums.at[index], bits);
     return other;
   }
 };
 
-ANDESITE_DEVICE void merge_row(const Arguments& arguments, const SplitTile& tile, std::uint32_t cache_head, std::uint32_t row) {
+ANDESITE_DEVICE void merge_row(const Arguments& arguments, const SplitTile& tile,
+                               std::uint32_t cache_head, std::uint32_t row) {
   const auto& [out, lse, sinks, slots, group] = arguments.result;
   const unsigned team_lanes = 1U << arguments.team_shift;
   const unsigned team = device::lane_index() >> arguments.team_shift;
@@ -46,21 +49,26 @@ ANDESITE_DEVICE void merge_row(const Arguments& arguments, const SplitTile& tile
 
   Partial merged;
 #pragma unroll 4
-  for (std::uint32_t part = team; has_run && part < tile.parts; part += device::wave_size >> arguments.team_shift) {
+  for (std::uint32_t part = team; has_run && part < tile.parts;
+       part += device::wave_size >> arguments.team_shift) {
     const std::uint64_t slot = slots.index(cache_head, tile.first_slot + part * tile.rows + row);
-    const auto* sums = reinterpret_cast<const std::byte*>(slots.sums + slot * arguments.v_dim + element);
+    const auto* sums =
+        reinterpret_cast<const std::byte*>(slots.sums + slot * arguments.v_dim + element);
     merged.add({slots.softmaxes[slot], load_floats(sums, sums + sizeof(Chunk))});
   }
 #pragma unroll 1
-  for (unsigned bit = team_lanes; bit < device::wave_size; bit *= 2) merged.add(merged.exchanged(bit));
+  for (unsigned bit = team_lanes; bit < device::wave_size; bit *= 2)
+    merged.add(merged.exchanged(bit));
   if (team != 0 || !has_run) return;
 
   const auto [index, head] = query_of(tile.first_row + row, cache_head, group);
   const RowEnd end = end_row(merged.softmax, sinks, head);
 #pragma unroll
   for (float& sum : merged.sums.at) sum *= end.factor;
-  store_floats(out.at(tile.first_token + index, head) + element * out.stride, out.stride, out.type, arguments.is_aligned, merged.sums);
-  if (element == 0 && lse.data != nullptr) device::store(lse.at(tile.first_token + index, head), end.lse);
+  store_floats(out.at(tile.first_token + index, head) + element * out.stride, out.stride, out.type,
+               arguments.is_aligned, merged.sums);
+  if (element == 0 && lse.data != nullptr)
+    device::store(lse.at(tile.first_token + index, head), end.lse);
 }
 
 template <Spec spec>
@@ -73,13 +81,19 @@ struct Kernel {
     constexpr unsigned waves = threads / device::wave_size;
     device::wait_for_earlier_kernel();
     const Counts counts = device::constant(arguments.schedule.counts);
-    const std::uint32_t rows = counts.split_tiles * arguments.cache_heads.value * counts.most_split_rows;
+    const std::uint32_t rows =
+        counts.split_tiles * arguments.cache_heads.value * counts.most_split_rows;
 #pragma unroll 1
-    for (std::uint32_t number = device::workgroup_x() * waves + device::uniform(device::wave_index()); number < rows; number += arguments.workgroups * waves) {
+    for (std::uint32_t number =
+             device::workgroup_x() * waves + device::uniform(device::wave_index());
+         number < rows; number += arguments.workgroups * waves) {
       const std::uint32_t rest = arguments.cache_heads.quotient(number);
-      const SplitTile tile = device::constant(arguments.schedule.split_tiles + rest % counts.split_tiles);
+      const SplitTile tile =
+          device::constant(arguments.schedule.split_tiles + rest % counts.split_tiles);
       const std::uint32_t row = rest / counts.split_tiles;
-      if (row < tile.rows) merge_row(arguments, tile, number - rest * arguments.cache_heads.value, row);
+      if (row < tile.rows)
+        merge_row(device::from_here(arguments), tile, number - rest * arguments.cache_heads.value,
+                  row);
     }
   }
 };

@@ -33,7 +33,9 @@ ANDESITE_DEVICE void copy_queries(const Job& job) {
       for (int index = 0; index < together; ++index) {
         const Query query = job.query_at(row + index * pass_rows, arguments.result.group);
         const std::byte* address = job.address_in(q, query) + run * run_length * q.stride;
-        runs[index] = is_aligned ? load_run(address, is_bytes) : gather_run(is_bytes, [&](int at) { return address + at * q.stride; });
+        runs[index] = is_aligned
+                          ? load_run(address, is_bytes)
+                          : gather_run(is_bytes, [&](int at) { return address + at * q.stride; });
       }
     }
 #pragma unroll
@@ -56,21 +58,27 @@ class ElementCopy {
   ANDESITE_DEVICE void deposit(const Job& job, std::uint32_t step) const {
     constexpr Geometry geometry = geometry_for<spec>;
     const Table table(job, step);
-    copy<geometry.k_tile()>(job, geometry.k_start(), [&](const CacheArguments& cache, unsigned number) {
-      constexpr Geometry shape = geometry_for<spec>;
-      const unsigned key = number / shape.k_tile().row_chunks;
-      const unsigned run = number % shape.k_tile().row_chunks;
-      return Piece{shape.row_of_key(key), run, gather_run(holds_fp8<spec>(cache), [&](int index) {
-                     return address_of(job, cache.k, table.offset(Side::k, key), run * run_length + index);
-                   })};
-    });
-    copy<geometry.v_tile()>(job, geometry.v_start(), [&](const CacheArguments& cache, unsigned number) {
-      const unsigned element = number % spec.signature.v_dim;
-      const unsigned run = number / spec.signature.v_dim;
-      return Piece{across_band(element), run, gather_run(holds_fp8<spec>(cache), [&](int index) {
-                     return address_of(job, cache.v, table.offset(Side::v, run * run_length + index), element);
-                   })};
-    });
+    copy<geometry.k_tile()>(
+        job, geometry.k_start(), [&](const CacheArguments& cache, unsigned number) {
+          constexpr Geometry shape = geometry_for<spec>;
+          const unsigned key = number / shape.k_tile().row_chunks;
+          const unsigned run = number % shape.k_tile().row_chunks;
+          return Piece{shape.row_of_key(key), run,
+                       gather_run(holds_fp8<spec>(cache), [&](int index) {
+                         return address_of(job, cache.k, table.offset(Side::k, key),
+                                           run * run_length + index);
+                       })};
+        });
+    copy<geometry.v_tile()>(
+        job, geometry.v_start(), [&](const CacheArguments& cache, unsigned number) {
+          const unsigned element = number % spec.signature.v_dim;
+          const unsigned run = number / spec.signature.v_dim;
+          return Piece{
+              across_band(element), run, gather_run(holds_fp8<spec>(cache), [&](int index) {
+                return address_of(job, cache.v, table.offset(Side::v, run * run_length + index),
+                                  element);
+              })};
+        });
   }
 
  private:
@@ -83,7 +91,8 @@ class ElementCopy {
     Chunk run;
   };
 
-  ANDESITE_DEVICE static const std::byte* address_of(const Job& job, const CacheTensor& tensor, std::int64_t key_offset, unsigned element) {
+  ANDESITE_DEVICE static const std::byte* address_of(const Job& job, const CacheTensor& tensor,
+                                                     std::int64_t key_offset, unsigned element) {
     if (!Table::is_somewhere(key_offset) || element >= tensor.dim) return nullptr;
     return tensor.at(0, job.cache_head) + key_offset + tensor.element.offset(element);
   }
@@ -105,8 +114,9 @@ class ElementCopy {
 
 // For aligned runs, which wait in registers while the step before them is multiplied.
 //
-// A run of K is part of one key in both layouts. A run of vectorized V is eight keys, and so a chunk
-// of V's tile as it is. Of linear V, a thread takes the same run of several keys, and transposes.
+// A run of K is part of one key in both layouts. A run of vectorized V is eight keys, and so a
+// chunk of V's tile as it is. Of linear V, a thread takes the same run of several keys, and
+// transposes.
 template <Spec spec>
 class RunCopy {
  public:
@@ -116,7 +126,8 @@ class RunCopy {
     const unsigned thread = device::thread_index();
     const auto load = [&](const CacheTensor& tensor, std::int64_t key_offset, unsigned element) {
       if (!Table::is_somewhere(key_offset) || element >= tensor.dim) return Chunk{};
-      return load_run(tensor.at(0, job.cache_head) + tensor.element.offset(element) + key_offset, holds_fp8<spec>(cache));
+      return load_run(tensor.at(0, job.cache_head) + tensor.element.offset(element) + key_offset,
+                      holds_fp8<spec>(cache));
     };
 
     std::int64_t k_offsets[k_runs];
@@ -128,7 +139,8 @@ class RunCopy {
     }
 #pragma unroll
     for (int pass = 0; pass < v_runs; ++pass) {
-      v_offsets[pass] = table.offset(Side::v, is_vectorized ? eight_at(pass) * run_length : first_linear_key() + pass);
+      v_offsets[pass] = table.offset(
+          Side::v, is_vectorized ? eight_at(pass) * run_length : first_linear_key() + pass);
     }
 #pragma unroll
     for (int pass = 0; pass < k_runs; ++pass) {
@@ -136,7 +148,8 @@ class RunCopy {
     }
 #pragma unroll
     for (int pass = 0; pass < v_runs; ++pass) {
-      v_[pass] = load(cache.v, v_offsets[pass], across_band(is_vectorized ? row_at(pass) : first_linear_row()));
+      v_[pass] = load(cache.v, v_offsets[pass],
+                      across_band(is_vectorized ? row_at(pass) : first_linear_row()));
     }
   }
 
@@ -154,7 +167,9 @@ class RunCopy {
     const unsigned thread = device::thread_index();
 #pragma unroll
     for (int pass = 0; pass < k_runs; ++pass) {
-      const unsigned offset = geometry.k_tile().offset(geometry.row_of_key(thread / key_runs), thread % key_runs, geometry.row_of_key(pass * pass_keys));
+      const unsigned offset =
+          geometry.k_tile().offset(geometry.row_of_key(thread / key_runs), thread % key_runs,
+                                   geometry.row_of_key(pass * pass_keys));
       device::store(job.lds + geometry.k_start() + offset, k_[pass]);
     }
     if (cache.v.token.shift != 0) {
@@ -175,11 +190,17 @@ class RunCopy {
   static constexpr unsigned pass_keys = threads / key_runs;
   static constexpr unsigned band_threads = keys / v_runs * run_length;
 
-  // Of V's tile: the row and the chunk that a vectorized run fills, and where a linear block starts.
-  ANDESITE_DEVICE static unsigned row_at(int pass) { return device::thread_index() % v_dim + pass * threads % v_dim; }
-  ANDESITE_DEVICE static unsigned eight_at(int pass) { return device::thread_index() / v_dim + pass * threads / v_dim; }
+  // Of V's tile: the row and the chunk that a vectorized run fills, and where a linear block
+  // starts.
+  ANDESITE_DEVICE static unsigned row_at(int pass) {
+    return device::thread_index() % v_dim + pass * threads % v_dim;
+  }
+  ANDESITE_DEVICE static unsigned eight_at(int pass) {
+    return device::thread_index() / v_dim + pass * threads / v_dim;
+  }
   ANDESITE_DEVICE static unsigned first_linear_row() {
-    return device::thread_index() / band_threads * band_length + device::thread_index() % run_length;
+    return device::thread_index() / band_threads * band_length +
+           device::thread_index() % run_length;
   }
   ANDESITE_DEVICE static unsigned first_linear_key() {
     return device::thread_index() % band_threads / run_length * v_runs;
@@ -191,7 +212,9 @@ class RunCopy {
     std::byte* const start = job.lds + geometry.v_start() + key % run_length * 2;
 #pragma unroll
     for (int index = 0; index < run_length; ++index) {
-      device::store(start + geometry.v_tile().offset(first_linear_row(), key / run_length, index * run_length), device::column_of<2>(v_, index));
+      device::store(start + geometry.v_tile().offset(first_linear_row(), key / run_length,
+                                                     index * run_length),
+                    device::column_of<2>(v_, index));
     }
   }
 
@@ -205,13 +228,16 @@ class RunCopy {
         const std::uint32_t key = first_key + eight_at(pass) * run_length;
 #pragma unroll
         for (int pair = 0; pair < 4; ++pair) {
-          v_[pass][pair] &= (seen.includes(key + 2 * pair) ? 0xffffU : 0) | (seen.includes(key + 2 * pair + 1) ? 0xffff0000U : 0);
+          v_[pass][pair] &= (seen.includes(key + 2 * pair) ? 0xffffU : 0) |
+                            (seen.includes(key + 2 * pair + 1) ? 0xffff0000U : 0);
         }
       }
     }
 #pragma unroll
     for (int pass = 0; pass < v_runs; ++pass) {
-      device::store(job.lds + geometry.v_start() + geometry.v_tile().offset(row_at(pass), eight_at(pass)), v_[pass]);
+      device::store(
+          job.lds + geometry.v_start() + geometry.v_tile().offset(row_at(pass), eight_at(pass)),
+          v_[pass]);
     }
   }
 

@@ -22,7 +22,8 @@ using device::LdsTile;
 inline constexpr int band_length = run_length * run_length;
 
 constexpr unsigned across_band(unsigned index) {
-  return index / band_length * band_length + index % run_length * run_length + index / run_length % run_length;
+  return index / band_length * band_length + index % run_length * run_length +
+         index / run_length % run_length;
 }
 
 // Of one block.
@@ -47,7 +48,9 @@ struct Geometry {
   [[nodiscard]] constexpr int key_blocks() const { return tile.n / side(); }
   [[nodiscard]] constexpr int value_blocks() const { return v_dim / side(); }
 
-  [[nodiscard]] constexpr bool queries_are_rows() const { return lanes.layout == MatrixLayout::hopper; }
+  [[nodiscard]] constexpr bool queries_are_rows() const {
+    return lanes.layout == MatrixLayout::hopper;
+  }
   [[nodiscard]] constexpr Place place(unsigned lane, unsigned slot) const {
     const auto [row, column] = lanes.result(lane, slot);
     return queries_are_rows() ? Place{row, column} : Place{column, row};
@@ -75,7 +78,8 @@ struct Geometry {
     if (!deals_keys()) return key;
     const unsigned chunk = key / run_length;
     const unsigned own = chunk / lanes.groups() * run_length + key % run_length;
-    return own / lanes.results() * side() + place(chunk % lanes.groups() * side(), own % lanes.results()).other;
+    return own / lanes.results() * side() +
+           place(chunk % lanes.groups() * side(), own % lanes.results()).other;
   }
 
   // How many runs each thread copies.
@@ -83,20 +87,32 @@ struct Geometry {
   [[nodiscard]] constexpr int k_runs() const { return tile.n * k_dim / run_length / threads(); }
   [[nodiscard]] constexpr int v_runs() const { return tile.n * v_dim / run_length / threads(); }
 
-  [[nodiscard]] constexpr int sum_registers() const { return wave_rows() * v_dim / lanes.wave_size; }
-  [[nodiscard]] constexpr int q_registers() const { return wave_rows() * k_dim / 2 / lanes.wave_size; }
+  [[nodiscard]] constexpr int sum_registers() const {
+    return wave_rows() * v_dim / lanes.wave_size;
+  }
+  [[nodiscard]] constexpr int q_registers() const {
+    return wave_rows() * k_dim / 2 / lanes.wave_size;
+  }
   // Otherwise Q stays in LDS, and each step reads it again.
   [[nodiscard]] constexpr bool keeps_queries() const {
     return keeps_weights() && sum_registers() + q_registers() <= 128;
   }
   [[nodiscard]] constexpr int least_registers() const {
     constexpr int fragments_and_addresses = 64;
-    return sum_registers() + (keeps_queries() ? q_registers() : 0) + wave_rows() * tile.n / lanes.wave_size + (prefetches ? 4 * (k_runs() + v_runs()) : 0) + fragments_and_addresses;
+    return sum_registers() + (keeps_queries() ? q_registers() : 0) +
+           wave_rows() * tile.n / lanes.wave_size + (prefetches ? 4 * (k_runs() + v_runs()) : 0) +
+           fragments_and_addresses;
   }
 
-  [[nodiscard]] constexpr LdsTile q_tile() const { return {tile.m, k_dim / run_length, line_chunks}; }
-  [[nodiscard]] constexpr LdsTile k_tile() const { return {tile.n, k_dim / run_length, line_chunks}; }
-  [[nodiscard]] constexpr LdsTile v_tile() const { return {v_dim, tile.n / run_length, line_chunks}; }
+  [[nodiscard]] constexpr LdsTile q_tile() const {
+    return {tile.m, k_dim / run_length, line_chunks};
+  }
+  [[nodiscard]] constexpr LdsTile k_tile() const {
+    return {tile.n, k_dim / run_length, line_chunks};
+  }
+  [[nodiscard]] constexpr LdsTile v_tile() const {
+    return {v_dim, tile.n / run_length, line_chunks};
+  }
   [[nodiscard]] constexpr LdsTile weight_tile() const {
     return {keeps_weights() ? 0 : tile.m, tile.n / run_length, line_chunks};
   }

@@ -37,7 +37,8 @@ struct Job {
   [[nodiscard]] ANDESITE_DEVICE Query query_at(unsigned row, const Divisor& group) const {
     return query_of(work.first_row + lesser(row, work.rows - 1), cache_head, group);
   }
-  [[nodiscard]] ANDESITE_DEVICE std::byte* address_in(const TokenTensor& tensor, Query query) const {
+  [[nodiscard]] ANDESITE_DEVICE std::byte* address_in(const TokenTensor& tensor,
+                                                      Query query) const {
     return tensor.at(work.first_token + query.index, query.head);
   }
 };

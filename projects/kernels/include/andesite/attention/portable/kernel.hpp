@@ -15,7 +15,8 @@ namespace andesite::detail::attention::portable {
 template <Spec spec>
 ANDESITE_DEVICE void attend(const Job& job) {
   using Table = KeyTable<spec>;
-  using Copy = std::conditional_t<spec.algorithm.transfer == Transfer::runs, RunCopy<spec>, ElementCopy<spec>>;
+  using Copy = std::conditional_t<spec.algorithm.transfer == Transfer::runs, RunCopy<spec>,
+                                  ElementCopy<spec>>;
   constexpr bool keeps_queries = geometry_for<spec>.keeps_queries();
   const Work& work = job.work;
 
@@ -65,7 +66,8 @@ struct Kernel {
       const std::uint32_t number = heads.quotient(device::workgroup_x());
       if (number >= device::constant(arguments.schedule.counts).works) return;
       const Work work = device::constant(arguments.schedule.works + number);
-      attend<spec>({arguments, work, device::workgroup_x() - number * heads.value, device::lds<lds_bytes>()});
+      attend<spec>({arguments, work, device::workgroup_x() - number * heads.value,
+                    device::lds<lds_bytes>()});
     }
   }
 };

@@ -19,9 +19,12 @@ class KeyTable {
  public:
   // No offset in a tensor has these upper bits.
   static constexpr std::int64_t nowhere = std::int64_t{1} << 62;
-  ANDESITE_DEVICE static bool is_somewhere(std::int64_t offset) { return offset >> 32 != nowhere >> 32; }
+  ANDESITE_DEVICE static bool is_somewhere(std::int64_t offset) {
+    return offset >> 32 != nowhere >> 32;
+  }
 
-  ANDESITE_DEVICE KeyTable(const Job& job, std::uint32_t step) : start_(job.lds + first_byte + step % 2 * bytes) {}
+  ANDESITE_DEVICE KeyTable(const Job& job, std::uint32_t step)
+      : start_(job.lds + first_byte + step % 2 * bytes) {}
 
   // The page of this thread's key. It is a load from memory, so it is asked for a step ahead.
   ANDESITE_DEVICE static std::uint32_t find_page(const Job& job, std::uint32_t step) {
@@ -30,7 +33,8 @@ class KeyTable {
     const Arguments& arguments = job.arguments();
     const std::uint32_t key = job.work.first_key(step, keys) + device::thread_index();
     // A run of vectorized V is eight keys of one page, which are read together.
-    const bool in_eights = spec.algorithm.transfer == Transfer::runs && arguments.cache.v.token.shift != 0;
+    const bool in_eights =
+        spec.algorithm.transfer == Transfer::runs && arguments.cache.v.token.shift != 0;
     const std::uint32_t count = in_eights ? run_length : 1;
     if (!job.work.seen.meets(key & -count, count)) return no_page;
     return (arguments.page_indices + job.work.first_entry)[arguments.cache.page_size.quotient(key)];
@@ -47,7 +51,8 @@ class KeyTable {
       const std::int64_t offset = page * tensor.page_stride + tensor.token.offset(token);
       device::store(offset_address(side, own), is_read ? offset : nowhere);
       if (!holds_fp8<spec>(cache) || !tensor.descales.vary()) return;
-      device::store(descale_address(side, own), is_read ? device::load<float>(tensor.descales.at(page, job.cache_head)) : 0);
+      device::store(descale_address(side, own),
+                    is_read ? device::load<float>(tensor.descales.at(page, job.cache_head)) : 0);
     };
     enter(Side::k, cache.k);
     enter(Side::v, cache.v);

@@ -54,7 +54,8 @@ ANDESITE_DEVICE unsigned first_wave_row() {
 template <Spec spec>
 ANDESITE_DEVICE unsigned row_of(int own) {
   constexpr Geometry geometry = geometry_for<spec>;
-  return first_wave_row<spec>() + own / geometry.lane_queries() * geometry.side() + geometry.place(device::lane_index(), own % geometry.lane_queries() * 2).query;
+  return first_wave_row<spec>() + own / geometry.lane_queries() * geometry.side() +
+         geometry.place(device::lane_index(), own % geometry.lane_queries() * 2).query;
 }
 
 template <Spec spec>
@@ -112,7 +113,8 @@ class Products {
       for (int slice = 0; slice < slices; ++slice) {
 #pragma unroll
         for (int row = 0; row < height; ++row) {
-          fragments[row] = read_rows(lds_ + geometry.weight_start(), geometry.weight_tile(), row, slice);
+          fragments[row] =
+              read_rows(lds_ + geometry.weight_start(), geometry.weight_tile(), row, slice);
         }
         multiply(fragments, values, geometry.v_tile(), slice, sums);
       }
@@ -132,7 +134,8 @@ class Products {
   static constexpr int side = geometry_for<spec>.side();
   static constexpr int head_slices = spec.signature.k_dim / geometry_for<spec>.lanes.depth();
 
-  ANDESITE_DEVICE static Queries read_rows(const std::byte* start, LdsTile tile, int row, int slice) {
+  ANDESITE_DEVICE static Queries read_rows(const std::byte* start, LdsTile tile, int row,
+                                           int slice) {
     return Atom::template read<own_side>(start, tile, first_wave_row<spec>(), row * side, slice);
   }
   [[nodiscard]] ANDESITE_DEVICE Queries read_queries(int row, int slice) const {
@@ -142,7 +145,8 @@ class Products {
 
   // One slice of the queries' fragments, times all the rows of a tile.
   template <int width>
-  ANDESITE_DEVICE static void multiply(const Queries (&queries)[height], const std::byte* start, LdsTile tile, int slice, Blocks<spec, width>& result) {
+  ANDESITE_DEVICE static void multiply(const Queries (&queries)[height], const std::byte* start,
+                                       LdsTile tile, int slice, Blocks<spec, width>& result) {
 #pragma unroll
     for (int block = 0; block < width; ++block) {
       const auto other = Atom::template read<other_side>(start, tile, 0, block * side, slice);
@@ -164,7 +168,8 @@ class Products {
     for (int word = 0; word < words; ++word) {
       const int first = 2 * (slice * words + word);
       const auto& block = weights.at[row][first / Atom::results];
-      fragment[word] = device::round_pair<spec.signature.type>(block[first % Atom::results], block[first % Atom::results + 1]);
+      fragment[word] = device::round_pair<spec.signature.type>(block[first % Atom::results],
+                                                               block[first % Atom::results + 1]);
     }
     return fragment;
   }
@@ -173,8 +178,10 @@ class Products {
     weights.update([&](float weight, int own, int block, int slot) {
       constexpr Geometry geometry = geometry_for<spec>;
       const unsigned key = geometry.key_at(device::lane_index(), block, slot);
-      const unsigned offset = geometry.weight_tile().offset(row_of<spec>(0), key / run_length, own * side);
-      device::store(lds_ + geometry.weight_start() + offset + key % run_length * 2, static_cast<std::uint16_t>(device::round_pair<spec.signature.type>(weight, 0)));
+      const unsigned offset =
+          geometry.weight_tile().offset(row_of<spec>(0), key / run_length, own * side);
+      device::store(lds_ + geometry.weight_start() + offset + key % run_length * 2,
+                    static_cast<std::uint16_t>(device::round_pair<spec.signature.type>(weight, 0)));
       return weight;
     });
   }

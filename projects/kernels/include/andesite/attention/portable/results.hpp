@@ -39,7 +39,9 @@ class Results {
     const ResultArguments& result = job.arguments().result;
     const bool writes = row < job.work.rows && (device::lane_index() & sharing_bits) == 0;
     if (job.work.first_slot != Work::whole) {
-      if (writes) result.slots.softmaxes[result.slots.index(job.cache_head, job.work.first_slot + row)] = softmax;
+      if (writes)
+        result.slots.softmaxes[result.slots.index(job.cache_head, job.work.first_slot + row)] =
+            softmax;
       return 1;
     }
     const Query query = job.query_at(row, result.group);
@@ -48,7 +50,8 @@ class Results {
     return factor;
   }
 
-  ANDESITE_DEVICE static void fill_strip(const Job& job, int band, Sums<spec>& sums, const float (&factors)[Rows<spec>::count]) {
+  ANDESITE_DEVICE static void fill_strip(const Job& job, int band, Sums<spec>& sums,
+                                         const float (&factors)[Rows<spec>::count]) {
     constexpr Geometry geometry = geometry_for<spec>;
     constexpr int band_blocks = band_length / geometry.side();
     const unsigned lane = device::hints::anew(device::lane_index());
@@ -59,9 +62,12 @@ class Results {
 #pragma unroll
         for (int slot = 0; slot < AtomFor<spec>::results; ++slot) {
           const int own = row * geometry.lane_queries() + geometry.lane_query(slot);
-          const unsigned element = across_band(geometry.place(lane, 0).other) + across_band(block * geometry.side() + geometry.place(0, slot).other);
+          const unsigned element =
+              across_band(geometry.place(lane, 0).other) +
+              across_band(block * geometry.side() + geometry.place(0, slot).other);
           const unsigned offset = geometry.strip().offset(row_of<spec>(own), element / 4);
-          device::store<float>(job.lds + offset + element % 4 * 4, sums.at[row][band * band_blocks + block][slot] * factors[own]);
+          device::store<float>(job.lds + offset + element % 4 * 4,
+                               sums.at[row][band * band_blocks + block][slot] * factors[own]);
         }
       }
     }
@@ -78,15 +84,19 @@ class Results {
 
     const unsigned end = lesser(first_wave_row<spec>() + geometry.wave_rows(), job.work.rows);
 #pragma unroll 1
-    for (unsigned row = first_wave_row<spec>() + device::lane_index() / run_length; row < end; row += device::wave_size / run_length) {
-      const Floats values = load_floats(job.lds + strip.offset(row, 2 * run), job.lds + strip.offset(row, 2 * run + 1));
+    for (unsigned row = first_wave_row<spec>() + device::lane_index() / run_length; row < end;
+         row += device::wave_size / run_length) {
+      const Floats values = load_floats(job.lds + strip.offset(row, 2 * run),
+                                        job.lds + strip.offset(row, 2 * run + 1));
       if (job.work.first_slot != Work::whole) {
         const std::uint64_t slot = result.slots.index(job.cache_head, job.work.first_slot + row);
         float* const sums = result.slots.sums + slot * arguments.cache.v.dim + element;
-        store_floats(reinterpret_cast<std::byte*>(sums), sizeof(float), DataType::f32, /*is_aligned=*/true, values);
+        store_floats(reinterpret_cast<std::byte*>(sums), sizeof(float), DataType::f32,
+                     /*is_aligned=*/true, values);
       } else {
         const TokenTensor& out = result.out;
-        store_floats(job.address_in(out, job.query_at(row, result.group)) + element * out.stride, out.stride, out.type, spec.algorithm.transfer == Transfer::runs, values);
+        store_floats(job.address_in(out, job.query_at(row, result.group)) + element * out.stride,
+                     out.stride, out.type, spec.algorithm.transfer == Transfer::runs, values);
       }
     }
   }

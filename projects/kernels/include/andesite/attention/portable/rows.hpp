@@ -14,19 +14,23 @@ namespace andesite::detail::attention::portable {
 template <Spec spec>
 class Rows {
  public:
-  static constexpr int count = geometry_for<spec>.query_blocks() * geometry_for<spec>.lane_queries();
+  static constexpr int count =
+      geometry_for<spec>.query_blocks() * geometry_for<spec>.lane_queries();
 
   ANDESITE_DEVICE explicit Rows(const Job& job) {
     const Arguments& arguments = job.arguments();
     const CacheArguments& cache = arguments.cache;
     // Below or above these, a difference of two scores might not stand for that of their logits.
-    is_plain_ = !holds_fp8<spec>(cache) && arguments.soft_cap == 0 && arguments.bias.data == nullptr && arguments.scale > 0x1p-32F && arguments.scale < 0x1p32F;
+    is_plain_ = !holds_fp8<spec>(cache) && arguments.soft_cap == 0 &&
+                arguments.bias.data == nullptr && arguments.scale > 0x1p-32F &&
+                arguments.scale < 0x1p32F;
     rate_ = is_plain_ ? arguments.scale * log2_e : log2_e;
 #pragma unroll
     for (int own = 0; own < count; ++own) {
       const Query query = job.query_at(row_of<spec>(own), arguments.result.group);
       Row& row = rows_[own];
-      row.seen = arguments.window.seen_by(query.index, query.index, job.work.queries, job.work.keys);
+      row.seen =
+          arguments.window.seen_by(query.index, query.index, job.work.queries, job.work.keys);
       row.scale = arguments.scale;
       if (!holds_fp8<spec>(cache)) continue;
       if (arguments.q_descale.data != nullptr) {
@@ -46,7 +50,8 @@ class Rows {
   }
 
   // It also brings the sums of the earlier steps to the same scale.
-  ANDESITE_DEVICE void weigh(const Job& job, std::uint32_t step, Scores<spec>& scores, Sums<spec>& sums) {
+  ANDESITE_DEVICE void weigh(const Job& job, std::uint32_t step, Scores<spec>& scores,
+                             Sums<spec>& sums) {
     const std::uint32_t first_key = job.work.first_key(step, keys);
     const KeyTable<spec> table(job, step);
     if (!is_plain_) make_logits(job, table, first_key, scores);
@@ -69,7 +74,8 @@ class Rows {
   // After the last step. All the lanes of a wave call it together.
   [[nodiscard]] ANDESITE_DEVICE Softmax softmax(int own) const {
     const Row& row = rows_[own];
-    return {is_plain_ ? row.peak * row.scale : row.peak, across_lanes(row.sum, [](float a, float b) { return a + b; })};
+    return {is_plain_ ? row.peak * row.scale : row.peak,
+            across_lanes(row.sum, [](float a, float b) { return a + b; })};
   }
   // What a 1 in the row's sums stands for.
   [[nodiscard]] ANDESITE_DEVICE float unit(int own) const { return rows_[own].unit; }
@@ -107,7 +113,8 @@ class Rows {
     return value;
   }
 
-  ANDESITE_DEVICE void make_logits(const Job& job, const KeyTable<spec>& table, std::uint32_t first_key, Scores<spec>& scores) const {
+  ANDESITE_DEVICE void make_logits(const Job& job, const KeyTable<spec>& table,
+                                   std::uint32_t first_key, Scores<spec>& scores) const {
     const Arguments& arguments = job.arguments();
     scores.update([&](float score, int own, int, int) { return score * rows_[own].scale; });
     if (spec.signature.cache != CacheKind::same && arguments.cache.k.descales.vary()) {
@@ -117,13 +124,15 @@ class Rows {
     }
     if (const float cap = arguments.soft_cap; cap != 0) {
       const float inverse = device::reciprocal(cap);
-      scores.update([&](float logit, int, int, int) { return cap * hyperbolic_tangent(logit * inverse); });
+      scores.update(
+          [&](float logit, int, int, int) { return cap * hyperbolic_tangent(logit * inverse); });
     }
     if (arguments.bias.data != nullptr) add_bias(job, arguments, first_key, scores);
   }
 
   // A key past the request's last reads that one's bias, and is masked afterwards.
-  ANDESITE_DEVICE static void add_bias(const Job& job, const Arguments& arguments, std::uint32_t first_key, Scores<spec>& scores) {
+  ANDESITE_DEVICE static void add_bias(const Job& job, const Arguments& arguments,
+                                       std::uint32_t first_key, Scores<spec>& scores) {
     const TokenTensor& bias = arguments.bias;
     const std::byte* starts[count];
 #pragma unroll
@@ -134,7 +143,8 @@ class Rows {
     const auto add = [&](auto read) {
       const std::uint32_t first = device::hints::anew(first_key);
       scores.update([&](float logit, int own, int block, int slot) {
-        return logit + read(starts[own] + lesser(first + key_at(block, slot), job.work.keys - 1) * bias.stride);
+        return logit + read(starts[own] +
+                            lesser(first + key_at(block, slot), job.work.keys - 1) * bias.stride);
       });
     };
     if (bias.type == DataType::f32) {
@@ -185,7 +195,8 @@ class Rows {
 
   // Each weight takes on its page's descale. They are then counted in units of the row's largest so
   // far, so that small descales do not push them out of f16's range.
-  ANDESITE_DEVICE void descale_values(const KeyTable<spec>& table, Scores<spec>& weights, float (&decays)[count]) {
+  ANDESITE_DEVICE void descale_values(const KeyTable<spec>& table, Scores<spec>& weights,
+                                      float (&decays)[count]) {
     constexpr float least_unit = 0x1p-100F;
     float tops[count] = {};
     weights.update([&](float weight, int own, int block, int slot) {

@@ -46,7 +46,8 @@ struct Arguments {
 
     const std::uint32_t first_row = own * tile_rows;
     const std::uint32_t rows = lesser(queries * group - first_row, tile_rows);
-    KeyRange seen = window.seen_by(first_row / group, (first_row + rows - 1) / group, queries, keys);
+    KeyRange seen =
+        window.seen_by(first_row / group, (first_row + rows - 1) / group, queries, keys);
     if (seen.first == seen.end) seen.first = seen.end = seen.sink_end;
     const std::uint32_t sink_steps = (seen.sink_end + step_keys - 1) / step_keys;
     const std::uint32_t skipped = greater(seen.first / step_keys, sink_steps) - sink_steps;
@@ -62,7 +63,8 @@ struct Arguments {
             .skipped_steps = skipped};
   }
 
-  [[nodiscard]] constexpr std::uint32_t parts_of(std::uint32_t steps, std::uint64_t all_steps) const {
+  [[nodiscard]] constexpr std::uint32_t parts_of(std::uint32_t steps,
+                                                 std::uint64_t all_steps) const {
     if (shares == 0) return greater(lesser(parts, steps), 1);
     const std::uint64_t share = (all_steps + shares - 1) / shares;
     if (steps <= share || steps <= least_steps) return 1;

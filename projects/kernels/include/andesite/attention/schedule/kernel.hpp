@@ -37,13 +37,15 @@ ANDESITE_DEVICE T take(T& counter, std::uint32_t count) {
   return device::atomic_add<device::Scope::workgroup>(&counter, count);
 }
 
-ANDESITE_DEVICE void list_parts(const Arguments& arguments, Work work, std::uint32_t parts, std::uint32_t first_work, Tally& tally) {
+ANDESITE_DEVICE void list_parts(const Arguments& arguments, Work work, std::uint32_t parts,
+                                std::uint32_t first_work, Tally& tally) {
   if (parts > 1) {
     // The slots run out only if the caller's offsets make requests overlap.
     const std::uint32_t first_slot = take(tally.slots, parts * work.rows);
     if (std::uint64_t{first_slot} + parts * work.rows <= arguments.slots) {
       work.first_slot = first_slot;
-      arguments.schedule.split_tiles[take(tally.split_tiles, 1)] = {work.first_token, work.first_row, work.rows, parts, first_slot};
+      arguments.schedule.split_tiles[take(tally.split_tiles, 1)] = {
+          work.first_token, work.first_row, work.rows, parts, first_slot};
       device::atomic_max<device::Scope::workgroup>(&tally.most_split_rows, work.rows);
     }
   }
@@ -89,7 +91,9 @@ struct Kernel {
       }
     }
     if (thread == 0) {
-      *given.schedule.counts = {.works = tally.next_work[Tally::ranks - 1], .split_tiles = tally.split_tiles, .most_split_rows = tally.most_split_rows};
+      *given.schedule.counts = {.works = tally.next_work[Tally::ranks - 1],
+                                .split_tiles = tally.split_tiles,
+                                .most_split_rows = tally.most_split_rows};
     }
   }
 
@@ -98,7 +102,8 @@ struct Kernel {
   static constexpr int count_works = 1;
   static constexpr int write_works = 2;
 
-  ANDESITE_DEVICE static void visit(const Arguments& arguments, int pass, const Work& tile, Tally& tally) {
+  ANDESITE_DEVICE static void visit(const Arguments& arguments, int pass, const Work& tile,
+                                    Tally& tally) {
     if (pass == add_steps) {
       take(tally.steps, tile.end_step);
       return;
@@ -115,7 +120,8 @@ struct Kernel {
   ANDESITE_DEVICE static std::uint32_t works_before(const Tally& tally, unsigned rank) {
     std::uint32_t works = 0;
 #pragma unroll 8
-    for (unsigned lower = 0; lower < Tally::ranks; ++lower) works += lower < rank ? tally.works[lower] : 0;
+    for (unsigned lower = 0; lower < Tally::ranks; ++lower)
+      works += lower < rank ? tally.works[lower] : 0;
     return works;
   }
 };

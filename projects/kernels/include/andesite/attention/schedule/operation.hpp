@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "andesite/attention/schedule/spec.hpp"
 #include "andesite/attention/rules.hpp"
+#include "andesite/attention/schedule/spec.hpp"
 #include "andesite/spec/text.hpp"
 
 namespace andesite::detail::attention::schedule {
