@@ -15,3 +15,9 @@ target_link_libraries(gemm PRIVATE andesite::andesite)
 
 add_executable(gemm_c gemm.c)
 target_link_libraries(gemm_c PRIVATE andesite::andesite)
+
+add_executable(conv conv.cpp)
+target_link_libraries(conv PRIVATE andesite::andesite)
+
+add_executable(conv_c conv.c)
+target_link_libraries(conv_c PRIVATE andesite::andesite)

@@ -94,6 +94,8 @@ def test_one_binary_serves_every_target(prefix, examples, target):
     elif target:
         check_example(prefix, examples / "gemm", target)
         assert simulate(prefix, target, examples / "gemm_c") == "0 of 4 elements are wrong\n"
+        assert simulate(prefix, target, examples / "conv").endswith("three directions agree\n")
+        assert simulate(prefix, target, examples / "conv_c") == "0 of 6 elements are wrong\n"
     else:
         assert (examples / "gemm").exists(), "a target that is only built must still link"
 

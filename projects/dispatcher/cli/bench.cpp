@@ -1,6 +1,7 @@
 // bench: times one operation, once its result is known to be right.
 #include <algorithm>
 
+#include "andesite/reference/conv_trial.hpp"
 #include "andesite/reference/gemm_trial.hpp"
 #include "andesite/reference/primitive_trial.hpp"
 #include "andesite/reference/quantize_trial.hpp"
@@ -10,14 +11,18 @@
 namespace andesite::detail::cli {
 namespace {
 
-// Returns whether the result was right, and the GPU a real one, so that the time gives a rate.
-bool check_and_time(const auto& plan, auto& trial, int repeats, BenchReport& report) {
+// Returns whether the result was right.
+bool check(const auto& plan, auto&& trial, BenchReport& report) {
   report.kernel = plan.kernel_name();
   report.workspace_bytes = plan.workspace_size();
-  if (const reference::Fault fault = trial.run(plan)) {
-    report.error = "the result is wrong, so it was not timed: " + *fault;
-    return false;
-  }
+  const reference::Fault fault = trial.run(plan);
+  if (fault) report.error = "the result is wrong, so it was not timed: " + *fault;
+  return !fault;
+}
+
+// Returns whether the result was right, and the GPU a real one, so that the time gives a rate.
+bool check_and_time(const auto& plan, auto& trial, int repeats, BenchReport& report) {
+  if (!check(plan, trial, report)) return false;
   report.seconds = time_launches(plan, trial.operands(), report.gpu.info, repeats);
   report.median_seconds = (report.seconds[(repeats - 1) / 2] + report.seconds[repeats / 2]) / 2;
   return !report.gpu.info.simulated;
@@ -104,11 +109,37 @@ void bench_primitive(const BenchRequest& request, int repeats, BenchReport& repo
   if (check_and_time(plan, trial, repeats, report)) give_rates(problem.count, trial, report);
 }
 
+BenchReport start_report(const BenchSettings& settings) {
+  return {.gpu = use_gpu(settings.device), .options = settings.plan};
+}
+
+int count_repeats(const BenchSettings& settings, const Gpu& gpu) {
+  return settings.repeats.value_or(gpu.info.simulated ? 1 : 25);
+}
+
 }  // namespace
 
-BenchReport bench(const BenchRequest& request, int device) {
-  BenchReport report{.gpu = use_gpu(device), .options = request.plan};
-  const int repeats = request.repeats.value_or(report.gpu.info.simulated ? 1 : 25);
+BenchReport bench(const ConvRequest& request, const BenchSettings& settings) {
+  BenchReport report = start_report(settings);
+  const ConvProblem problem = conv_problem_of(request, report.gpu.info.simulated);
+  report.problem = problem;
+  const ConvPlan plan = ConvPlan::create(problem, report.options).value();
+  // A weight's sum is so long that the bound for reals could hide a lost term.
+  if (problem.direction == ConvDirection::backward_weight &&
+      !check(plan, reference::ConvTrial(problem, {.values = reference::Values::integers}),
+             report)) {
+    return report;
+  }
+  reference::ConvTrial trial(problem);
+  if (check_and_time(plan, trial, count_repeats(settings, report.gpu), report)) {
+    report.tflops = 2e-12 * reference::multiplications(problem) / report.median_seconds;
+  }
+  return report;
+}
+
+BenchReport bench(const BenchRequest& request, const BenchSettings& settings) {
+  BenchReport report = start_report(settings);
+  const int repeats = count_repeats(settings, report.gpu);
   if (request.operation == "gemm") {
     bench_gemm(request, repeats, report);
   } else if (request.operation == "quantize") {

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "andesite/precompiled/problem.hpp"
+#include "conv_options.hpp"
 #include "problem_options.hpp"
 
 namespace andesite::detail::cli {
@@ -13,7 +14,14 @@ inline constexpr std::string_view gemm_group = "Options of gemm";
 inline constexpr std::string_view quantize_group = "Options of quantize";
 inline constexpr std::string_view primitive_group = "Options of the primitives";
 
-inline void add_bench_options(CLI::App* command, BenchRequest& request) {
+inline void add_bench_settings(CLI::App* command, BenchSettings& settings) {
+  add_device_option(command, settings.device);
+  add_plan_options(command, settings.plan);
+  command->add_option("--repeats", settings.repeats, "Timed launches [25; 1 when simulated]")
+      ->transform(whole_number(1, 1'000'000));
+}
+
+inline void add_bench_options(CLI::App* command, BenchRequest& request, BenchSettings& settings) {
   namespace precompiled = andesite::detail::precompiled;
   std::vector<std::string> operations{"gemm", "quantize"};
   for (const auto& traits : precompiled::algorithms()) operations.emplace_back(traits.name);
@@ -21,7 +29,7 @@ inline void add_bench_options(CLI::App* command, BenchRequest& request) {
                                            precompiled::operator_names.end());
   const CLI::Validator size = problem_size();
 
-  command->add_option("operation", request.operation, "What to time [gemm]")
+  command->add_option("operation", request.operation, "What to time [gemm], or a subcommand")
       ->check(CLI::IsMember(operations));
   add_text(command, "--dtype", request.type,
            "Type of A and B, or of the input [bf16]; or of the keys, or else the values [i32]");
@@ -31,9 +39,7 @@ inline void add_bench_options(CLI::App* command, BenchRequest& request) {
       ->add_option("-k,--k", request.k,
                    "Length of gemm's sums [4096; 256 when simulated]; top_k's k [100]")
       ->transform(size);
-  add_plan_options(command, request.plan);
-  command->add_option("--repeats", request.repeats, "Timed launches [25; 1 when simulated]")
-      ->transform(whole_number(1, 1'000'000));
+  add_bench_settings(command, settings);
 
   command->option_defaults()->group(std::string(matrix_group));
   command->add_option("-m,--m", request.m, "Rows of the result [4096; 256 when simulated]")
@@ -50,7 +56,7 @@ inline void add_bench_options(CLI::App* command, BenchRequest& request) {
   command->add_option("--array", request.array, "Unrelated problems, whose rows rise evenly to -m")
       ->transform(whole_number(1, 1 << 16))
       ->excludes("--groups");
-  add_split_options(command, request.plan);
+  add_split_options(command, settings.plan);
 
   command->option_defaults()->group(std::string(quantize_group));
   command->add_option("--scale", request.scale, "What a factor covers [row]")
@@ -68,6 +74,7 @@ inline void add_bench_options(CLI::App* command, BenchRequest& request) {
   command->add_option("--other-count", request.other_count, "Other keys [--count; 257 edges]")
       ->transform(size);
   command->add_flag("--descending", request.descending, "Order the keys from the largest down");
+  command->option_defaults()->group("Options");  // which a subcommand inherits
 }
 
 inline bool is_foreign(const CLI::Option& option, const std::string& operation) {
@@ -96,16 +103,23 @@ inline void check_bench_options(const CLI::App* command, const BenchRequest& req
 inline void add_bench_command(Commands& commands) {
   struct Arguments {
     BenchRequest request;
-    int device = 0;
+    ConvRequest conv;
+    BenchSettings settings;
     CLI::App* command = nullptr;
   };
   const auto given = std::make_shared<Arguments>();
   given->command = commands.add("bench", "Check one operation, then time it", [given] {
     check_bench_options(given->command, given->request);
-    return bench(given->request, given->device);
+    return bench(given->request, given->settings);
   });
-  add_device_option(given->command, given->device);
-  add_bench_options(given->command, given->request);
+  add_bench_options(given->command, given->request, given->settings);
+
+  CLI::App* conv = commands.add_operation(
+      given->command, "conv", "Time a convolution; when simulated, the default sizes are smaller",
+      [given] { return bench(given->conv, given->settings); });
+  add_conv_problem_options(conv, given->conv);
+  add_bench_settings(conv, given->settings);
+  add_split_options(conv, given->settings.plan);
 }
 
 }  // namespace andesite::detail::cli

@@ -111,11 +111,11 @@ VerifyReport verify(int device) {
   pack.check_objects();
   report.pack = summarize(pack);
 
-  const Processor& processor = *pack.manifest().target.processor;
+  const Machine machine{pack.manifest().target.processor, report.gpu.info.compute_units};
   int failed = 0;
   for (const runtime::KernelRecord& record : pack.manifest().kernels) {
     VerifyReport::Kernel kernel{.name = record.name};
-    if (const Complaint error = attempt([&] { try_out(kernel, processor); })) {
+    if (const Complaint error = attempt([&] { try_out(kernel, machine); })) {
       kernel.error = error;
     } else if (kernel.launches == 0) {
       kernel.error = "it was never launched";

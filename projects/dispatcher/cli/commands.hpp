@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "conv_request.hpp"
 #include "reports.hpp"
 
 namespace andesite::detail::cli {
@@ -14,8 +15,7 @@ struct BenchRequest {
   std::string operation = "gemm";  // or "quantize", or an algorithm's name
   std::optional<std::string> type;
   std::optional<std::string> out_type;
-  PlanOptions plan;
-  std::optional<int> repeats;
+  PlanOptions plan;  // of `tune`: the other commands have it in their settings
 
   // Sizes that are not given suit the device: a simulator is far slower than a GPU.
   std::optional<std::int64_t> m;
@@ -46,8 +46,14 @@ struct BenchRequest {
   bool descending = false;
 };
 
-struct ExplainRequest {
-  BenchRequest gemm;
+struct BenchSettings {
+  PlanOptions plan;
+  std::optional<int> repeats;
+  int device = 0;
+};
+
+struct ExplainSettings {
+  PlanOptions plan;
   std::optional<std::string> target;  // or else the device
   int device = 0;
   int compute_units = 0;
@@ -65,8 +71,10 @@ struct ExplainRequest {
 [[nodiscard]] ListReport list(const std::optional<std::string>& target, int device);
 [[nodiscard]] Rendered describe(const std::string& name, const std::optional<std::string>& target);
 [[nodiscard]] VerifyReport verify(int device);
-[[nodiscard]] BenchReport bench(const BenchRequest& request, int device);
-[[nodiscard]] Rendered explain(const ExplainRequest& request);
+[[nodiscard]] BenchReport bench(const BenchRequest& request, const BenchSettings& settings);
+[[nodiscard]] BenchReport bench(const ConvRequest& request, const BenchSettings& settings);
+[[nodiscard]] Rendered explain(const BenchRequest& request, const ExplainSettings& settings);
+[[nodiscard]] Rendered explain(const ConvRequest& request, const ExplainSettings& settings);
 
 // Makes the device current.
 [[nodiscard]] Gpu use_gpu(int index);

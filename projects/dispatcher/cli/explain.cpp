@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "andesite/reference/conv_trial.hpp"
 #include "andesite/reference/gemm_trial.hpp"
 #include "andesite/targets/error.hpp"
 #include "commands.hpp"
@@ -50,39 +51,51 @@ std::string record_text(const Json& report) {
   return text;
 }
 
-std::string row_text(const auto& cycles, std::string_view split, std::string_view copies,
+// What differs between the reports of the operations.
+struct Wording {
+  std::string_view split;   // the heading of that column
+  std::string_view own;     // that of the operation's own column
+  const char* own_key;      // of a route
+  std::string_view inputs;  // those whose alignment decides on the kernel
+};
+
+std::string row_text(const auto& cycles, std::string_view split, std::string_view own,
                      std::string_view workspace, std::string_view kernel) {
-  return fmt::format("  {:>11}  {:>7}  {:>6}  {:>10}  {}\n", cycles, split, copies, workspace,
-                     kernel);
+  return fmt::format("  {:>11}  {:>7}  {:>6}  {:>10}  {}\n", cycles, split, own, workspace, kernel);
 }
 
-std::string table_text(const std::string& title, const Json& routes) {
+std::string cell_text(const Json& value) {
+  if (value.is_null() || value == 1) return "-";
+  return value.is_string() ? value.get<std::string>() : value.dump();
+}
+
+std::string table_text(const std::string& title, const Json& routes, const Wording& wording) {
   std::string text =
-      "\n" + title + "\n" + row_text("cycles", "split K", "copies", "workspace", "kernel");
+      "\n" + title + "\n" + row_text("cycles", wording.split, wording.own, "workspace", "kernel");
   for (const Json& route : routes) {
-    const int parts = route.at("split_k").get<int>();
-    const std::string split = parts == 0 ? "stream" : parts == 1 ? "-" : std::to_string(parts);
-    text += row_text(fmt::format("{:.0f}", route.at("cycles").get<double>()), split,
-                     text_at(route, "repack", "-"), size_text(route.at("workspace_bytes")),
+    text += row_text(fmt::format("{:.0f}", route.at("cycles").get<double>()),
+                     route.at("stream_k").get<bool>() ? "stream" : cell_text(route.at("split_k")),
+                     cell_text(route.at(wording.own_key)), size_text(route.at("workspace_bytes")),
                      text_at(route, "kernel"));
   }
   return text;
 }
 
-std::string choice_text(const Json& report) {
+std::string choice_text(const Json& report, const Wording& wording) {
   const Json& choice = report.at("choice");
   if (choice.is_null()) return "";
   const std::string basis = text_at(report, "basis");
   std::string text = table_text(basis == "forced"   ? "Chosen by name:"
                                 : basis == "record" ? "Chosen by the tuning record:"
                                                     : "Chosen by the estimate:",
-                                Json::array({choice}));
+                                Json::array({choice}), wording);
   if (!choice.at("in_pack").get<bool>()) {
     text += "The pack lacks it, so the first plan compiles it unless it is in the cache.\n";
   }
   if (const Json& fallback = report.at("fallback"); !fallback.is_null()) {
     text +=
-        table_text("If A or B turns out not to be aligned to 16 bytes:", Json::array({fallback}));
+        table_text(fmt::format("If {} turns out not to be aligned to 16 bytes:", wording.inputs),
+                   Json::array({fallback}), wording);
   }
   return text;
 }
@@ -101,31 +114,41 @@ std::string refusals_text(const Json& refused) {
   return text;
 }
 
-}  // namespace
-
-Rendered explain(const ExplainRequest& request) {
-  const GemmProblem problem = gemm_problems_of(request.gemm, /*simulated=*/false).front();
-  const PlanOptions& options = request.gemm.plan;
-  if (!request.target) {
-    if (const Status status = set_current_device(request.device); !status) {
+// `explain` is the library's function for such a problem.
+Rendered explain_problem(const auto& problem, auto explain, const ExplainSettings& settings,
+                         const Wording& wording) {
+  if (!settings.target) {
+    if (const Status status = set_current_device(settings.device); !status) {
       throw Error(ErrorKind::no_device,
                   status.message() + "\nWith --target, `explain` needs no GPU.");
     }
   }
   Json report =
-      Json::parse(explain_gemm(problem, options, request.target, request.compute_units).value());
+      Json::parse(explain(problem, settings.plan, settings.target, settings.compute_units).value());
   report["origin"] = "built";
   report["problem"] = problem_json(problem);
 
-  std::string text = fmt::format("Problem: {}\n", reference::describe(problem, options)) +
-                     setting_text(report) + record_text(report) + choice_text(report);
+  std::string text = fmt::format("Problem: {}\n", reference::describe(problem, settings.plan)) +
+                     setting_text(report) + record_text(report) + choice_text(report, wording);
   if (const Json& ranking = report.at("ranking"); !ranking.empty()) {
-    text += table_text("Ranking, by estimates and not by measurements:", ranking);
+    text += table_text("Ranking, by estimates and not by measurements:", ranking, wording);
   }
   text += refusals_text(report.at("refused"));
 
   const Json& refusal = report.at("refusal");
   return {text, report.dump(), refusal.is_null() ? Complaint() : refusal.get<std::string>()};
+}
+
+}  // namespace
+
+Rendered explain(const BenchRequest& request, const ExplainSettings& settings) {
+  return explain_problem(gemm_problems_of(request, /*simulated=*/false).front(), explain_gemm,
+                         settings, {"split K", "copies", "repack", "A or B"});
+}
+
+Rendered explain(const ConvRequest& request, const ExplainSettings& settings) {
+  return explain_problem(conv_problem_of(request, /*simulated=*/false), explain_conv, settings,
+                         {"split", "merged", "merged_groups", "an input"});
 }
 
 }  // namespace andesite::detail::cli

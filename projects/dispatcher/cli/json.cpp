@@ -1,6 +1,7 @@
 // Reports for programs. docs/commands.md lists the keys, which later versions only add to.
 #include "json.hpp"
 
+#include "andesite/conv/problem.hpp"
 #include "andesite/gemm/problem.hpp"
 #include "andesite/precompiled/problem.hpp"
 #include "public_types.hpp"
@@ -55,7 +56,7 @@ Json scale_json(const Scale& scale) {
           {"batch_stride", scale.batch_stride}};
 }
 
-Json epilogue_json(const GemmProblem& problem) {
+Json epilogue_json(const auto& problem, auto tensor_json) {
   Json list = Json::array();
   for (const auto& [kind, factor, low, high, tensor] : problem.epilogue) {
     if (kind == EpilogueKind::none) continue;
@@ -64,7 +65,7 @@ Json epilogue_json(const GemmProblem& problem) {
          {"factor", factor},
          {"low", low},
          {"high", high},
-         {"tensor", tensor.type == andesite::DataType::none ? Json() : matrix_json(tensor)}});
+         {"tensor", tensor.type == andesite::DataType::none ? Json() : tensor_json(tensor)}});
   }
   return list;
 }
@@ -81,13 +82,42 @@ Json problem_json(const GemmProblem& problem) {
           {"c", matrix_json(problem.c)},
           {"a_scale", scale_json(problem.a_scale)},
           {"b_scale", scale_json(problem.b_scale)},
-          {"epilogue", epilogue_json(problem)},
+          {"epilogue", epilogue_json(problem, matrix_json)},
           {"grouped_rows", problem.grouped_rows},
           {"batch_invariant", problem.batch_invariant},
           {"fast_accumulation", problem.fast_accumulation},
           {"allow_tf32", problem.allow_tf32},
           {"unaligned_a", problem.unaligned_a},
           {"unaligned_b", problem.unaligned_b}};
+}
+
+Json problem_json(const ConvProblem& problem) {
+  const auto tensor_json = [&](const ConvTensor& tensor) -> Json {
+    const auto* first = tensor.strides.data();
+    return {{"type", type_name(tensor.type)},
+            {"strides", std::vector(first, first + 2 + problem.dimensions)}};
+  };
+  Json axes = Json::array();
+  for (int index = 0; index < problem.dimensions; ++index) {
+    const ConvAxis& axis = problem.axes.at(index);
+    axes.push_back({{"input", axis.input},
+                    {"filter", axis.filter},
+                    {"stride", axis.stride},
+                    {"dilation", axis.dilation},
+                    {"padding_before", axis.padding_before},
+                    {"padding_after", axis.padding_after},
+                    {"output", axis.output()}});
+  }
+  return {{"direction", name_of(static_cast<conv::Direction>(problem.direction))},
+          {"batch", problem.batch},
+          {"in_channels", problem.in_channels},
+          {"out_channels", problem.out_channels},
+          {"groups", problem.groups},
+          {"axes", axes},
+          {"x", tensor_json(problem.x)},
+          {"w", tensor_json(problem.w)},
+          {"y", tensor_json(problem.y)},
+          {"epilogue", epilogue_json(problem, tensor_json)}};
 }
 
 Json problem_json(const QuantizeProblem& problem) {

@@ -10,6 +10,7 @@ namespace andesite::detail::cli {
 using Json = nlohmann::ordered_json;
 
 [[nodiscard]] Json problem_json(const GemmProblem& problem);
+[[nodiscard]] Json problem_json(const ConvProblem& problem);
 [[nodiscard]] Json problem_json(const QuantizeProblem& problem);
 [[nodiscard]] Json problem_json(const PrimitiveProblem& problem);
 

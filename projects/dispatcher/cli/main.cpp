@@ -4,6 +4,7 @@
 
 #include "bench_options.hpp"
 #include "commands.hpp"
+#include "explain_options.hpp"
 #include "gen_options.hpp"
 #include "options.hpp"
 #include "tune_options.hpp"
@@ -40,25 +41,6 @@ void add_pack_commands(Commands& commands) {
                          [given] { return describe(given->name, given->target); });
   command->add_option("name", given->name, "As `andesite list` prints it")->required();
   add_text(command, "--target", given->target, "Check the kernel against this target's rules");
-}
-
-void add_explain_command(Commands& commands) {
-  const auto request = std::make_shared<ExplainRequest>();
-  CLI::App* command =
-      commands.add("explain", "Show which kernel a problem gets, and why not the others",
-                   [request] { return explain(*request); });
-  command->add_option("operation", request->gemm.operation, "What to explain [gemm]")
-      ->check(CLI::IsMember({"gemm"}));
-  add_device_option(command, request->device);
-  add_text(command, "--target", request->target, "Explain for this target; needs no GPU")
-      ->excludes("--device");
-  command
-      ->add_option("--compute-units", request->compute_units,
-                   "Of the GPU [the device's, or a well-known GPU's]")
-      ->transform(whole_number(1, 1 << 16));
-  add_gemm_problem_options(command, request->gemm);
-  add_plan_options(command, request->gemm.plan);
-  add_split_options(command, request->gemm.plan);
 }
 
 int finish(const Report& report, bool json) {

@@ -66,7 +66,8 @@ struct VerifyReport {
 
 struct BenchReport {
   Gpu gpu;
-  std::variant<GemmProblem, QuantizeProblem, PrimitiveProblem> problem;  // of an array, the largest
+  // Of an array, the largest.
+  std::variant<GemmProblem, ConvProblem, QuantizeProblem, PrimitiveProblem> problem;
   std::vector<std::int64_t> array_rows;  // the M of each problem of an array
   std::vector<std::int32_t> group_ends;  // of ragged groups
   PlanOptions options;
@@ -74,7 +75,7 @@ struct BenchReport {
   std::size_t workspace_bytes = 0;
   std::vector<double> seconds;  // sorted; empty if the result was wrong
   double median_seconds = 0;
-  // On hardware only: the first for a GEMM, and the others for the rest.
+  // On hardware only: the first for products, and the others for the rest.
   std::optional<double> tflops;
   std::optional<double> items_per_second;
   std::optional<double> bytes_per_second;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "andesite/precompiled/problem.hpp"
+#include "andesite/reference/conv_trial.hpp"
 #include "andesite/reference/gemm_trial.hpp"
 #include "andesite/reference/quantize_trial.hpp"
 #include "reports.hpp"
@@ -64,6 +65,9 @@ std::string problem_of(const BenchReport& report) {
   }
   if (const auto* quantize = std::get_if<QuantizeProblem>(&report.problem)) {
     return reference::describe(*quantize);
+  }
+  if (const auto* conv = std::get_if<ConvProblem>(&report.problem)) {
+    return reference::describe(*conv, report.options);
   }
   std::string text = reference::describe(std::get<GemmProblem>(report.problem), report.options);
   if (!report.group_ends.empty()) text += "; ragged groups";

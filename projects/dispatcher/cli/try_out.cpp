@@ -5,12 +5,17 @@
 #include <deque>
 #include <vector>
 
+#include "abilities.hpp"
+#include "andesite/conv/algorithms.hpp"
+#include "andesite/conv/finish/operation.hpp"
+#include "andesite/conv/operation.hpp"
 #include "andesite/gemm/finish/operation.hpp"
 #include "andesite/gemm/operation.hpp"
 #include "andesite/gemm/repack/operation.hpp"
 #include "andesite/gemm/table/operation.hpp"
 #include "andesite/precompiled/operation.hpp"
 #include "andesite/quantize/operation.hpp"
+#include "andesite/reference/conv_trial.hpp"
 #include "andesite/reference/gemm_trial.hpp"
 #include "andesite/reference/primitive_trial.hpp"
 #include "andesite/reference/quantize_trial.hpp"
@@ -19,16 +24,17 @@
 namespace andesite::detail::cli {
 namespace {
 
-// Runs the probes with the GEMM kernel `forced`. Those count for which `launches_it(plan)` holds.
-void try_out_products(VerifyReport::Kernel& kernel, const std::vector<gemm::Problem>& probes,
-                      const std::string& forced, auto launches_it) {
-  for (const gemm::Problem& probe : probes) {
-    const GemmProblem problem = reference::to_public(probe);
+// Runs the probes with the kernel `forced`. Those count for which `launches_it(plan, probe)` holds.
+template <class Plan>
+void try_out_probes(VerifyReport::Kernel& kernel, const auto& probes, const std::string& forced,
+                    auto launches_it) {
+  for (const auto& probe : probes) {
+    const auto problem = reference::to_public(probe);
     const PlanOptions options = reference::options_for(probe, forced);
     reference::Fault fault;
     try {
-      const GemmPlan plan = GemmPlan::create(problem, options).value();
-      if (!launches_it(plan)) continue;
+      const Plan plan = Plan::create(problem, options).value();
+      if (!launches_it(plan, probe)) continue;
       fault = reference::run_probe(plan, problem, kernel.launches);
       ++kernel.launches;
     } catch (const StatusError& error) {
@@ -41,25 +47,45 @@ void try_out_products(VerifyReport::Kernel& kernel, const std::vector<gemm::Prob
   }
 }
 
-void try_out_gemm(VerifyReport::Kernel& kernel, const Processor& /*processor*/) {
-  try_out_products(kernel, gemm::Operation::probes(parse_name<gemm::Spec>(kernel.name)),
-                   kernel.name,
-                   [&](const GemmPlan& plan) { return plan.kernel_name() == kernel.name; });
+// For the kernel that a plan chooses.
+template <class Operation, class Plan>
+void try_out_main(VerifyReport::Kernel& kernel, const Machine& /*machine*/) {
+  const auto spec = parse_name<typename Operation::Spec>(kernel.name);
+  const std::string name = name_of(dispatch::code_of<Operation>(spec));
+  try_out_probes<Plan>(
+      kernel, Operation::probes(spec), name,
+      [&](const Plan& plan, const auto& /*probe*/) { return plan.kernel_name() == name; });
+}
+
+// A helper is seen only in the results of the kernel that it serves.
+template <class Operation, class Plan>
+void try_out_helper(VerifyReport::Kernel& kernel, const typename Operation::Problem& probe,
+                    const typename Operation::Spec& served, const Machine& machine) {
+  if (kernel.error) return;
+  try_out_probes<Plan>(kernel, std::array{probe}, name_of(served), [&](const Plan&, auto planned) {
+    planned.split = Operation::split_for(served, probe, machine);
+    return std::ranges::count(Operation::helpers(served, planned, machine), kernel.name) != 0;
+  });
+  if (kernel.error) *kernel.error += "; it ran beside " + name_of(served);
+}
+
+bool uses_workspace(const GemmPlan& plan, const gemm::Problem& /*probe*/) {
+  return plan.workspace_size() != 0;
 }
 
 // A copy is seen only in the product of a kernel that reads it.
-void try_out_repack(VerifyReport::Kernel& kernel, const Processor& processor) {
+void try_out_repack(VerifyReport::Kernel& kernel, const Machine& machine) {
   using gemm::repack::Operation;
-  const auto reader = Operation::reader(parse_name<Operation::Spec>(kernel.name), processor);
+  const auto reader =
+      Operation::reader(parse_name<Operation::Spec>(kernel.name), *machine.processor);
   if (!reader) return;
-  try_out_products(kernel, Operation::probes(*reader), name_of(*reader),
-                   [](const GemmPlan& plan) { return plan.workspace_size() != 0; });
+  try_out_probes<GemmPlan>(kernel, Operation::probes(*reader), name_of(*reader), uses_workspace);
   if (kernel.error) *kernel.error += "; the copies were read by " + name_of(*reader);
 }
 
 // Slots are seen only as a GEMM kernel leaves them. The steps do not divide evenly among the
 // workers.
-void try_out_finish(VerifyReport::Kernel& kernel, const Processor& /*processor*/) {
+void try_out_finish(VerifyReport::Kernel& kernel, const Machine& /*machine*/) {
   const DataType sums = parse_name<gemm::finish::Spec>(kernel.name).sums;
   const DataType input = sums == DataType::f32   ? DataType::f16
                          : sums == DataType::i32 ? DataType::i8
@@ -70,13 +96,12 @@ void try_out_finish(VerifyReport::Kernel& kernel, const Processor& /*processor*/
   even.split = {gemm::Split::Kind::even, 4};
   stream.split = {gemm::Split::Kind::stream};
   const std::string writer = GemmPlan::create(reference::to_public(even)).value().kernel_name();
-  try_out_products(kernel, {even, stream}, writer,
-                   [](const GemmPlan& plan) { return plan.workspace_size() != 0; });
+  try_out_probes<GemmPlan>(kernel, std::array{even, stream}, writer, uses_workspace);
   if (kernel.error) *kernel.error += "; the slots were written by " + writer;
 }
 
 // A table is seen only in the products of a kernel that reads it.
-void try_out_table(VerifyReport::Kernel& kernel, const Processor& /*processor*/) {
+void try_out_table(VerifyReport::Kernel& kernel, const Machine& /*machine*/) {
   constexpr DataType type = DataType::f16;
   std::vector<GemmProblem> problems;
   std::deque<reference::GemmTrial> trials;
@@ -101,7 +126,18 @@ void try_out_table(VerifyReport::Kernel& kernel, const Processor& /*processor*/)
   }
 }
 
-void try_out_quantize(VerifyReport::Kernel& kernel, const Processor& /*processor*/) {
+void try_out_conv_finish(VerifyReport::Kernel& kernel, const Machine& machine) {
+  using conv::finish::Operation;
+  for (const conv::Problem& probe : Operation::probes(parse_name<Operation::Spec>(kernel.name))) {
+    const conv::Signature signature{.direction = probe.direction,
+                                    .type = probe.tensor(probe.roles().a).type};
+    try_out_helper<conv::Operation, ConvPlan>(
+        kernel, probe, conv::spec_of(signature, default_algorithm(signature, *machine.processor)),
+        machine);
+  }
+}
+
+void try_out_quantize(VerifyReport::Kernel& kernel, const Machine& /*machine*/) {
   for (const auto& probe : quantize::Operation::probes(parse_name<quantize::Spec>(kernel.name))) {
     const QuantizeProblem problem = reference::to_public(probe);
     const QuantizePlan plan = QuantizePlan::create(problem, {.kernel = kernel.name}).value();
@@ -114,9 +150,9 @@ void try_out_quantize(VerifyReport::Kernel& kernel, const Processor& /*processor
   }
 }
 
-void try_out_primitive(VerifyReport::Kernel& kernel, const Processor& processor) {
+void try_out_primitive(VerifyReport::Kernel& kernel, const Machine& machine) {
   const auto spec = parse_name<precompiled::Spec>(kernel.name);
-  for (const PrimitiveProblem& problem : precompiled::Operation::probes(spec, processor)) {
+  for (const PrimitiveProblem& problem : precompiled::Operation::probes(spec, *machine.processor)) {
     const PrimitivePlan plan = PrimitivePlan::create(problem, {.kernel = kernel.name}).value();
     const reference::PrimitiveTrial trial(problem,
                                           reference::make_inputs(problem, kernel.launches, true),
@@ -132,23 +168,25 @@ void try_out_primitive(VerifyReport::Kernel& kernel, const Processor& processor)
 
 struct Trier {
   std::string_view operation;
-  void (*try_out)(VerifyReport::Kernel& kernel, const Processor& processor);
+  void (*try_out)(VerifyReport::Kernel& kernel, const Machine& machine);
 };
 
 constexpr std::array triers{
-    Trier{gemm::Operation::name, try_out_gemm},
+    Trier{gemm::Operation::name, try_out_main<gemm::Operation, GemmPlan>},
     Trier{gemm::finish::Operation::name, try_out_finish},
     Trier{gemm::table::Operation::name, try_out_table},
     Trier{gemm::repack::Operation::name, try_out_repack},
+    Trier{conv::Operation::name, try_out_main<conv::Operation, ConvPlan>},
+    Trier{conv::finish::Operation::name, try_out_conv_finish},
     Trier{precompiled::Operation::name, try_out_primitive},
     Trier{quantize::Operation::name, try_out_quantize},
 };
 
 }  // namespace
 
-void try_out(VerifyReport::Kernel& kernel, const Processor& processor) {
+void try_out(VerifyReport::Kernel& kernel, const Machine& machine) {
   for (const Trier& trier : triers) {
-    if (trier.operation == operation_of(kernel.name)) return trier.try_out(kernel, processor);
+    if (trier.operation == operation_of(kernel.name)) return trier.try_out(kernel, machine);
   }
   throw Error(ErrorKind::unsupported, "`verify` has no problems for its operation");
 }

@@ -9,6 +9,7 @@ import pytest
 DEVICE = os.environ["ANDESITE_TEST_DEVICE"]
 TARGET = os.environ["ANDESITE_TEST_TARGET"]
 SMALL = "-m 24 -n 40 -k 256"
+CONV = "conv --batch 2 --in-channels 32 --input 12x9"
 NO_COMPILER = {"ANDESITE_HIP_COMPILER": "/nonexistent"}
 
 
@@ -100,6 +101,25 @@ def test_every_gemm_kernel_is_ranked_or_refused_without_a_gpu():
     assert all(any(line.endswith(each["kernel"]) for line in lines) for each in ranking)
 
 
+def test_every_convolution_kernel_is_ranked_or_refused_without_a_gpu():
+    problem = "--direction backward_weight --in-channels 128 --groups 8 --split-k 4"
+    arguments = f"explain conv {problem} --target {DEVICE}"
+    explained = report(arguments, gpu=False)
+    ranking, refused = explained["ranking"], explained["refused"]
+    kernels = report(f"list --target {DEVICE}", gpu=False)["kernels"]
+    assert sorted(each["kernel"] for each in ranking + refused) == sorted(
+        kernel["name"] for kernel in kernels if kernel["operation"] == "conv"
+    )
+    assert (explained["problem"]["batch"], explained["choice"]) == (128, ranking[0])
+    assert "its direction is forward, not backward_weight" in {each["reason"] for each in refused}
+
+    rows = [line.split() for line in run(arguments, gpu=False).stdout.splitlines()]
+    assert ["cycles", "split", "merged", "workspace", "kernel"] in rows
+    merging = max(ranking, key=lambda each: each["merged_groups"])
+    row = next(row for row in rows if row[-1:] == [merging["kernel"]])
+    assert row[1:3] == ["4", str(merging["merged_groups"])]
+
+
 def test_compute_units_are_the_devices_or_those_given_or_a_known_gpus(usual):
     assert (usual["compute_units"], usual["assumed_gpu"]) == (80, None)
     assert report(f"explain {SMALL} --target {DEVICE} --compute-units 80", gpu=False) == usual
@@ -121,6 +141,10 @@ def test_compute_units_are_the_devices_or_those_given_or_a_known_gpus(usual):
         f"{SMALL} --dtype f8_e4m3 --a-scale block --b-scale block --groups 3",
         f"{SMALL} --batch-invariant --unaligned --epilogue bias,gelu",
         f"{SMALL} --stream-k",
+        f"{CONV} --epilogue bias,silu --layout channels_first",
+        f"{CONV} --direction backward_data --stride 2 --split-k 2",
+        f"{CONV} --direction backward_weight --groups 2",
+        f"{CONV} --direction backward_weight --groups 2 --max-workspace 0",
     ],
 )
 def test_a_plan_does_as_explained(arguments):
@@ -216,7 +240,7 @@ def test_only_plans_that_choose_are_logged(runner_up, tmp_path, monkeypatch):
     ("arguments", "status", "words"),
     [
         ("", 1, "With --target, `explain` needs no GPU."),
-        ("conv --target gfx942", 2, "conv"),
+        ("fft --target gfx942", 2, "fft"),
         ("--target gfx9421", 1, "the nearest valid name is 'gfx942'"),
         ("--target gfx942 --device 0", 2, "excludes"),
         ("--target gfx942 --compute-units 0", 2, "'0' is not a whole number"),

@@ -319,6 +319,66 @@ def test_bench_quantizes(andesite, scale, factors):
     assert problem["scale"]["rows"] * problem["scale"]["columns"] == factors
 
 
+def test_a_wrong_convolution_fails_verify_and_is_not_timed(andesite):
+    def is_direct(name, type_):
+        return f".dir-backward_weight.type-{type_}." in name and ".loop-direct." in name
+
+    pairs = [
+        [next(name for name in andesite.names if is_direct(name, t)) for t in ("f16", "bf16")],
+        [f"conv_finish.v1.job-empty_sums.sums-{sums}" for sums in ("f32", "i32")],
+    ]
+    twins = dict(pairs) | {second: first for first, second in pairs}
+    for kernel in andesite.manifest["kernels"]:
+        kernel["name"] = twins.get(kernel["name"], kernel["name"])
+    andesite.keep_only("conv-")
+
+    # A sum of no integers serves a result of floats, but not the other way round.
+    kernels = andesite.report("verify")["kernels"]
+    assert {kernel["name"] for kernel in kernels if kernel["error"]} == {*pairs[0], pairs[1][1]}
+    assert min(kernel["launches"] for kernel in kernels) > 0
+
+    options = ["--direction", "backward_weight", "--in-channels", "4", "--kernel", pairs[0][1]]
+    report = andesite.report("bench", "conv", *options)
+    assert ("the result is wrong" in report["error"], report["seconds"]) == (True, [])
+
+
+def test_bench_runs_the_convolution_that_was_asked(andesite):
+    sizes = "--batch 2 --in-channels 4 --out-channels 6 --groups 2 --input 9x8 --filter 3x2"
+    steps = "--stride 2x1 --dilation 1x3 --padding 0:1x2"
+    data = "--dtype f16 --out-dtype f32 --layout channels_first,channels_last,channels_last"
+    options = f"--direction backward_data {sizes} {steps} {data} --epilogue bias,residual"
+    report = bench(andesite, f"conv {options}")
+    keys = ["input", "filter", "stride", "dilation", "padding_before", "padding_after", "output"]
+    x = {"type": "f32", "strides": [288, 72, 8, 1]}
+    add = {"kind": "add", "factor": 1, "low": 0, "high": 0}
+    assert report["problem"] == {
+        "direction": "backward_data",
+        "batch": 2,
+        "in_channels": 4,
+        "out_channels": 6,
+        "groups": 2,
+        "axes": [dict(zip(keys, axis)) for axis in ([9, 3, 2, 1, 0, 1, 4], [8, 2, 1, 3, 2, 2, 9])],
+        "x": x,
+        "w": {"type": "f16", "strides": [12, 1, 4, 2]},
+        "y": {"type": "f16", "strides": [216, 1, 54, 6]},
+        "epilogue": [add | {"tensor": x | {"strides": [0, 1, 0, 0]}}, add | {"tensor": x}],
+    }
+    assert (report["kernel"] in andesite.names, report["tflops"]) == (True, None)
+
+
+def test_bench_has_defaults_for_a_convolution(andesite):
+    assert bench(andesite, "conv")["problem"]["y"] == {"type": "bf16", "strides": [9216, 1, 768, 64]}
+    problem = bench(andesite, "conv --input 5 --in-channels 3 --dtype i8")["problem"]
+    assert (problem["out_channels"], problem["y"]["type"]) == (3, "i32")
+
+
+def test_same_padding_puts_an_odd_element_after(andesite):
+    options = "--input 8x7x6 --filter 3x4x1 --stride 2x1x4 --dilation 1x3x1 --padding same"
+    axes = bench(andesite, f"conv --in-channels 1 {options}")["problem"]["axes"]
+    found = [(axis["padding_before"], axis["padding_after"], axis["output"]) for axis in axes]
+    assert found == [(0, 1, 4), (4, 5, 7), (0, 0, 2)]
+
+
 def test_describe_knows_the_finishing_and_table_kernels(andesite):
     # Never edit these names: users may have stored them.
     stored = {f"finish.v1.sums-{sums}": {"sums": sums} for sums in ("f32", "f64", "i32")}
@@ -362,7 +422,7 @@ def test_bench_has_defaults_for_every_primitive(andesite):
         ("", 2, "andesite [OPTIONS]"),
         ("frobnicate", 2, "frobnicate"),
         ("describe", 2, "name is required"),
-        ("bench conv", 2, "conv"),
+        ("bench fft", 2, "fft"),
         ("bench --m 0", 2, "'0' is not a whole number"),
         ("bench --k 4k", 2, "'4k' is not a whole number"),
         ("bench --n 99999999999999999999", 2, "not a whole number"),
@@ -384,6 +444,23 @@ def test_bench_has_defaults_for_every_primitive(andesite):
         ("bench --m 1099511627776 --k 1099511627776", 1, "too large"),
         ("bench --m 1000000 --k 1000000", 1, "hipErrorOutOfMemory"),
         ("bench --kernel fastest", 1, "fastest"),
+        ("bench conv -m 5", 2, "not expected: "),
+        ("bench --input 5", 2, "operation: 5 not in"),
+        ("bench --dtype f16 conv", 2, "conv must come straight after bench"),
+        ("bench gemm conv", 2, "conv must come straight after bench"),
+        ("bench conv --direction back", 2, "'back' is not forward, backward_data or"),
+        ("bench conv --input 5x", 2, "'5x' is not one to three sizes"),
+        ("bench conv --input 2x2x2x2", 2, "is not one to three sizes"),
+        ("bench conv --stride 0", 2, "--stride: '0' is not"),
+        ("bench conv --padding 1:2:3", 2, "'1:2:3' is not a padding"),
+        ("bench conv --layout nhwc", 2, "'nhwc' is not channels_last"),
+        ("bench conv --epilogue row_bias", 2, "--epilogue: row_bias not in"),
+        ("bench conv --filter 3x3x3", 1, "--filter has 3 axes, but --input has 2"),
+        ("bench conv --filter 15x1", 1, "along the height, a filter of 15"),
+        ("bench conv --groups 5", 1, "in_channels is 64, which 5 groups do not divide"),
+        ("bench conv --direction backward_data --dtype i8", 1, "forward also i8"),
+        ("bench conv --input 4000000000x4000000000", 1, "x is too large"),
+        ("bench conv --input 60000x60000 --in-channels 4096", 1, "hipErrorOutOfMemory"),
         ("bench --count 5", 2, "--count is not an option of gemm"),
         ("bench sort --m 5", 2, "--m is not an option of sort"),
         ("bench reduce --op mean", 2, "mean"),

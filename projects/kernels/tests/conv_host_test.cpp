@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <random>
 #include <string>
 
@@ -66,6 +67,23 @@ TEST(BackwardData, MultipliesEachTapInOnePassAlone) {
   }
   EXPECT_EQ(taps, 3 * 5);
   EXPECT_EQ(positions, 28 * 27);
+}
+
+TEST(ConvolutionProbes, SuitEveryInstanceAndSplitWhereTheyAskTo) {
+  for (const Processor& processor : processors) {
+    for (const Spec& spec : Operation::instances(processor)) {
+      SCOPED_TRACE(std::string(processor.name) + " " + name_of(spec));
+      std::int64_t merged_groups = 1;
+      for (const Problem& probe : Operation::probes(spec)) {
+        ASSERT_NO_THROW(Operation::validate(probe));
+        ASSERT_EQ(Operation::supports(spec, probe).value_or(""), "");
+        EXPECT_EQ(Operation::split_for(spec, probe, {&processor, 80}), probe.split);
+        merged_groups = std::max(merged_groups, Operation::merged_groups(spec, probe));
+      }
+      EXPECT_EQ(merged_groups > 1, spec.signature.direction == Direction::backward_weight &&
+                                       spec.algorithm.loop != Loop::direct);
+    }
+  }
 }
 
 }  // namespace

@@ -72,6 +72,7 @@ struct Operation {
   // How many groups share a tile, with that split.
   [[nodiscard]] static std::int64_t merged_groups(const Spec& spec, const Problem& problem);
 
+  // They are for `code_of(spec)`.
   [[nodiscard]] static std::vector<Problem> probes(const Spec& spec);
 };
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "andesite/conv/finish/spec.hpp"
+#include "andesite/conv/problem.hpp"
 #include "andesite/spec/text.hpp"
 
 namespace andesite::detail::conv::finish {
@@ -26,6 +27,9 @@ struct Operation {
   [[nodiscard]] static Rule check(const Spec& spec, const Processor& /*processor*/) {
     return first_broken_rule(spec);
   }
+
+  // Each needs this kernel beside the default one for inputs of any layout.
+  [[nodiscard]] static std::vector<Problem> probes(const Spec& spec);
 };
 
 [[nodiscard]] constexpr KernelRecipe recipe_of(const Spec& /*spec*/) {
