@@ -22,6 +22,12 @@ STRUCTS = {
     "conv_tensor": _abi.ConvTensor,
     "conv_epilogue_op": _abi.ConvEpilogueOp,
     "conv_problem": _abi.ConvProblem,
+    "attention_tensor": _abi.AttentionTensor,
+    "kv_cache": _abi.KvCache,
+    "page_table": _abi.PageTable,
+    "attention_mask": _abi.AttentionMask,
+    "attention_problem": _abi.AttentionProblem,
+    "append_kv_problem": _abi.AppendKvProblem,
     "primitive_problem": _abi.PrimitiveProblem,
 }
 ENUMS = {
@@ -30,6 +36,9 @@ ENUMS = {
     "GEMM": _abi.GemmFlag,
     "EPILOGUE": _abi.EpilogueKind,
     "CONV": _abi.ConvDirection,
+    "KV": _abi.KvLayout,
+    "PAGE_TABLE": _abi.PageTableKind,
+    "DIAGONAL": _abi.Diagonal,
     "ALGORITHM": _abi.Algorithm,
     "OPERATOR": _abi.Operator,
 }

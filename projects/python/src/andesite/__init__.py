@@ -1,4 +1,4 @@
-"""GPU matrix products, convolutions, reductions, scans and sorts, on tensors and other arrays.
+"""GPU matrix products, convolutions, attention and primitives, on tensors and other arrays.
 
 Importing needs no GPU, and loads neither the library nor PyTorch.
 """
@@ -7,6 +7,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 from andesite import epilogue
+from andesite._attention import append_kv, paged_prefill
 from andesite._conv import conv, conv_backward_data, conv_backward_weight
 from andesite._device_array import DeviceArray
 from andesite._errors import Error, UnsupportedError
@@ -19,6 +20,7 @@ __all__ = [
     "DeviceArray",
     "Error",
     "UnsupportedError",
+    "append_kv",
     "conv",
     "conv_backward_data",
     "conv_backward_weight",
@@ -27,6 +29,7 @@ __all__ = [
     "gemm",
     "grouped_gemm",
     "kernels",
+    "paged_prefill",
     "quantize",
     "reduce",
     "scan",

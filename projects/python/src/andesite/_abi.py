@@ -59,6 +59,21 @@ class ConvDirection(enum.IntEnum):
     BACKWARD_WEIGHT = 2
 
 
+class KvLayout(enum.IntEnum):
+    LINEAR = 0
+    VECTORIZED = 1
+
+
+class PageTableKind(enum.IntEnum):
+    BLOCKS = 0
+    INDPTR = 1
+
+
+class Diagonal(enum.IntEnum):
+    BOTTOM_RIGHT = 0
+    TOP_LEFT = 1
+
+
 class Algorithm(enum.IntEnum):
     REDUCE = 1
     INCLUSIVE_SCAN = 3
@@ -163,6 +178,53 @@ class ConvProblem(Sized):
     )
 
 
+class AttentionTensor(ctypes.Structure):
+    _fields_ = (("type", c_int32), ("reserved", c_uint32), ("strides", c_int64 * 5))
+
+
+class KvCache(ctypes.Structure):
+    _fields_ = (
+        ("layout", c_int32),
+        ("reserved", c_uint32),
+        *_each(c_int64, "pages", "page_size", "heads", "k_dim", "v_dim"),
+        *_each(AttentionTensor, "k", "v", "k_descale", "v_descale"),
+    )
+
+
+class PageTable(ctypes.Structure):
+    _fields_ = (("kind", c_int32), ("reserved", c_uint32), *_each(c_int64, "entries", "row_stride"))
+
+
+class AttentionMask(ctypes.Structure):
+    _fields_ = (
+        ("diagonal", c_int32),
+        ("reserved", c_uint32),
+        *_each(c_int64, "left", "right", "sink_keys"),
+    )
+
+
+class AttentionProblem(Sized):
+    _fields_ = (
+        *_each(c_int64, "batch", "tokens", "heads"),
+        *_each(AttentionTensor, "q", "out"),
+        ("cache", KvCache),
+        ("table", PageTable),
+        ("mask", AttentionMask),
+        *_each(c_double, "scale", "soft_cap"),
+        *_each(AttentionTensor, "q_descale", "bias"),
+        ("bias_keys", c_int64),
+        *_each(AttentionTensor, "sinks", "lse"),
+    )
+
+
+class AppendKvProblem(Sized):
+    _fields_ = (
+        ("tokens", c_int64),
+        *_each(AttentionTensor, "new_k", "new_v", "slots"),
+        ("cache", KvCache),
+    )
+
+
 class PrimitiveProblem(Sized):
     _fields_ = (
         *_each(c_int32, "algorithm", "op"),
@@ -182,6 +244,11 @@ OPERANDS = {
     "gemm": ("a", "b", "c", "a_scale", "b_scale", *TENSORS, "offsets"),
     "quantize": ("input", "output", "scale"),
     "conv": ("x", "w", "y", "result", *TENSORS),
+    "attention": (
+        *("q", "k", "v", "out", "q_offsets", "page_indices", "kv_lens", "kv_indptr"),
+        *("last_page_lens", "q_descale", "k_descale", "v_descale", "bias", "sinks", "lse"),
+    ),
+    "append_kv": ("new_k", "new_v", "slots", "k", "v", "k_descale", "v_descale"),
     "primitive": (
         *("keys", "values", "flags", "offsets", "other_keys", "other_values"),
         *("keys_out", "values_out", "indices_out", "totals_out", "count_out"),
@@ -210,8 +277,10 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "plan_destroy": (None, c_void_p),
     **{f"{family}_plan_create": _PLAN_CREATE for family in OPERANDS},
     **{f"{family}_launch": _LAUNCH for family in OPERANDS},
+    "attention_check": (c_int, c_void_p, c_char_p, c_void_p),
     "registry_json": (c_int, c_char_p, c_void_p),
     "gemm_explain": _EXPLAIN,
     "conv_explain": _EXPLAIN,
+    "attention_explain": _EXPLAIN,
     "string_free": (None, c_void_p),
 }

@@ -98,13 +98,13 @@ def _operand(array: Any, name: str, stream: int, stack: contextlib.ExitStack) ->
     return _cuda_interface.borrow(array, name)
 
 
-def _prepared(operand: Operand, name: str, packed: bool, stream: int) -> View | _Staged:
+def _prepared(operation: Operation, operand: Operand, name: str, stream: int) -> View | _Staged:
     writable = operand.writable if isinstance(operand, View) else operand.bits.flags.writeable
-    if name == "out" and not writable:
-        raise ValueError("`out` is read-only")
+    if name in operation.writes and not writable:
+        raise ValueError(f"`{name}` is read-only")
     if isinstance(operand, HostArray):
-        return _Staged(operand, packed=packed)
-    if packed and not operand.layout.is_packed:
+        return _Staged(operand, packed=name in operation.needs_packed)
+    if operation.must_pack(name, operand.layout):
         # The library has no kernel that gathers.
         return _Staged(HostArray(download(operand, stream), operand.layout.dtype), packed=True)
     return operand
@@ -119,9 +119,7 @@ def operands_of(
     devices = {name: _device_of(array, name) for name, array in given.items()}
     stack.enter_context(_runtime.on_device(common_device(devices)))
     return {
-        name: _prepared(
-            _operand(array, name, stream, stack), name, name in operation.needs_packed, stream
-        )
+        name: _prepared(operation, _operand(array, name, stream, stack), name, stream)
         for name, array in given.items()
     }
 
@@ -179,9 +177,10 @@ def run(
             pointers.append(one.pointer if isinstance(one, View) else temporary(one.copy.nbytes))
             if isinstance(one, View):
                 continue
-            if name == "out" or name in recipe.results:
+            is_written = name in operation.writes or name in recipe.results
+            if is_written:
                 outputs.append((one, pointers[-1]))
-            else:
+            if name not in recipe.results and not (is_written and operation.writes_all):
                 one.upload(pointers[-1], stream)
         workspace = temporary(plan.workspace_bytes) if plan.workspace_bytes else 0
         try:

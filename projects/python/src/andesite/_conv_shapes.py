@@ -7,17 +7,16 @@ direction computes one of them from the other two.
 from __future__ import annotations
 
 import math
-import numbers
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from andesite import _shapes
 from andesite._abi import CONV_AXES, ConvDirection
+from andesite._shapes import whole
 from andesite._types import TYPES, DataType, DTypeLike, Shape, data_type
 from andesite.epilogue import Op
 
 _AXIS_NAMES = ("depth", "height", "width")
-_LARGEST_INT = 2**63 - 1
 
 
 class Direction(NamedTuple):
@@ -59,17 +58,6 @@ class Convolution(NamedTuple):
     def channel_axis(self) -> int:
         """Counted from the end, since x and y may lack the batch."""
         return -1 - len(self.windows)
-
-
-def whole(value: Any, name: str, least: int) -> int:
-    if type(value).__name__ == "SymInt":
-        return value  # type: ignore[no-any-return]
-    if isinstance(value, bool) or not isinstance(value, (int, numbers.Integral)):
-        raise TypeError(f"`{name}` must be made of whole numbers, but has {value!r}")
-    number = value if isinstance(value, int) else int(value)
-    if not least <= number <= _LARGEST_INT:
-        raise ValueError(f"`{name}` has {number}, but must be from {least} to {_LARGEST_INT}")
-    return number
 
 
 def shape_argument(shape: Any, name: str) -> Shape:

@@ -11,7 +11,18 @@ import sys
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
-from andesite import _blocking, _conv, _conv_recipe, _conv_shapes, _gemm, _library, _plan, _runtime
+from andesite import (
+    _attention,
+    _attention_recipe,
+    _blocking,
+    _conv,
+    _conv_recipe,
+    _conv_shapes,
+    _gemm,
+    _library,
+    _plan,
+    _runtime,
+)
 from andesite._gemm_recipe import GEMM, Settings
 from andesite._views import View
 
@@ -35,10 +46,18 @@ def _conv_call(direction: _conv_shapes.Direction, given: Mapping[str, Any]) -> _
     return _conv.separated(direction.function, arrays, settings, given["epilogue"])
 
 
+def _attention_call(given: Mapping[str, Any]) -> _Call:
+    operation = _attention_recipe.PAGED_PREFILL
+    arrays = tuple(map(given.get, operation.names))
+    settings = tuple(map(given.get, _attention_recipe.Settings._fields))
+    return operation, *_attention.prepared(arrays, settings)
+
+
 # Each takes all the arguments of its function, by name.
 _CALLS: dict[Callable[..., Any], Callable[[Mapping[str, Any]], _Call]] = {
     _gemm.gemm: _gemm_call,
     _gemm.grouped_gemm: _gemm_call,
+    _attention.paged_prefill: _attention_call,
     **{
         getattr(_conv, direction.function): functools.partial(_conv_call, direction)
         for direction in _conv_shapes.DIRECTIONS
@@ -78,7 +97,7 @@ def _without_data(operation: _plan.Operation, array: Any, name: str) -> Any:
     from andesite._tensors import layout_of
 
     layout = layout_of(array, name)
-    if name in operation.needs_packed:
+    if operation.must_pack(name, layout):
         layout = layout.packed(layout.shape, layout.dtype)
     return View(0, layout, array.get_device() if array.is_cuda else None)
 

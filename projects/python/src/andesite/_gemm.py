@@ -8,16 +8,9 @@ from typing import Any
 from andesite._fusion import taken_apart
 from andesite._gemm_recipe import GEMM
 from andesite._run import operators, run
-from andesite._shapes import NUMBERS
+from andesite._shapes import is_number
 from andesite._types import Array, DTypeLike
 from andesite.epilogue import Op
-
-
-def _is_number(scale: object) -> bool:
-    if isinstance(scale, (float, int)):  # or torch.compile's symbol for one, which has no `hasattr`
-        return True
-    # It is slow to ask an abstract class about an array.
-    return scale is not None and not hasattr(scale, "__dlpack__") and isinstance(scale, NUMBERS)
 
 
 def separated(
@@ -29,9 +22,9 @@ def separated(
     if a is None or b is None:
         raise TypeError("`a` and `b` must be arrays, and not None")
     factor_a = factor_b = None
-    if _is_number(scale_a):
+    if is_number(scale_a):
         factor_a, scale_a = scale_a, None
-    if _is_number(scale_b):
+    if is_number(scale_b):
         factor_b, scale_b = scale_b, None
     tensors, ops = taken_apart(epilogue)
     arrays = (a, b, offsets, out, scale_a, scale_b, bias, *tensors)

@@ -36,6 +36,8 @@ class Recipe:
     boundaries: range | None = None
     # The arguments that the operations of the library's epilogue came from.
     origins: Sequence[str] = ()
+    # Before each launch, the library waits for the stream and checks what the arrays hold.
+    checked: bool = False
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -45,7 +47,17 @@ class Operation:
 
     describe: Callable[[Mapping[str, Layout], Any], Recipe]
     names: Sequence[str]
+    # Arrays whose strides the library cannot follow, so that they may have to be copied first.
     needs_packed: Sequence[str] = ()
+    # Those that may still have gaps between their rows.
+    strided_rows: Sequence[str] = ()
+    writes: Sequence[str] = ("out",)
+    writes_all: bool = True  # of their elements
+
+    def must_pack(self, name: str, layout: Layout) -> bool:
+        if name in self.strided_rows:
+            layout = layout._replace(shape=layout.shape[-1:], strides=layout.strides[-1:])
+        return name in self.needs_packed and not layout.is_packed
 
 
 def plan_options(
@@ -81,6 +93,8 @@ class Plan:
         self._handle, self._workspace_size = handle, size
         self._origins = recipe.origins
         self._launch = _library.unchecked(f"{recipe.family}_launch")
+        if recipe.checked:
+            self._launch = functools.partial(_checked_launch, recipe, self._launch)
         layouts = {**recipe.operands, **recipe.results}
         names = [*layouts, *([] if recipe.boundaries is None else [BOUNDARIES])]
         members = _abi.OPERANDS[recipe.family]
@@ -117,6 +131,13 @@ class Plan:
                 pointer + sum(map(operator.mul, indices, own))
                 for pointer, *own in zip(pointers, *strides, strict=True)
             ]
+
+
+def _checked_launch(
+    recipe: Recipe, launch: Callable[..., int], handle: Any, operands: bytes, *others: Any
+) -> int:
+    check, stream = _library.function(f"{recipe.family}_check"), others[-1]
+    return int(check(byref(recipe.problem), operands, stream)) or launch(handle, operands, *others)
 
 
 def failure(status: int, origins: Sequence[str]) -> Exception:

@@ -15,6 +15,7 @@ from andesite._types import TYPES, DataType, DTypeLike, Shape, data_type
 from andesite.epilogue import Op
 
 SCALE_BLOCK = 128
+LARGEST_INT = 2**63 - 1
 NUMBERS = (float, int, numbers.Real)
 OPERATORS = {
     "sum": Operator.SUM,
@@ -28,6 +29,24 @@ OPERATORS = {
 class Result(NamedTuple):
     shape: Shape
     dtype: DataType
+
+
+def is_number(scale: object) -> bool:
+    if isinstance(scale, (float, int)):  # or torch.compile's symbol for one, which has no `hasattr`
+        return True
+    # It is slow to ask an abstract class about an array.
+    return scale is not None and not hasattr(scale, "__dlpack__") and isinstance(scale, NUMBERS)
+
+
+def whole(value: Any, name: str, least: int) -> int:
+    if type(value).__name__ == "SymInt":
+        return value  # type: ignore[no-any-return]
+    if isinstance(value, bool) or not isinstance(value, (int, numbers.Integral)):
+        raise TypeError(f"`{name}` must be made of whole numbers, but has {value!r}")
+    number = value if isinstance(value, int) else int(value)
+    if not least <= number <= LARGEST_INT:
+        raise ValueError(f"`{name}` has {number}, but must be from {least} to {LARGEST_INT}")
+    return number
 
 
 def type_of(array: Any, name: str) -> DataType:

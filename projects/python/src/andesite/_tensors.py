@@ -43,10 +43,10 @@ _is_jit_tracing = torch._C._is_tracing
 class _Call:
     """What calls that differ only in their pointers have in common."""
 
-    def __init__(self, recipe: Recipe, device: int, writes: int | None) -> None:
+    def __init__(self, recipe: Recipe, device: int, writes: list[int]) -> None:
         self.recipe = recipe
         self.device = device
-        self.writes = writes  # the place of `out` among the arrays
+        self.writes = writes  # the places of the arrays that it changes
         self.results = [
             (layout.shape, layout.strides, getattr(torch, layout.dtype.name))
             for layout in recipe.results.values()
@@ -56,10 +56,14 @@ class _Call:
 
     def make_plan(self) -> Plan:
         if torch.cuda.is_current_stream_capturing():
+            if self.recipe.checked:
+                raise ValueError("`check` waits for the stream, so a graph cannot capture it")
             # It may lack a tuned kernel that needs compiling, so later calls do not inherit it.
             return Plan(self.recipe, may_compile=False)
-        self.plan = Plan(self.recipe)
-        return self.plan
+        plan = Plan(self.recipe)
+        if not self.recipe.checked:  # or else each call has to pass the test above
+            self.plan = plan
+        return plan
 
 
 @functools.lru_cache(maxsize=REMEMBERED_CALLS)
@@ -75,9 +79,9 @@ def _call_for(
             layouts[name] = Layout(tuple(shape), strides, own_type, aligned=misalignment == 0)
     device = _blocking.common_device(devices)
     expect_runtime(operation.names[0])
-    if not all(layouts[name].is_packed for name in operation.needs_packed if name in layouts):
+    if any(map(operation.must_pack, layouts, layouts.values())):
         return None
-    writes = operation.names.index("out") if "out" in layouts else None
+    writes = [operation.names.index(name) for name in operation.writes if name in layouts]
     return _Call(operation.describe(layouts, settings), device or 0, writes)
 
 
@@ -123,8 +127,8 @@ def run(operation: Operation, arrays: Sequence[Any], settings: Any) -> list[Any]
             for name, array in zip(operation.names, arrays, strict=False)
         ]
         return run(operation, packed, settings)
-    if call.writes is not None:
-        torch.autograd.graph.increment_version(arrays[call.writes])
+    for place in call.writes:
+        torch.autograd.graph.increment_version(arrays[place])
     if call.device == _current_device():
         return _launch(call, pointers)
     with torch.cuda.device(call.device):
@@ -231,8 +235,8 @@ def _run_others(operation: Operation, arrays: Sequence[Any], settings: Any) -> l
         tensor = arrays[0].new_empty_strided(layout.shape, layout.strides, dtype=dtype)
         return tensor, _operand(tensor, "the result")
 
-    if "out" in tensors:
-        torch.autograd.graph.increment_version(tensors["out"])
+    for name in tensors.keys() & operation.writes:
+        torch.autograd.graph.increment_version(tensors[name])
     return _blocking.run(
         operation,
         [operands.get(name, array) for name, array in zip(operation.names, arrays, strict=False)],

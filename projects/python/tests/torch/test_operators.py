@@ -31,6 +31,15 @@ def int8(*shape):
     return random(*shape, dtype=torch.int8)
 
 
+def half(*shape):
+    return random(*shape, dtype=torch.float16)
+
+
+def requests():
+    caches = half(3, 4, 1, 8), half(3, 4, 1, 16)
+    return half(5, 2, 8), *caches, ends(0, 1, 5), ends([2, 0], [1, -1]), ends(7, 4)
+
+
 SAMPLES = {
     "gemm": lambda: ((leaf(2, 5, 8), leaf(4, 8).T, leaf(4)), {}),
     "gemm_epilogue": lambda: ((leaf(5, 8), leaf(8, 4), [leaf(5, 4)]), {**GATE, "factor_a": 2.0}),
@@ -54,6 +63,9 @@ SAMPLES = {
         (random(2, 3, 5), leaf(2, 4, 4), [4, 3, 2], [leaf(4, 3, 2)]),
         GATE,
     ),
+    "paged_prefill": lambda: (requests(), {"causal": True}),
+    "paged_prefill_lse": lambda: (requests(), {"window": [2, 0], "out_dtype": torch.float32}),
+    "append_kv": lambda: ((half(2, 1, 8), half(2, 1, 16), *requests()[1:3], ends(5, 0)), {}),
     "quantize": lambda: ((leaf(3, 130), torch.int8), {"block": [1, 128]}),
     "reduce": lambda: ((leaf(3, 5), "max"), {}),
     "scan": lambda: ((leaf(5, 3).T,), {"exclusive": True}),
@@ -90,7 +102,10 @@ def test_every_operator_has_a_sample():
 @pytest.mark.parametrize(
     "name",
     [
-        pytest.param(name, marks=[pytest.mark.standard] if name.startswith("conv_") else [])
+        pytest.param(
+            name,
+            marks=[pytest.mark.standard] if name.startswith(("conv_", "paged_prefill_")) else [],
+        )
         for name in SAMPLES
     ],
 )

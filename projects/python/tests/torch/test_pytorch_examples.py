@@ -8,6 +8,10 @@ from torch_support import python
 EXAMPLES = Path(__file__).parents[4] / "examples" / "pytorch"
 
 
+def test_chunked_prefill():
+    assert "differ from one-shot attention by" in python(EXAMPLES / "chunked_prefill.py")
+
+
 @pytest.mark.standard
 @pytest.mark.parametrize(
     ("command", "shown"),

@@ -4,7 +4,12 @@ import warnings
 
 import torch
 
-from andesite.torch import _conv_operators, _gemm_operators, _primitive_operators  # noqa: F401
+from andesite.torch import (  # noqa: F401
+    _attention_operators,
+    _conv_operators,
+    _gemm_operators,
+    _primitive_operators,
+)
 
 __all__ = ["enable_inductor"]
 

@@ -22,8 +22,10 @@ def define(
     schema: str,
     kernel: Callable[..., Any],
     fake: Callable[..., Any],
-    setup_context: Callable[..., None],
-    backward: Callable[..., Any],
+    setup_context: Callable[..., None] | None = None,
+    backward: Callable[..., Any] | None = None,
+    *,
+    mutates: Sequence[str] = (),
 ) -> None:
     """`kernel` may call a public function. It serves every device, so that one which the library
     does not drive is refused in the library's words."""
@@ -39,19 +41,24 @@ def define(
         return fake(*inputs, **settings)
 
     operator = torch.library.custom_op(
-        f"andesite::{name}", below_autograd, mutates_args=(), schema=schema
+        f"andesite::{name}", below_autograd, mutates_args=mutates, schema=schema
     )
     operator.register_fake(traced)
-    operator.register_autograd(backward, setup_context=setup_context)
+    if backward is not None:
+        operator.register_autograd(backward, setup_context=setup_context)
 
 
-def fake_result(result: _shapes.Result, inputs: Sequence[Any]) -> torch.Tensor:
+def expect_one_device(inputs: Sequence[Any]) -> None:
     listed = (one for given in inputs for one in (given if isinstance(given, list) else [given]))
     devices = {one.device for one in listed if isinstance(one, torch.Tensor)}
     # Without this, one meta tensor would turn a real call into memory that nothing wrote.
     if len({device.type == "meta" for device in devices}) > 1:
         places = " and ".join(sorted(map(str, devices)))
         raise ValueError(f"the tensors must be on one device, but they are on {places}")
+
+
+def fake_result(result: _shapes.Result, inputs: Sequence[Any]) -> torch.Tensor:
+    expect_one_device(inputs)
     return inputs[0].new_empty(result.shape, dtype=getattr(torch, result.dtype.name))
 
 

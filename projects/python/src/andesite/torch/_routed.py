@@ -8,14 +8,14 @@ from typing import Any
 
 import torch
 
-from andesite import _conv_shapes
-from andesite._shapes import NUMBERS
+from andesite import _attention_shapes, _conv_shapes
+from andesite._attention_recipe import APPEND_KV, PAGED_PREFILL, Settings
+from andesite._shapes import LARGEST_INT, NUMBERS, whole
 from andesite._types import DTypeLike, data_type
 from andesite.epilogue import Op
 from andesite.torch._fused import encode
 
-_FLAGS = ("batch_invariant", "fast_accumulation", "allow_tf32", "stream_k")
-_LARGEST_INT = 2**63 - 1
+_FLAGS = ("batch_invariant", "fast_accumulation", "allow_tf32", "stream_k", "check")
 _DIRECTIONS = {direction.function: direction for direction in _conv_shapes.DIRECTIONS}
 
 
@@ -36,6 +36,24 @@ def _dtype(given: DTypeLike, name: str) -> Any:
     return getattr(torch, data_type(given, f"`{name}`").name)
 
 
+def _for_schema(given: dict[str, Any], out: Any, out_dtype: DTypeLike) -> dict[str, Any]:
+    """Puts the settings that several functions have in the operators' terms."""
+    settings = dict(given)
+    settings["kernel_name"] = settings.pop("kernel")
+    _expect(settings["kernel_name"], "kernel", str, "a string")
+    for count in ("max_workspace", "split_k"):
+        if settings.get(count) is not None:
+            _expect(settings[count], count, (int, numbers.Integral), "a whole number")
+            settings[count] = min(int(settings[count]), LARGEST_INT)
+    for flag in _FLAGS:
+        if flag in settings:
+            settings[flag] = bool(settings[flag])
+    if out is not None and out_dtype is None:
+        out_dtype = out.dtype
+    settings["out_dtype"] = _dtype(out_dtype, "out_dtype")
+    return settings
+
+
 def _fused(
     name: str,
     positional: Sequence[Any],
@@ -52,18 +70,7 @@ def _fused(
         _expect_tensors({f"epilogue[{index}]": op.tensor})
         for number in (op.factor, op.low, op.high):
             _expect(number, f"epilogue[{index}]", NUMBERS, "made of numbers")
-    settings["kernel_name"] = settings.pop("kernel")
-    _expect(settings["kernel_name"], "kernel", str, "a string")
-    for count in ("max_workspace", "split_k"):
-        if settings.get(count) is not None:
-            _expect(settings[count], count, (int, numbers.Integral), "a whole number")
-            settings[count] = min(int(settings[count]), _LARGEST_INT)
-    for flag in _FLAGS:
-        if flag in settings:
-            settings[flag] = bool(settings[flag])
-    if out is not None and out_dtype is None:
-        out_dtype = out.dtype
-    settings["out_dtype"] = _dtype(out_dtype, "out_dtype")
+    settings = _for_schema(settings, out, out_dtype)
 
     if epilogue:
         tensors, settings["kinds"], settings["numbers"] = encode(epilogue)
@@ -73,15 +80,17 @@ def _fused(
         result = operator.default(*positional, tensors, **optional, **settings)
     else:
         result = getattr(torch.ops.andesite, name).default(*positional, **optional, **settings)
-    if out is None:
-        return result
+    return result if out is None else _fitting(out, result).copy_(result)
+
+
+def _fitting(out: Any, result: Any) -> Any:
     if out.shape != result.shape:
         raise ValueError(
             f"`out` has the shape {list(out.shape)}, but the result {list(result.shape)}"
         )
     if out.dtype != result.dtype:
         raise TypeError(f"`out` is of {out.dtype}, but `out_dtype` is {result.dtype}")
-    return out.copy_(result)
+    return out
 
 
 def _product(name: str, matrices: dict[str, Any], *, bias: Any, **settings: Any) -> Any:
@@ -131,13 +140,46 @@ def convolve(
         padding=[window.padding_before for window in windows],
         padding_after=[window.padding_after for window in windows],
         dilation=[window.dilation for window in windows],
-        groups=_conv_shapes.whole(groups, "groups", 1),
+        groups=whole(groups, "groups", 1),
         channels_last=None if channels_last is None else bool(channels_last),
         kernel=kernel,
         max_workspace=max_workspace,
         split_k=split_k,
         stream_k=stream_k,
     )
+
+
+def paged_prefill(arrays: Sequence[Any], given: Sequence[Any]) -> Any:
+    tensors = dict(zip(PAGED_PREFILL.names, arrays, strict=True))
+    settings = dict(zip(Settings._fields, given, strict=True))
+    _expect_tensors(tensors)
+    out, out_dtype = tensors.pop("out"), settings.pop("out_dtype")
+    _attention_shapes.paged_prefill(tensors, None)
+    _expect(settings["diagonal"], "diagonal", str, "a string")
+    settings["causal"] = _attention_shapes.is_causal(settings["causal"])
+    settings["window"] = _attention_shapes.bounds_of(settings["window"])
+    settings["sink_keys"] = whole(settings["sink_keys"], "sink_keys", 0)
+    for name in ("scale", "soft_cap"):
+        _expect(settings[name], name, NUMBERS, "a number")
+        settings[name] = None if settings[name] is None else float(settings[name])
+
+    return_lse, ops = settings.pop("return_lse"), torch.ops.andesite
+    operator = ops.paged_prefill_lse if return_lse else ops.paged_prefill
+    results = operator.default(*tensors.values(), **_for_schema(settings, out, out_dtype))
+    if out is None:
+        return results
+    result = results[0] if return_lse else results
+    offsets, tokens = tensors["q_offsets"], torch.arange(result.shape[0], device=result.device)
+    is_written = (tokens >= offsets[0]) & (tokens < offsets[-1])
+    out.copy_(result.where(is_written[:, None, None], _fitting(out, result)))
+    return (out, results[1]) if return_lse else out
+
+
+def append_kv(arrays: Sequence[Any]) -> None:
+    tensors = dict(zip(APPEND_KV.names, arrays, strict=True))
+    _expect_tensors(tensors)
+    _attention_shapes.append_kv(tensors)
+    torch.ops.andesite.append_kv.default(*arrays)
 
 
 def quantize(x: Any, dtype: DTypeLike, *, block: Sequence[int] | None) -> Any:
