@@ -30,6 +30,10 @@ class Stopwatch:
         rounds = int(SECONDS_PER_RACE / sum(self._medians(contenders, 0, 1)))
         return self._medians(contenders, WARM_UP_ROUNDS, min(max(rounds, MIN_ROUNDS), MAX_ROUNDS))
 
+    def once(self, contender: Contender) -> float:
+        """The seconds of one lap, for contenders too many or too slow to race."""
+        return self._medians([contender], 0, 1)[0]
+
     def _medians(self, contenders: Sequence[Contender], warm_up: int, rounds: int) -> list[float]:
         laps: list[list[tuple[torch.cuda.Event, torch.cuda.Event]]] = [[] for _ in contenders]
         order = list(range(len(contenders)))
