@@ -1,5 +1,6 @@
 // The host side of the direct kernel.
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <initializer_list>
 #include <utility>
@@ -96,6 +97,7 @@ runtime::Launch launch(const gemm::Spec& spec, const Pass& pass, std::int64_t wi
   const Arguments arguments{
       .pass = portable::arguments_of(spec, pass, product, operands, machine),
       .width = gemm::narrow(width),
+      .width_log2 = std::countr_zero(gemm::narrow(width)),
       .a_takes_runs = takes_runs(operands.a, a.type, a.group_stride,
                                  {a.image_stride, pass.taps[3] > 1 ? a.channel_stride : 0,
                                   a.axes[0].stride, a.axes[1].stride, a.axes[2].stride}),

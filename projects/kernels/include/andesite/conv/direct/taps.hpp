@@ -32,7 +32,7 @@ class TapSummer {
   // LDS is free again when this returns.
   ANDESITE_DEVICE void sum(Own& worker) const {
     const std::uint32_t width = arguments_.width;
-    const std::uint32_t most = lines >> __builtin_ctz(width);
+    const std::uint32_t most = lines >> arguments_.width_log2;
 #pragma unroll 1
     for (std::uint32_t done = 0; done < own_.steps.count; done += most) {
       const std::uint32_t count = own_.steps.count - done < most ? own_.steps.count - done : most;
@@ -62,7 +62,7 @@ class TapSummer {
     }
 
     const gemm::portable::InputArguments& b = pass.product.job.b;
-    const int shift = __builtin_ctz(arguments_.width);
+    const int shift = arguments_.width_log2;
     const unsigned mask = arguments_.width - 1;
     const unsigned in_tile = device::thread_index() % columns;
     const std::int64_t column = own_.column + in_tile < b.mn ? own_.column + in_tile : b.mn - 1;
