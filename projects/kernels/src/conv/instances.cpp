@@ -9,10 +9,15 @@ namespace {
 
 // Each has as many stages as shared memory holds.
 std::vector<Algorithm> hopper_algorithms(Direction direction, const Algorithms& all) {
-  return {all.hopper({128, 256}, {2, 1}, 4, 2), all.hopper({128, 192}, {2, 1}, 4, 2),
-          all.hopper({64, 128}, {1, 2}, 8),
-          direction == Direction::backward_weight ? all.hopper({64, 64}, {1, 1}, 6, 1, 2)
-                                                  : all.hopper({128, 64}, {2, 1}, 8)};
+  std::vector<Algorithm> algorithms{all.hopper({128, 256}, {2, 1}, 4, 2),
+                                    all.hopper({64, 128}, {1, 2}, 8)};
+  if (direction == Direction::backward_weight) {
+    algorithms.push_back(all.hopper({64, 64}, {1, 1}, 6, 1, 2));
+  } else {
+    algorithms.push_back(all.hopper({128, 192}, {2, 1}, 4, 2));
+    algorithms.push_back(all.hopper({128, 64}, {2, 1}, 8));
+  }
+  return algorithms;
 }
 
 // The 16-bit types have a choice of tiles. A target may be unable to transpose a small one.

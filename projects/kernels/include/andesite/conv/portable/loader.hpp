@@ -101,16 +101,29 @@ class GatherLoader {
     }
   }
 
-  // So that there is no branch, padding reads the group's first element and drops it.
+  // Four terms at a time, which spares registers. Each four enter at the top of the chunk. So that
+  // there is no branch, padding reads the group's first element and drops it.
   ANDESITE_DEVICE void gather(std::uint32_t first) {
+    constexpr int kept_words = 4 - input_bytes;
 #pragma unroll
     for (int pass = 0; pass < passes; ++pass) loaded_[pass][0] = device::Chunk{};
+#pragma unroll 1
+    for (int done = 0; done < chunk_inputs; done += 4) {
 #pragma unroll
-    for (int k = 0; k < chunk_inputs; ++k) {
-      for_each_row(first + k, [&](int pass, const std::byte* address, bool is_element) {
-        const std::uint32_t bits = device::load<Bits>(is_element ? address : data_);
-        loaded_[pass][0][k * input_bytes / 4] |= (is_element ? bits : 0) << k * input_bytes % 4 * 8;
-      });
+      for (int pass = 0; pass < passes; ++pass) {
+        device::Chunk& chunk = loaded_[pass][0];
+#pragma unroll
+        for (int word = 0; word < 4; ++word)
+          chunk[word] = word < kept_words ? chunk[(word + input_bytes) % 4] : 0;
+      }
+#pragma unroll
+      for (int k = 0; k < 4; ++k) {
+        for_each_row(first + done + k, [&](int pass, const std::byte* address, bool is_element) {
+          const std::uint32_t bits = device::load<Bits>(is_element ? address : data_);
+          loaded_[pass][0][kept_words + k * input_bytes / 4] |= (is_element ? bits : 0)
+                                                                << k * input_bytes % 4 * 8;
+        });
+      }
     }
   }
 
