@@ -52,7 +52,7 @@ class Plan final : public andesite_plan {
     device_ = &Device::current();
     kernels_ = device_->template planner<Operation>().plan(problem_, wishes);
     workspace_bytes = kernels_->workspace_bytes;
-    if (const auto& best = kernels_->by_preference.front()) kernel_name = best->loaded.name;
+    kernel_name = kernels_->name.c_str();
   }
 
   void launch(const Operands& given, void* workspace, std::size_t bytes,

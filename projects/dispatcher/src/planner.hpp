@@ -32,6 +32,7 @@ struct ReadyKernels {
   std::optional<RepackingOf<Operation>> repacking;
   runtime::FunctionHandle repack{};
   std::size_t workspace_bytes = 0;
+  std::string name;  // of the first kernel, which may say more than that of its code
 };
 
 // A caller who names a kernel may have mended the cause of a failure. A record would run into it
@@ -85,7 +86,8 @@ class Planner {
     if (const auto& advice = decider.advice()) warn_if_lost(advice->tuned);
 
     Ready ready{.repacking = decision.best.repacking,
-                .workspace_bytes = decision.workspace_bytes()};
+                .workspace_bytes = decision.workspace_bytes(),
+                .name = decision.best.kernel.name()};
     if constexpr (Repacks<Operation>) {
       if (ready.repacking) ready.repack = kernels_.packed(ready.repacking->kernel_name()).function;
     }

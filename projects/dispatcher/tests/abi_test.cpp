@@ -61,6 +61,41 @@ static_assert(offsetof(andesite_quantize_problem, rows) == 8 &&
 static_assert(offsetof(andesite_quantize_operands, input) == 8 &&
               offsetof(andesite_quantize_operands, output) == 16 &&
               offsetof(andesite_quantize_operands, scale) == 24);
+static_assert(offsetof(andesite_conv_axis, input) == 0 &&
+              offsetof(andesite_conv_axis, filter) == 8 &&
+              offsetof(andesite_conv_axis, stride) == 16 &&
+              offsetof(andesite_conv_axis, dilation) == 24 &&
+              offsetof(andesite_conv_axis, padding_before) == 32 &&
+              offsetof(andesite_conv_axis, padding_after) == 40 &&
+              sizeof(andesite_conv_axis) == 48);
+static_assert(offsetof(andesite_conv_tensor, type) == 0 &&
+              offsetof(andesite_conv_tensor, reserved) == 4 &&
+              offsetof(andesite_conv_tensor, strides) == 8 && sizeof(andesite_conv_tensor) == 48);
+static_assert(offsetof(andesite_conv_epilogue_op, kind) == 0 &&
+              offsetof(andesite_conv_epilogue_op, reserved) == 4 &&
+              offsetof(andesite_conv_epilogue_op, factor) == 8 &&
+              offsetof(andesite_conv_epilogue_op, low) == 16 &&
+              offsetof(andesite_conv_epilogue_op, high) == 24 &&
+              offsetof(andesite_conv_epilogue_op, tensor) == 32 &&
+              sizeof(andesite_conv_epilogue_op) == 80);
+static_assert(offsetof(andesite_conv_problem, direction) == 8 &&
+              offsetof(andesite_conv_problem, dimensions) == 12 &&
+              offsetof(andesite_conv_problem, batch) == 16 &&
+              offsetof(andesite_conv_problem, in_channels) == 24 &&
+              offsetof(andesite_conv_problem, out_channels) == 32 &&
+              offsetof(andesite_conv_problem, groups) == 40 &&
+              offsetof(andesite_conv_problem, axes) == 48 &&
+              offsetof(andesite_conv_problem, x) == 192 &&
+              offsetof(andesite_conv_problem, w) == 240 &&
+              offsetof(andesite_conv_problem, y) == 288 &&
+              offsetof(andesite_conv_problem, epilogue) == 336);
+static_assert(offsetof(andesite_conv_operands, x) == 8 &&
+              offsetof(andesite_conv_operands, w) == 16 &&
+              offsetof(andesite_conv_operands, y) == 24 &&
+              offsetof(andesite_conv_operands, result) == 32 &&
+              offsetof(andesite_conv_operands, tensors) == 40);
+static_assert(ANDESITE_CONV_FORWARD == 0 && ANDESITE_CONV_BACKWARD_DATA == 1 &&
+              ANDESITE_CONV_BACKWARD_WEIGHT == 2);
 static_assert(offsetof(andesite_primitive_problem, algorithm) == 8 &&
               offsetof(andesite_primitive_problem, op) == 12 &&
               offsetof(andesite_primitive_problem, count) == 16 &&
@@ -206,11 +241,12 @@ TEST(Structs, OfCppKeepTheirSizeUnderOneName) {
       {"N8andesite10DeviceInfoE", 144},      {"N8andesite11PlanOptionsB2v2E", 72},
       {"N8andesite11GemmProblemE", 728},     {"N8andesite12GemmOperandsE", 112},
       {"N8andesite15QuantizeProblemE", 128}, {"N8andesite16QuantizeOperandsE", 24},
-      {"N8andesite16PrimitiveProblemE", 64}, {"N8andesite17PrimitiveOperandsE", 88}};
-  EXPECT_EQ(
-      (sizes_by_mangled_name<DeviceInfo, PlanOptions, GemmProblem, GemmOperands, QuantizeProblem,
-                             QuantizeOperands, PrimitiveProblem, PrimitiveOperands>()),
-      released);
+      {"N8andesite16PrimitiveProblemE", 64}, {"N8andesite17PrimitiveOperandsE", 88},
+      {"N8andesite11ConvProblemE", 968},     {"N8andesite12ConvOperandsE", 96}};
+  EXPECT_EQ((sizes_by_mangled_name<DeviceInfo, PlanOptions, GemmProblem, GemmOperands,
+                                   QuantizeProblem, QuantizeOperands, PrimitiveProblem,
+                                   PrimitiveOperands, ConvProblem, ConvOperands>()),
+            released);
 }
 
 TEST(Epilogues, KeepTheirNumbersAndRefuseMembersThatTheyDoNotUse) {
@@ -416,6 +452,38 @@ TEST(Results, CarryTheirFailureAndThrowItWhenUnwrapped) {
     EXPECT_EQ(error.code(), ANDESITE_ERROR_INVALID_ARGUMENT);
     EXPECT_STREQ(error.what(), "the type of A is not set");
   }
+}
+
+TEST(ConvProblems, InCAreCheckedForWhatCppCannotGetWrong) {
+  struct {
+    andesite_conv_problem known = ANDESITE_CONV_PROBLEM_INIT;
+    std::uint64_t added = 0;
+  } later;
+  andesite_conv_problem& problem = later.known;
+  problem.dimensions = 1;
+  problem.in_channels = problem.out_channels = problem.axes[0].input = problem.axes[0].filter = 1;
+  problem.x.type = problem.w.type = problem.y.type = ANDESITE_TYPE_F16;
+  andesite_plan* made = nullptr;
+  const auto plan = [&] { return andesite_conv_plan_create(&problem, nullptr, &made); };
+  expect_accepted(plan());
+  problem.size = sizeof(later);
+  expect_accepted(plan());
+
+  problem.epilogue[7].reserved = 1;
+  expect_invalid(plan(), "`reserved` of epilogue[7] must be 0");
+  problem.y.reserved = 1;
+  expect_invalid(plan(), "`reserved` of y");
+  later.added = 1;
+  expect(plan(), ANDESITE_ERROR_UNSUPPORTED, "`problem` sets members that are newer");
+  problem.size = 975;
+  expect_invalid(plan(), "`problem->size` is 975");
+
+  char* json = nullptr;
+  expect_invalid(andesite_conv_plan_create(nullptr, nullptr, &made), "`problem` is null");
+  expect_invalid(andesite_conv_plan_create(&problem, nullptr, nullptr), "`plan` is null");
+  expect_invalid(andesite_conv_launch(nullptr, nullptr, nullptr, 0, nullptr), "`plan` is null");
+  expect_invalid(andesite_conv_explain(nullptr, nullptr, nullptr, 0, &json), "`problem` is null");
+  expect_invalid(andesite_conv_explain(&problem, nullptr, nullptr, 0, nullptr), "`json` is null");
 }
 
 TEST(Algorithms, KeepTheirNumbers) {

@@ -1,5 +1,6 @@
 // The simulator counts the LDS bank conflicts of the pack's GEMM kernels, epilogues included, on
-// the problems of `andesite verify`, which take each through every stage of its main loop.
+// the problems of `andesite verify`, which take each through every stage of its main loop. It
+// also counts the products and the loads of the convolutions that the benchmarks get.
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 #include <spawn.h>
@@ -9,10 +10,14 @@
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
+#include <map>
 
+#include "andesite/conv/spec.hpp"
 #include "andesite/gemm/operation.hpp"
+#include "andesite/reference/conv_trial.hpp"
 #include "andesite/reference/gemm_trial.hpp"
 #include "andesite/runtime/gpu_test.hpp"
+#include "conv_benchmarks.hpp"
 
 namespace andesite::detail {
 namespace {
@@ -35,12 +40,22 @@ void run_again_with_statistics() {
   std::string folder = fs::temp_directory_path() / "andesite-banks-XXXXXX";
   ASSERT_NE(mkdtemp(folder.data()), nullptr);
   const std::string file = folder + "/statistics.json";
+  const std::string filter = std::string("--gtest_filter=*.") +
+                             ::testing::UnitTest::GetInstance()->current_test_info()->name();
   setenv("ANDESITE_TEST_STATISTICS", file.c_str(), 1);
   EXPECT_EQ(status_of({gpu_test::program_folder() / ANDESITE_TESTS_TO_BIN / "andesite-sim",
                        "--target", runtime::driver().properties(0).target, "--stats", file, "--",
-                       fs::read_symlink("/proc/self/exe")}),
+                       fs::read_symlink("/proc/self/exe"), filter}),
             0);
+  unsetenv("ANDESITE_TEST_STATISTICS");
   fs::remove_all(folder);
+}
+
+std::map<std::string, nlohmann::json> counts_by_symbol(const char* file) {
+  const nlohmann::json all = nlohmann::json::parse(std::ifstream(file));
+  std::map<std::string, nlohmann::json> counts;
+  for (const nlohmann::json& kernel : all.at("kernels")) counts[kernel.at("name")] = kernel;
+  return counts;
 }
 
 void launch(const gemm::Spec& spec) {
@@ -59,17 +74,40 @@ TEST(BankConflicts, AreAbsentFromEveryGemmKernel) {
   const auto specs = gemm::Operation::instances(*gpu_test::target().processor);
   ASSERT_FALSE(specs.empty());
   std::ranges::for_each(specs, launch);
-  const nlohmann::json kernels = nlohmann::json::parse(std::ifstream(file)).at("kernels");
+  const auto kernels = counts_by_symbol(file);
   for (const gemm::Spec& spec : specs) {
     SCOPED_TRACE(name_of(spec));
-    const auto found = std::find_if(kernels.begin(), kernels.end(), [&](const auto& each) {
-      return each.at("name") == symbol_of(spec);
-    });
-    ASSERT_NE(found, kernels.end());
-    const nlohmann::json& entry = *found;
+    const nlohmann::json& entry = kernels.at(symbol_of(spec));
     for (const char* const direction : {"load", "store"}) {
       EXPECT_GT(entry.at("memory").at("lds").at(direction).at("cycles").get<int>(), 0);
     }
+    const nlohmann::json& conflicts = entry.at("bank_conflicts");
+    EXPECT_EQ(conflicts.at("total").get<int>(), 0) << conflicts.at("sites").dump(2);
+  }
+}
+
+// A filter of one over 128 of everything fills every tile, so that no lane is idle.
+TEST(Convolutions, OfTheBenchmarksMultiplyInTheMatrixUnitAndLoadSixteenBytes) {
+  const char* const file = std::getenv("ANDESITE_TEST_STATISTICS");
+  if (file == nullptr) return run_again_with_statistics();
+
+  std::map<std::string, ConvDirection> chosen;
+  for (const ConvProblem& problem : conformance::benchmark_convolutions()) {
+    chosen[ConvPlan::create(problem)->kernel_name()] = problem.direction;
+  }
+  const Processor& processor = *gpu_test::target().processor;
+  for (const auto& [name, direction] : chosen) {
+    SCOPED_TRACE(name);
+    const ConvProblem problem = conformance::square_layer(direction, 2, 128, 8, 128, 1, 1);
+    EXPECT_EQ(reference::ConvTrial(problem).run(ConvPlan::create(problem, {name, 1}).value()),
+              std::nullopt);
+    const auto spec = parse_name<conv::Spec>(name);
+    const nlohmann::json entry = counts_by_symbol(file).at(symbol_of(spec));
+    const bool has_matrix_unit = spec.algorithm.instruction.kind != MatrixKind::fma;
+    EXPECT_EQ(entry.at("matrix").at("operations"), has_matrix_unit ? 2 * 128 * 128 * 128 : 0);
+    const nlohmann::json& loads = entry.at("memory").at("global").at("load");
+    EXPECT_GT(loads.at("accesses"), 0);
+    EXPECT_EQ(loads.at("bytes"), loads.at("accesses").get<int>() * processor.wave_size * 16);
     const nlohmann::json& conflicts = entry.at("bank_conflicts");
     EXPECT_EQ(conflicts.at("total").get<int>(), 0) << conflicts.at("sites").dump(2);
   }

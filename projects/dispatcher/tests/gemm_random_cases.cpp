@@ -1,22 +1,11 @@
 #include "gemm_random_cases.hpp"
 
 #include <algorithm>
-#include <random>
+
+#include "dice.hpp"
 
 namespace andesite::conformance {
 namespace {
-
-class Dice {
- public:
-  explicit Dice(std::uint32_t seed) : random_(seed) {}
-
-  int below(std::int64_t limit) { return static_cast<int>(random_() % limit); }
-  bool one_in(int count) { return below(count) == 0; }
-  auto pick(const auto& items) { return items[below(std::ssize(items))]; }
-
- private:
-  std::mt19937 random_;
-};
 
 GemmProblem draw_product(Dice& dice, int size) {
   const int unit = dice.one_in(3) ? 1 : 16;

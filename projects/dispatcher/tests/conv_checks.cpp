@@ -1,0 +1,173 @@
+#include "conv_checks.hpp"
+
+#include <algorithm>
+
+#include "andesite/conv/operation.hpp"
+#include "andesite/runtime/gpu_test.hpp"
+
+namespace andesite::conformance {
+namespace {
+
+using conv::Operation;
+using conv::Role;
+using detail::reference::describe;
+using detail::reference::Fault;
+using detail::reference::result_of;
+using detail::reference::shape_of;
+
+const detail::Processor& processor() { return *detail::gpu_test::target().processor; }
+
+bool is_offered(const conv::Spec& spec, const Case& given) {
+  const conv::Loop loop = spec.algorithm.loop;
+  if (given.loop) return loop == *given.loop;
+  // The direct loop has a workgroup for each channel of a group, which takes long to simulate.
+  if (loop == conv::Loop::direct && !is_on_hardware() && given.inputs * given.outputs > 128) {
+    return false;
+  }
+  // Only a launch can refuse pointers.
+  const bool is_aligned = given.trial.x_offset + given.trial.w_offset + given.trial.y_offset == 0;
+  return is_aligned || Operation::accepts_any_operands(spec);
+}
+
+}  // namespace
+
+ConvTensor lay_out(Order order, DataType type, const ConvShape& shape) {
+  using enum Order;
+  ConvShape whole = shape;
+  const bool has_channels_last = order == channels_last || order == sliced || order == mirrored;
+  if (order == sliced || order == mirrored || order == ragged) {
+    for (std::int64_t& size : whole.sizes) size = order == ragged ? (size + 1) | 1 : size + 1;
+    if (has_channels_last) whole.sizes[1] = (shape.sizes[1] / 16 + 1) * 16;
+  }
+  ConvTensor tensor = has_channels_last ? andesite::channels_last(type, whole)
+                                        : andesite::channels_first(type, whole);
+  for (std::size_t index = 0; index < shape.rank; ++index) {
+    if (order == reversed || (order == mirrored && index != 1)) tensor.strides[index] *= -1;
+  }
+  return tensor;
+}
+
+ConvShape result_shape(const ConvProblem& problem) { return shape_of(problem, result_of(problem)); }
+
+ConvTensor bias_for(const ConvProblem& problem) {
+  return conv_epilogue::per_channel(problem.y.type == i32 ? i32 : f32);
+}
+
+ConvTensor tensor_for(const ConvProblem& problem, Order order) {
+  return lay_out(order, problem.y.type == i32 ? i32 : bf16, result_shape(problem));
+}
+
+ConvProblem make_problem(const Case& given, ConvDirection direction, DataType type) {
+  ConvProblem problem{direction,
+                      static_cast<int>(given.axes.size()),
+                      given.batch,
+                      given.groups * given.inputs,
+                      given.groups * given.outputs,
+                      given.groups};
+  std::ranges::copy(given.axes, problem.axes.begin());
+  const DataType result = given.result != none ? given.result : type == i8 ? i32 : f32;
+  for (const Role role : {Role::x, Role::w, Role::y}) {
+    const ConvShape shape = shape_of(problem, role);
+    member_for(role, problem) = role == result_of(problem)
+                                    ? lay_out(given.result_order, result, shape)
+                                    : lay_out(given.input_order, type, shape);
+  }
+  // The second place stays empty, which kernels are not told of.
+  const Order other = given.result_order == Order::channels_first ? Order::sliced : Order::ragged;
+  if (given.epilogue_ops > 0) problem.epilogue[0] = conv_epilogue::add(bias_for(problem));
+  if (given.epilogue_ops > 1)
+    problem.epilogue[2] = conv_epilogue::add(tensor_for(problem, other), 3);
+  if (given.epilogue_ops > 2) problem.epilogue[3] = conv_epilogue::relu();
+  if (given.change_problem) given.change_problem(problem);
+  return problem;
+}
+
+std::int64_t wide_channels() { return processor().has_tensor_copies ? 128 : 16; }
+
+bool is_on_hardware() { return !device_info(current_device().value())->simulated; }
+
+std::vector<conv::Spec> kernels_for(const ConvProblem& problem) {
+  static const std::vector<conv::Spec> all = Operation::instances(processor());
+  const conv::Problem internal = detail::reference::to_internal(problem);
+  std::vector<conv::Spec> specs = all;
+  std::erase_if(specs,
+                [&](const conv::Spec& spec) { return !Operation::takes_types(spec, internal); });
+  return specs;
+}
+
+PlanOptions forcing(const conv::Spec& spec, PlanOptions options) {
+  options.kernel = detail::name_of(spec);
+  options.no_compile = true;
+  return options;
+}
+
+std::vector<std::uint64_t> bits_of(const MirroredTensor& tensor) {
+  std::vector<std::uint64_t> bits;
+  tensor.for_each_index([&](const Coordinates& index) { bits.push_back(tensor.bits(index)); });
+  return bits;
+}
+
+void expect_right(ConvTrial& trial, const Result<ConvPlan>& plan, const PlanOptions& options) {
+  Fault fault;
+  try {
+    const Buffer workspace = Buffer::allocate(plan->workspace_size()).value();
+    fault = trial.run(plan.value(), workspace.as_workspace());
+    if (options.kernel && !plan->kernel_name().empty()) {
+      EXPECT_EQ(plan->kernel_name(), *options.kernel);
+    }
+  } catch (const StatusError& error) {
+    fault = error.what();
+  }
+  if (!fault) return;
+  ADD_FAILURE() << *fault << "\n  for " << describe(trial.problem(), options) << "\n  by "
+                << (plan ? plan->kernel_name() : "no plan");
+}
+
+void expect_right(const ConvProblem& problem, const PlanOptions& plan,
+                  const ConvTrialOptions& options) {
+  ConvTrial trial(problem, options);
+  expect_right(trial, ConvPlan::create(problem, plan), plan);
+}
+
+std::vector<PlanOptions> RoutedTest::plans_for(const Case& given, const ConvProblem& problem) {
+  if (GetParam() == Route::selected && !given.loop) return {given.plan};
+  std::vector<PlanOptions> plans;
+  for (const conv::Spec& spec : kernels_for(problem)) {
+    if (!is_offered(spec, given)) continue;
+    const PlanOptions options = forcing(spec, given.plan);
+    offered_.insert(*options.kernel);
+    const Status status = ConvPlan::create(problem, options).status();
+    if (status.message().starts_with(*options.kernel + " refuses the problem: ")) continue;
+    taken_.insert(*options.kernel);
+    plans.push_back(options);
+  }
+  EXPECT_FALSE(plans.empty()) << "no kernel takes " << describe(problem, given.plan);
+  return plans;
+}
+
+void RoutedTest::expect_right(const Case& given) {
+  for (const ConvDirection direction : given.directions) {
+    for (const DataType type : given.types) {
+      if (type == i8 && direction != forward) continue;
+      ConvTrial trial(make_problem(given, direction, type), given.trial);
+      if (given.change_inputs) given.change_inputs(trial);
+      for (const PlanOptions& options : plans_for(given, trial.problem())) {
+        conformance::expect_right(trial, ConvPlan::create(trial.problem(), options), options);
+      }
+    }
+  }
+}
+
+void RoutedTest::expect_right_on_any_channels(Case given) {
+  offered_.clear();
+  taken_.clear();
+  expect_right(given);
+  given.inputs = given.outputs = wide_channels();
+  expect_right(given);
+  for (const std::string& kernel : offered_) {
+    EXPECT_TRUE(taken_.contains(kernel))
+        << kernel << " refuses " << describe(make_problem(given, forward, bf16), given.plan);
+  }
+}
+
+}  // namespace andesite::conformance
