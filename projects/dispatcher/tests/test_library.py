@@ -22,7 +22,7 @@ def test_exactly_the_functions_of_the_headers_are_exported():
     exported = output_of("nm", "--dynamic", "--defined-only", "--format=posix", LIBRARY)
     names = {line.split()[0].split("@")[0] for line in exported.splitlines()}
     assert "andesite_gemm_launch" in declared
-    assert names - {"ANDESITE_1", "ANDESITE_2", "ANDESITE_3", "ANDESITE_4"} == declared
+    assert {name for name in names if not re.fullmatch(r"ANDESITE_\d+", name)} == declared
 
 
 def test_it_has_a_soname_and_needs_no_gpu_runtime_or_other_package():
