@@ -37,7 +37,7 @@ andesite::DataType default_output(const BenchRequest& request, andesite::DataTyp
   using enum andesite::DataType;
   const bool scaled = request.a_scale != "none" || request.b_scale != "none";
   if (input == i8 || input == i32) return scaled ? bf16 : i32;
-  return type_name(input).starts_with("f8") ? bf16 : input;
+  return is_fp8_type(input) ? bf16 : input;
 }
 
 void add_epilogue(const std::vector<std::string>& names, GemmProblem& problem) {

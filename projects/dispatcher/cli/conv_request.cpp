@@ -2,21 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
-
 #include "andesite/conv/problem.hpp"
 #include "words.hpp"
 
 namespace andesite::detail::cli {
 namespace {
-
-std::optional<std::int64_t> number_in(std::string_view text, std::int64_t least) {
-  std::int64_t value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  const bool is_whole = error == std::errc() && end == text.data() + text.size();
-  return is_whole && value >= least && value <= conv::max_count ? std::optional(value)
-                                                                : std::nullopt;
-}
 
 // One value serves every axis.
 template <class Value>
@@ -71,16 +61,13 @@ ConvTensor dense(std::string_view name, andesite::DataType type, const ConvShape
 }  // namespace
 
 ConvDirection parse_direction(std::string_view text) {
-  constexpr auto names = enumerator_names(conv::Direction{});
-  const auto found = std::ranges::find(names, text);
-  if (found != names.end()) return static_cast<ConvDirection>(found - names.begin());
-  refuse_request(fmt::format("'{}' is not {}, {} or {}", text, names[0], names[1], names[2]));
+  return static_cast<ConvDirection>(parse_enumerator<conv::Direction>(text));
 }
 
 std::vector<std::int64_t> parse_sizes(std::string_view text) {
   std::vector<std::int64_t> sizes;
   for (const std::string_view part : split_at('x', text)) {
-    const std::optional<std::int64_t> size = number_in(part, 1);
+    const std::optional<std::int64_t> size = number_in(part, 1, conv::max_count);
     if (!size || sizes.size() == ANDESITE_CONV_AXES) {
       refuse_request(fmt::format("'{}' is not one to three sizes from 1 to {}, as 3 or 56x56", text,
                                  conv::max_count));
@@ -95,8 +82,8 @@ std::vector<Padding> parse_padding(std::string_view text) {
   if (text == "same") return paddings;
   for (const std::string_view part : split_at('x', text)) {
     const std::vector<std::string_view> sides = split_at(':', part);
-    const std::optional<std::int64_t> before = number_in(sides.front(), 0);
-    const std::optional<std::int64_t> after = number_in(sides.back(), 0);
+    const std::optional<std::int64_t> before = number_in(sides.front(), 0, conv::max_count);
+    const std::optional<std::int64_t> after = number_in(sides.back(), 0, conv::max_count);
     if (!before || !after || sides.size() > 2 || paddings.size() == ANDESITE_CONV_AXES) {
       refuse_request(fmt::format("'{}' is not a padding, such as 1, 1x2, 0:1x0:1 or same", text));
     }

@@ -14,6 +14,7 @@
 
 #include "andesite/targets/error.hpp"
 #include "reports.hpp"
+#include "words.hpp"
 
 namespace andesite::detail::cli {
 
@@ -64,13 +65,12 @@ class Commands {
 // CLI11 alone would read 010 as eight, and clamp a number that is too large.
 inline CLI::Validator whole_number(std::int64_t least, std::int64_t most) {
   const auto check = [=](std::string& text) -> std::string {
-    std::int64_t value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error != std::errc() || end != text.data() + text.size() || value < least || value > most) {
+    const std::optional<std::int64_t> value = number_in(text, least, most);
+    if (!value) {
       return "'" + text + "' is not a whole number from " + std::to_string(least) + " to " +
              std::to_string(most);
     }
-    text = std::to_string(value);
+    text = std::to_string(*value);
     return "";
   };
   return {check, ""};

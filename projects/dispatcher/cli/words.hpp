@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +27,27 @@ inline andesite::DataType parse_type(const std::string& name) {
     choices.append(" ").append(choice);
   }
   refuse_request("'" + name + "' is not a type. The types are:" + choices);
+}
+
+inline bool is_fp8_type(andesite::DataType type) { return type_name(type).starts_with("f8"); }
+
+template <class Enum>
+Enum parse_enumerator(std::string_view text) {
+  constexpr auto names = enumerator_names(Enum{});
+  std::string choices;
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    if (names[index] == text) return static_cast<Enum>(index);
+    choices.append(index == 0 ? "" : index + 1 < names.size() ? ", " : " or ").append(names[index]);
+  }
+  refuse_request("'" + std::string(text) + "' is not " + choices);
+}
+
+inline std::optional<std::int64_t> number_in(std::string_view text, std::int64_t least,
+                                             std::int64_t most) {
+  std::int64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const bool is_whole = error == std::errc() && end == text.data() + text.size();
+  return is_whole && value >= least && value <= most ? std::optional(value) : std::nullopt;
 }
 
 // The parts between the separators, empty ones too.
@@ -65,7 +88,7 @@ inline constexpr std::array<NamedOperation, 10> named_operations{{
 
 // Tensors have the result's type, unless that is too narrow for one.
 inline andesite::DataType epilogue_tensor_type(andesite::DataType result) {
-  return type_name(result).starts_with("f8") ? andesite::DataType::f32 : result;
+  return is_fp8_type(result) ? andesite::DataType::f32 : result;
 }
 
 // `tensor_for` lays out a NamedOperation::Tensor.
