@@ -16,11 +16,6 @@ namespace {
 
 using conv::Role;
 
-// Problems that would take the host longer than this many multiplications are sampled.
-constexpr std::int64_t full_check_limit = 100'000'000;
-constexpr std::int64_t multiplications_to_spend = 20'000'000;
-constexpr std::int64_t least_sample = 64;
-
 Coordinates extents_of(const ConvShape& shape) {
   Coordinates extents{1, 1, 1, 1, 1};
   std::copy_n(shape.sizes.begin(), shape.rank, extents.begin());
@@ -34,14 +29,9 @@ MirroredTensor operand(const ConvProblem& problem, Role role, int offset) {
                                     : input_tensor(tensor.type, extents, tensor.strides, offset);
 }
 
-// Padding and the ends of tiles are at the edges.
-Coordinates draw_index(const Coordinates& extents, Random& random) {
-  Coordinates index{};
-  std::ranges::transform(extents, index.begin(), [&](std::int64_t extent) -> std::int64_t {
-    const std::uint64_t kind = random() % 8;
-    return kind == 0 ? 0 : kind == 1 ? extent - 1 : static_cast<std::int64_t>(random() % extent);
-  });
-  return index;
+Coordinates draw_index(Coordinates extents, Random& random) {
+  for (std::int64_t& each : extents) each = draw_favoring_edges(each, random);
+  return extents;
 }
 
 }  // namespace
@@ -115,14 +105,10 @@ void ConvTrial::compute_sample() {
 
   const std::int64_t cost = longest_sum(problem_) + multiplications_per_element;
   const std::int64_t all = shape_of(problem_, result_of(problem_)).elements();
-  if (all <= std::max(full_check_limit / cost, least_sample)) {
-    result().for_each_index(compute);
-    return;
-  }
+  const std::int64_t count = sample_size(all, cost);
+  if (count == all) return result().for_each_index(compute);
   Random random(all);
-  while (std::ssize(sample_) < std::max(multiplications_to_spend / cost, least_sample)) {
-    compute(draw_index(result().extents(), random));
-  }
+  while (std::ssize(sample_) < count) compute(draw_index(result().extents(), random));
 }
 
 std::string ConvTrial::name_of(const Coordinates& index) const {

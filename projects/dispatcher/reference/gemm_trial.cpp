@@ -32,11 +32,6 @@ std::int64_t matrices_of_c(const GemmProblem& problem) {
   return problem.grouped_rows ? 1 : problem.batch;
 }
 
-double draw_factor(const NumberFormat& /*format*/, Values values, Random& random) {
-  return values == Values::integers ? static_cast<double>(1 + random() % 8) / 8
-                                    : 0.25 + fraction(random);
-}
-
 std::uint64_t first_blank(const NumberFormat& format) {
   return format.bytes() == 1 ? format.poison_byte() : repeated(guard_byte, format);
 }

@@ -8,14 +8,18 @@
 namespace andesite::detail::reference {
 
 MirroredTensor::MirroredTensor(andesite::DataType type, const Coordinates& extents,
-                               const Coordinates& strides, const Surroundings& surroundings)
+                               const Coordinates& strides, const Surroundings& surroundings,
+                               std::optional<Slices> slices)
     : extents_(extents),
       strides_(strides),
+      is_sliced_(slices.has_value()),
+      slices_(std::move(slices).value_or(Slices{0})),
       format_(NumberFormat::of(type)),
       filler_(surroundings.filler) {
   if (std::ranges::count(extents, 0) != 0) return;
   std::ranges::sort(order_, {}, [&](std::size_t index) {
-    return std::tuple{extents[index] == 1, std::abs(strides[index]), index};
+    return std::tuple{is_sliced_ && index == 0, extents[index] == 1, std::abs(strides[index]),
+                      index};
   });
 
   first_ = -surroundings.before;
@@ -28,7 +32,9 @@ MirroredTensor::MirroredTensor(andesite::DataType type, const Coordinates& exten
 
   constexpr std::int64_t vast = std::int64_t{1} << 24;
   std::int64_t places_per_element = end - first_ - vast;
-  for (const std::int64_t extent : extents) places_per_element /= extent;
+  Coordinates counts = extents;
+  if (is_sliced_) counts[0] = std::max<std::int64_t>(std::ssize(slices_), 1);
+  for (const std::int64_t count : counts) places_per_element /= count;
   if (places_per_element > 16) {
     mirror_near_elements(end);
   } else {
@@ -43,7 +49,7 @@ void MirroredTensor::mirror_near_elements(std::int64_t end) {
   for_each_index([&](const Coordinates& index) { offsets.push_back(offset_of(index)); });
   std::ranges::sort(offsets);
 
-  runs_.push_back({first_, 0, 0});
+  runs_.push_back({first_, 1, 0});
   for (const std::int64_t offset : offsets) {
     if (const Run last = runs_.back(); offset - margin > last.first + last.count) {
       runs_.push_back({offset - margin, 0, last.host_offset + last.count * format_.bytes()});

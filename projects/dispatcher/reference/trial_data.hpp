@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <random>
 #include <vector>
 
@@ -31,28 +33,69 @@ inline double draw_element(const NumberFormat& format, Values values, Random& ra
   return (random() % 2 == 0 ? 1 : -1) * std::max(fraction(random), 0x1p-13);
 }
 
-void randomize(auto& tensor, decltype(draw_element) draw, Values values, Random& random) {
-  if (tensor.empty()) return;
-  // Drawing from a table is much quicker than encoding every element.
-  std::vector<std::uint64_t> table(1024);
-  for (std::uint64_t& bits : table) {
-    bits = tensor.format().encode(draw(tensor.format(), values, random));
+inline double draw_factor(const NumberFormat& /*format*/, Values values, Random& random) {
+  return values == Values::integers ? static_cast<double>(1 + random() % 8) / 8
+                                    : 0.25 + fraction(random);
+}
+
+using Draw = decltype(draw_element);
+
+// Drawing from a table is much quicker than encoding every element.
+class RandomBits {
+ public:
+  RandomBits(const NumberFormat& format, Draw draw, Values values, Random& random)
+      : random_(random) {
+    for (std::uint64_t& bits : table_) bits = format.encode(draw(format, values, random));
   }
-  tensor.for_each_index([&](const auto& index) { tensor.set_bits(index, table[random() % 1024]); });
+
+  std::uint64_t operator()() { return table_[random_() % table_.size()]; }
+
+ private:
+  Random& random_;
+  std::array<std::uint64_t, 1024> table_{};
+};
+
+void randomize(auto& tensor, Draw draw, Values values, Random& random) {
+  if (tensor.empty()) return;
+  RandomBits next(tensor.format(), draw, values, random);
+  tensor.for_each_index([&](const auto& index) { tensor.set_bits(index, next()); });
+}
+
+// How many of `all` results to compute, if each takes that many multiplications.
+inline std::int64_t sample_size(std::int64_t all, std::int64_t cost) {
+  constexpr std::int64_t full_check_limit = 100'000'000;
+  constexpr std::int64_t multiplications_to_spend = 20'000'000;
+  constexpr std::int64_t least = 64;
+  if (all <= std::max(full_check_limit / cost, least)) return all;
+  return std::max(multiplications_to_spend / cost, least);
+}
+
+// Padding, masks and the ends of tiles are at the edges.
+inline std::int64_t draw_favoring_edges(std::int64_t extent, Random& random) {
+  const std::uint64_t kind = random() % 8;
+  return kind == 0 ? 0 : kind == 1 ? extent - 1 : static_cast<std::int64_t>(random() % extent);
 }
 
 // It has NaNs in its gaps, ends where its allocation does, and has one element along a stride of 0.
 inline MirroredTensor input_tensor(andesite::DataType type, Coordinates extents,
-                                   const Coordinates& strides, int offset) {
+                                   const Coordinates& strides, int offset,
+                                   std::optional<Slices> slices = {}) {
+  if (strides[0] == 0) slices.reset();
   for (std::size_t index = 0; index < max_rank; ++index) {
     if (strides[index] == 0) extents[index] = std::min<std::int64_t>(extents[index], 1);
   }
-  return {type, extents, strides, {NumberFormat::of(type).poison_byte(), offset, 0}};
+  return {
+      type, extents, strides, {NumberFormat::of(type).poison_byte(), offset, 0}, std::move(slices)};
 }
 
 inline MirroredTensor output_tensor(andesite::DataType type, const Coordinates& extents,
-                                    const Coordinates& strides, int offset) {
-  return {type, extents, strides, {guard_byte, guard_elements + offset, guard_elements}};
+                                    const Coordinates& strides, int offset,
+                                    std::optional<Slices> slices = {}) {
+  return {type,
+          extents,
+          strides,
+          {guard_byte, guard_elements + offset, guard_elements},
+          std::move(slices)};
 }
 
 }  // namespace andesite::detail::reference

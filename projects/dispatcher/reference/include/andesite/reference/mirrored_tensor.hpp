@@ -24,13 +24,17 @@ struct Surroundings {
   std::int64_t after = 0;
 };
 
+// Values of a tensor's first index.
+using Slices = std::vector<std::int64_t>;
+
 // Failures of the device are thrown as StatusError.
 class MirroredTensor {
  public:
   MirroredTensor() = default;  // without elements
-  // The host's copy starts as filler throughout.
+  // The host's copy starts as filler throughout. With `slices`, the device has room for the whole
+  // tensor, but only they count as its elements, so that a vast one costs the host little.
   MirroredTensor(andesite::DataType type, const Coordinates& extents, const Coordinates& strides,
-                 const Surroundings& surroundings);
+                 const Surroundings& surroundings, std::optional<Slices> slices = {});
 
   [[nodiscard]] const NumberFormat& format() const { return format_; }
   [[nodiscard]] const Coordinates& extents() const { return extents_; }
@@ -69,11 +73,15 @@ class MirroredTensor {
 
   void for_each_line(auto&& visit) const {
     if (device_.data() == nullptr) return;
-    Coordinates index{};
-    for (std::size_t digit = 0; digit < max_rank;) {
-      visit(index);
-      for (digit = 1; digit < max_rank && ++index[order_[digit]] == extents_[order_[digit]];) {
-        index[order_[digit++]] = 0;
+    for (const std::int64_t slice : slices_) {
+      Coordinates index{slice};
+      // With slices, the first index is the slowest, and stays as it is.
+      const std::size_t digits = max_rank - (is_sliced_ ? 1 : 0);
+      for (std::size_t digit = 0; digit < digits;) {
+        visit(index);
+        for (digit = 1; digit < digits && ++index[order_[digit]] == extents_[order_[digit]];) {
+          index[order_[digit++]] = 0;
+        }
       }
     }
   }
@@ -86,6 +94,8 @@ class MirroredTensor {
   Coordinates extents_{};
   Coordinates strides_{};
   std::array<std::size_t, max_rank> order_{0, 1, 2, 3, 4};  // of the indices, fastest first
+  bool is_sliced_ = false;
+  Slices slices_;  // only 0 if it is not
   NumberFormat format_ = NumberFormat::of(andesite::DataType::f32);
   std::uint8_t filler_ = 0;
   std::int64_t first_ = 0;  // where the allocation starts, in elements from the tensor's pointer
