@@ -36,5 +36,6 @@ struct MainLoop {
 };
 
 extern const MainLoop portable_loop;
+extern const MainLoop hopper_loop;
 
 }  // namespace andesite::detail::attention
