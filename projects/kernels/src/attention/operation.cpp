@@ -22,7 +22,9 @@ using gemm::narrow;
 constexpr std::size_t schedule_helper = 0;
 constexpr std::size_t merge_helper = 1;
 
-const MainLoop& loop_of(const Spec& /*spec*/) { return portable_loop; }
+const MainLoop& loop_of(const Spec& spec) {
+  return spec.algorithm.loop == Loop::hopper ? hopper_loop : portable_loop;
+}
 
 Scheduling scheduling_of(const Spec& spec, const Problem& problem, const Machine& machine) {
   return {spec, problem, loop_of(spec).pace(spec, problem, *machine.processor), machine};
@@ -57,7 +59,9 @@ runtime::Launch merging_launch(const Problem& problem, const Arguments& argument
 }  // namespace
 
 std::vector<Spec> Operation::instances(const Processor& processor) {
-  return portable_loop.instances(processor);
+  std::vector<Spec> specs = portable_loop.instances(processor);
+  for (const Spec& spec : hopper_loop.instances(processor)) specs.push_back(spec);
+  return specs;
 }
 
 Verdict<Rule> Operation::verdict(const Spec& spec, const Processor& processor) {

@@ -30,6 +30,15 @@ Wording wording(Rule rule) {
                           "the waves must be a power of two, with a thread for each key of a step, "
                           "and each thread must copy at least 8 elements of K and 16 to 64 of V")
     ANDESITE_WORDING_CASE(portable_has_one_stage, "the portable loop has one stage")
+    ANDESITE_WORDING_CASE(hopper_copies_inputs_as_they_are,
+                          "the Hopper loop takes only the cache `same` and the transfer `runs`")
+    ANDESITE_WORDING_CASE(hopper_has_two_or_three_consumers,
+                          "the Hopper loop's waves are consumer warp groups, and must be 2 or 3")
+    ANDESITE_WORDING_CASE(hopper_step_is_64_or_128_keys,
+                          "the Hopper loop's step must be 64 or 128 keys")
+    ANDESITE_WORDING_CASE(
+        hopper_block_is_one_wgmma,
+        "the tile must have 64 rows for each warp group, and the instruction's N of keys")
 
     case Rule::none:
     case Rule::count: break;

@@ -27,6 +27,11 @@ enum class Rule : std::uint8_t {
   portable_copies_divide_among_threads,
   portable_has_one_stage,
 
+  hopper_copies_inputs_as_they_are,
+  hopper_has_two_or_three_consumers,
+  hopper_step_is_64_or_128_keys,
+  hopper_block_is_one_wgmma,
+
   count,
 };
 
