@@ -96,6 +96,72 @@ static_assert(offsetof(andesite_conv_operands, x) == 8 &&
               offsetof(andesite_conv_operands, tensors) == 40);
 static_assert(ANDESITE_CONV_FORWARD == 0 && ANDESITE_CONV_BACKWARD_DATA == 1 &&
               ANDESITE_CONV_BACKWARD_WEIGHT == 2);
+static_assert(offsetof(andesite_attention_tensor, type) == 0 &&
+              offsetof(andesite_attention_tensor, reserved) == 4 &&
+              offsetof(andesite_attention_tensor, strides) == 8 &&
+              sizeof(andesite_attention_tensor) == 48);
+static_assert(
+    offsetof(andesite_kv_cache, layout) == 0 && offsetof(andesite_kv_cache, reserved) == 4 &&
+    offsetof(andesite_kv_cache, pages) == 8 && offsetof(andesite_kv_cache, page_size) == 16 &&
+    offsetof(andesite_kv_cache, heads) == 24 && offsetof(andesite_kv_cache, k_dim) == 32 &&
+    offsetof(andesite_kv_cache, v_dim) == 40 && offsetof(andesite_kv_cache, k) == 48 &&
+    offsetof(andesite_kv_cache, v) == 96 && offsetof(andesite_kv_cache, k_descale) == 144 &&
+    offsetof(andesite_kv_cache, v_descale) == 192 && sizeof(andesite_kv_cache) == 240);
+static_assert(offsetof(andesite_page_table, kind) == 0 &&
+              offsetof(andesite_page_table, reserved) == 4 &&
+              offsetof(andesite_page_table, entries) == 8 &&
+              offsetof(andesite_page_table, row_stride) == 16 && sizeof(andesite_page_table) == 24);
+static_assert(offsetof(andesite_attention_mask, diagonal) == 0 &&
+              offsetof(andesite_attention_mask, reserved) == 4 &&
+              offsetof(andesite_attention_mask, left) == 8 &&
+              offsetof(andesite_attention_mask, right) == 16 &&
+              offsetof(andesite_attention_mask, sink_keys) == 24 &&
+              sizeof(andesite_attention_mask) == 32);
+static_assert(offsetof(andesite_attention_problem, batch) == 8 &&
+              offsetof(andesite_attention_problem, tokens) == 16 &&
+              offsetof(andesite_attention_problem, heads) == 24 &&
+              offsetof(andesite_attention_problem, q) == 32 &&
+              offsetof(andesite_attention_problem, out) == 80 &&
+              offsetof(andesite_attention_problem, cache) == 128 &&
+              offsetof(andesite_attention_problem, table) == 368 &&
+              offsetof(andesite_attention_problem, mask) == 392 &&
+              offsetof(andesite_attention_problem, scale) == 424 &&
+              offsetof(andesite_attention_problem, soft_cap) == 432 &&
+              offsetof(andesite_attention_problem, q_descale) == 440 &&
+              offsetof(andesite_attention_problem, bias) == 488 &&
+              offsetof(andesite_attention_problem, bias_keys) == 536 &&
+              offsetof(andesite_attention_problem, sinks) == 544 &&
+              offsetof(andesite_attention_problem, lse) == 592);
+static_assert(offsetof(andesite_attention_operands, q) == 8 &&
+              offsetof(andesite_attention_operands, k) == 16 &&
+              offsetof(andesite_attention_operands, v) == 24 &&
+              offsetof(andesite_attention_operands, out) == 32 &&
+              offsetof(andesite_attention_operands, q_offsets) == 40 &&
+              offsetof(andesite_attention_operands, page_indices) == 48 &&
+              offsetof(andesite_attention_operands, kv_lens) == 56 &&
+              offsetof(andesite_attention_operands, kv_indptr) == 64 &&
+              offsetof(andesite_attention_operands, last_page_lens) == 72 &&
+              offsetof(andesite_attention_operands, q_descale) == 80 &&
+              offsetof(andesite_attention_operands, k_descale) == 88 &&
+              offsetof(andesite_attention_operands, v_descale) == 96 &&
+              offsetof(andesite_attention_operands, bias) == 104 &&
+              offsetof(andesite_attention_operands, sinks) == 112 &&
+              offsetof(andesite_attention_operands, lse) == 120);
+static_assert(offsetof(andesite_append_kv_problem, tokens) == 8 &&
+              offsetof(andesite_append_kv_problem, new_k) == 16 &&
+              offsetof(andesite_append_kv_problem, new_v) == 64 &&
+              offsetof(andesite_append_kv_problem, slots) == 112 &&
+              offsetof(andesite_append_kv_problem, cache) == 160);
+static_assert(offsetof(andesite_append_kv_operands, new_k) == 8 &&
+              offsetof(andesite_append_kv_operands, new_v) == 16 &&
+              offsetof(andesite_append_kv_operands, slots) == 24 &&
+              offsetof(andesite_append_kv_operands, k) == 32 &&
+              offsetof(andesite_append_kv_operands, v) == 40 &&
+              offsetof(andesite_append_kv_operands, k_descale) == 48 &&
+              offsetof(andesite_append_kv_operands, v_descale) == 56);
+static_assert(ANDESITE_KV_LINEAR == 0 && ANDESITE_KV_VECTORIZED == 1 &&
+              ANDESITE_PAGE_TABLE_BLOCKS == 0 && ANDESITE_PAGE_TABLE_INDPTR == 1 &&
+              ANDESITE_DIAGONAL_BOTTOM_RIGHT == 0 && ANDESITE_DIAGONAL_TOP_LEFT == 1);
 static_assert(offsetof(andesite_primitive_problem, algorithm) == 8 &&
               offsetof(andesite_primitive_problem, op) == 12 &&
               offsetof(andesite_primitive_problem, count) == 16 &&
@@ -238,14 +304,17 @@ std::map<std::string, std::size_t> sizes_by_mangled_name() {
 TEST(Structs, OfCppKeepTheirSizeUnderOneName) {
   using namespace andesite;
   const std::map<std::string, std::size_t> released{
-      {"N8andesite10DeviceInfoE", 144},      {"N8andesite11PlanOptionsB2v2E", 72},
-      {"N8andesite11GemmProblemE", 728},     {"N8andesite12GemmOperandsE", 112},
-      {"N8andesite15QuantizeProblemE", 128}, {"N8andesite16QuantizeOperandsE", 24},
-      {"N8andesite16PrimitiveProblemE", 64}, {"N8andesite17PrimitiveOperandsE", 88},
-      {"N8andesite11ConvProblemE", 968},     {"N8andesite12ConvOperandsE", 96}};
+      {"N8andesite10DeviceInfoE", 144},       {"N8andesite11PlanOptionsB2v2E", 72},
+      {"N8andesite11GemmProblemE", 728},      {"N8andesite12GemmOperandsE", 112},
+      {"N8andesite15QuantizeProblemE", 128},  {"N8andesite16QuantizeOperandsE", 24},
+      {"N8andesite16PrimitiveProblemE", 64},  {"N8andesite17PrimitiveOperandsE", 88},
+      {"N8andesite11ConvProblemE", 968},      {"N8andesite12ConvOperandsE", 96},
+      {"N8andesite16AttentionProblemE", 632}, {"N8andesite17AttentionOperandsE", 120},
+      {"N8andesite15AppendKvProblemE", 392},  {"N8andesite16AppendKvOperandsE", 56}};
   EXPECT_EQ((sizes_by_mangled_name<DeviceInfo, PlanOptions, GemmProblem, GemmOperands,
                                    QuantizeProblem, QuantizeOperands, PrimitiveProblem,
-                                   PrimitiveOperands, ConvProblem, ConvOperands>()),
+                                   PrimitiveOperands, ConvProblem, ConvOperands, AttentionProblem,
+                                   AttentionOperands, AppendKvProblem, AppendKvOperands>()),
             released);
 }
 
@@ -484,6 +553,41 @@ TEST(ConvProblems, InCAreCheckedForWhatCppCannotGetWrong) {
   expect_invalid(andesite_conv_launch(nullptr, nullptr, nullptr, 0, nullptr), "`plan` is null");
   expect_invalid(andesite_conv_explain(nullptr, nullptr, nullptr, 0, &json), "`problem` is null");
   expect_invalid(andesite_conv_explain(&problem, nullptr, nullptr, 0, nullptr), "`json` is null");
+}
+
+TEST(AttentionProblems, InCAreCheckedForWhatCppCannotGetWrong) {
+  andesite_attention_problem problem = ANDESITE_ATTENTION_PROBLEM_INIT;
+  problem.heads = problem.cache.heads = problem.cache.page_size = 1;
+  problem.cache.k_dim = problem.cache.v_dim = 8;
+  problem.q.type = problem.out.type = problem.cache.k.type = problem.cache.v.type =
+      ANDESITE_TYPE_F16;
+  andesite_plan* made = nullptr;
+  const auto plan = [&] { return andesite_attention_plan_create(&problem, nullptr, &made); };
+  expect_invalid(plan(), "`scale` is nan");
+  problem.scale = 1;
+  expect_accepted(plan());
+  for (const auto& [reserved, owner] : {std::pair{&problem.q.reserved, "q"},
+                                        {&problem.cache.v.reserved, "v"},
+                                        {&problem.cache.reserved, "the cache"},
+                                        {&problem.table.reserved, "the table"},
+                                        {&problem.mask.reserved, "the mask"}}) {
+    *reserved = 1;
+    expect_invalid(plan(), std::string("`reserved` of ") + owner);
+    *reserved = 0;
+  }
+  problem.size = 639;
+  expect_invalid(plan(), "`problem->size` is 639");
+  const andesite_append_kv_problem unsized{};
+  expect_invalid(andesite_append_kv_plan_create(&unsized, nullptr, &made), "`problem->size` is 0");
+
+  expect_invalid(andesite_attention_plan_create(nullptr, nullptr, &made), "`problem` is null");
+  expect_invalid(andesite_attention_plan_create(&problem, nullptr, nullptr), "`plan` is null");
+  expect_invalid(andesite_attention_launch(nullptr, nullptr, nullptr, 0, nullptr),
+                 "`plan` is null");
+  expect_invalid(andesite_attention_check(nullptr, nullptr, nullptr), "`problem` is null");
+  expect_invalid(andesite_append_kv_plan_create(nullptr, nullptr, &made), "`problem` is null");
+  expect_invalid(andesite_append_kv_launch(nullptr, nullptr, nullptr, 0, nullptr),
+                 "`plan` is null");
 }
 
 TEST(Algorithms, KeepTheirNumbers) {

@@ -34,10 +34,6 @@ conv::Roles roles_of(const ConvTrial& trial) {
   return conv::roles_in(static_cast<conv::Direction>(trial.problem().direction));
 }
 
-void fill(MirroredTensor& tensor, const std::function<double(const Coordinates&)>& value_at) {
-  tensor.for_each_index([&](const Coordinates& index) { tensor.set(index, value_at(index)); });
-}
-
 ANDESITE_ROUTED_SUITE(Shapes);
 
 TEST_P(Shapes, OfOneTwoAndThreeDimensions) {

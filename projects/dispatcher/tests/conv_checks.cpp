@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "andesite/conv/operation.hpp"
-#include "andesite/runtime/gpu_test.hpp"
 
 namespace andesite::conformance {
 namespace {
@@ -11,11 +10,8 @@ namespace {
 using conv::Operation;
 using conv::Role;
 using detail::reference::describe;
-using detail::reference::Fault;
 using detail::reference::result_of;
 using detail::reference::shape_of;
-
-const detail::Processor& processor() { return *detail::gpu_test::target().processor; }
 
 bool is_offered(const conv::Spec& spec, const Case& given) {
   const conv::Loop loop = spec.algorithm.loop;
@@ -84,43 +80,12 @@ ConvProblem make_problem(const Case& given, ConvDirection direction, DataType ty
 
 std::int64_t wide_channels() { return processor().has_tensor_copies ? 128 : 16; }
 
-bool is_on_hardware() { return !device_info(current_device().value())->simulated; }
-
 std::vector<conv::Spec> kernels_for(const ConvProblem& problem) {
-  static const std::vector<conv::Spec> all = Operation::instances(processor());
-  const conv::Problem internal = detail::reference::to_internal(problem);
-  std::vector<conv::Spec> specs = all;
-  std::erase_if(specs,
-                [&](const conv::Spec& spec) { return !Operation::takes_types(spec, internal); });
-  return specs;
-}
-
-PlanOptions forcing(const conv::Spec& spec, PlanOptions options) {
-  options.kernel = detail::name_of(spec);
-  options.no_compile = true;
-  return options;
-}
-
-std::vector<std::uint64_t> bits_of(const MirroredTensor& tensor) {
-  std::vector<std::uint64_t> bits;
-  tensor.for_each_index([&](const Coordinates& index) { bits.push_back(tensor.bits(index)); });
-  return bits;
+  return kernels_of<Operation>(detail::reference::to_internal(problem));
 }
 
 void expect_right(ConvTrial& trial, const Result<ConvPlan>& plan, const PlanOptions& options) {
-  Fault fault;
-  try {
-    const Buffer workspace = Buffer::allocate(plan->workspace_size()).value();
-    fault = trial.run(plan.value(), workspace.as_workspace());
-    if (options.kernel && !plan->kernel_name().empty()) {
-      EXPECT_EQ(plan->kernel_name(), *options.kernel);
-    }
-  } catch (const StatusError& error) {
-    fault = error.what();
-  }
-  if (!fault) return;
-  ADD_FAILURE() << *fault << "\n  for " << describe(trial.problem(), options) << "\n  by "
-                << (plan ? plan->kernel_name() : "no plan");
+  expect_run(trial, plan, options, describe(trial.problem(), options));
 }
 
 void expect_right(const ConvProblem& problem, const PlanOptions& plan,
@@ -136,8 +101,7 @@ std::vector<PlanOptions> RoutedTest::plans_for(const Case& given, const ConvProb
     if (!is_offered(spec, given)) continue;
     const PlanOptions options = forcing(spec, given.plan);
     offered_.insert(*options.kernel);
-    const Status status = ConvPlan::create(problem, options).status();
-    if (status.message().starts_with(*options.kernel + " refuses the problem: ")) continue;
+    if (is_refusal(ConvPlan::create(problem, options).status())) continue;
     taken_.insert(*options.kernel);
     plans.push_back(options);
   }

@@ -14,17 +14,14 @@
 #include "andesite/andesite.hpp"
 #include "andesite/conv/spec.hpp"
 #include "andesite/reference/conv_trial.hpp"
+#include "trial_checks.hpp"
 
 namespace andesite::conformance {
 
 namespace conv = detail::conv;
 using detail::reference::ConvTrial;
 using detail::reference::ConvTrialOptions;
-using detail::reference::Coordinates;
-using detail::reference::MirroredTensor;
-using detail::reference::Values;
 using enum ConvDirection;
-using enum DataType;
 
 // ---- Problems ----
 
@@ -71,25 +68,15 @@ ConvTensor tensor_for(const ConvProblem& problem, Order order);
 
 // The fewest channels in a group that every kernel of the target takes.
 std::int64_t wide_channels();
-// Simulated ones get smaller problems, and fewer.
-bool is_on_hardware();
 
 // ---- Checks ----
 
 // Those of the pack, for the problem's direction and type.
 std::vector<conv::Spec> kernels_for(const ConvProblem& problem);
-// `options`, with that kernel, which the pack must hold.
-PlanOptions forcing(const conv::Spec& spec, PlanOptions options = {});
 
-std::vector<std::uint64_t> bits_of(const MirroredTensor& tensor);
-
-// A refusal is a failure too. Neither throws, so a test goes on to its next problem.
 void expect_right(ConvTrial& trial, const Result<ConvPlan>& plan, const PlanOptions& options = {});
 void expect_right(const ConvProblem& problem, const PlanOptions& plan = {},
                   const ConvTrialOptions& options = {.values = Values::integers});
-
-// A case runs on the kernel that a plan selects, or on each one of the pack that takes it.
-enum class Route : std::uint8_t { selected, forced };
 
 class RoutedTest : public ::testing::TestWithParam<Route> {
  protected:
@@ -105,14 +92,4 @@ class RoutedTest : public ::testing::TestWithParam<Route> {
   std::set<std::string> taken_;
 };
 
-inline std::string route_name(const ::testing::TestParamInfo<Route>& info) {
-  return info.param == Route::selected ? "selected" : "forced";
-}
-
 }  // namespace andesite::conformance
-
-// NOLINTBEGIN(bugprone-macro-parentheses): a class name takes none
-#define ANDESITE_ROUTED_SUITE(Suite)  \
-  class Suite : public RoutedTest {}; \
-  INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::Values(Route::selected, Route::forced), route_name)
-// NOLINTEND(bugprone-macro-parentheses)

@@ -7,7 +7,7 @@
 #include "andesite/conv/spec.hpp"
 #include "andesite/reference/conv_trial.hpp"
 #include "andesite/spec/text.hpp"
-#include "conv_benchmarks.hpp"
+#include "benchmarks.hpp"
 
 namespace andesite::conformance {
 namespace {

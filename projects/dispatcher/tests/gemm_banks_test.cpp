@@ -1,6 +1,7 @@
 // The simulator counts the LDS bank conflicts of the pack's GEMM kernels, epilogues included, on
 // the problems of `andesite verify`, which take each through every stage of its main loop. It
-// also counts the products and the loads of the convolutions that the benchmarks get.
+// also counts the products and the loads of the kernels that the benchmarks of convolution and
+// attention get.
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 #include <spawn.h>
@@ -11,13 +12,16 @@
 #include <cstdlib>
 #include <fstream>
 #include <map>
+#include <set>
 
+#include "andesite/attention/spec.hpp"
 #include "andesite/conv/spec.hpp"
 #include "andesite/gemm/operation.hpp"
+#include "andesite/reference/attention_trial.hpp"
 #include "andesite/reference/conv_trial.hpp"
 #include "andesite/reference/gemm_trial.hpp"
 #include "andesite/runtime/gpu_test.hpp"
-#include "conv_benchmarks.hpp"
+#include "benchmarks.hpp"
 
 namespace andesite::detail {
 namespace {
@@ -40,8 +44,8 @@ void run_again_with_statistics() {
   std::string folder = fs::temp_directory_path() / "andesite-banks-XXXXXX";
   ASSERT_NE(mkdtemp(folder.data()), nullptr);
   const std::string file = folder + "/statistics.json";
-  const std::string filter = std::string("--gtest_filter=*.") +
-                             ::testing::UnitTest::GetInstance()->current_test_info()->name();
+  const ::testing::TestInfo& test = *::testing::UnitTest::GetInstance()->current_test_info();
+  const std::string filter = std::string("--gtest_filter=") + test.test_suite_name() + ".*";
   setenv("ANDESITE_TEST_STATISTICS", file.c_str(), 1);
   EXPECT_EQ(status_of({gpu_test::program_folder() / ANDESITE_TESTS_TO_BIN / "andesite-sim",
                        "--target", runtime::driver().properties(0).target, "--stats", file, "--",
@@ -110,6 +114,34 @@ TEST(Convolutions, OfTheBenchmarksMultiplyInTheMatrixUnitAndLoadSixteenBytes) {
     EXPECT_EQ(loads.at("bytes"), loads.at("accesses").get<int>() * processor.wave_size * 16);
     const nlohmann::json& conflicts = entry.at("bank_conflicts");
     EXPECT_EQ(conflicts.at("total").get<int>(), 0) << conflicts.at("sites").dump(2);
+  }
+}
+
+// Page indices and the schedule are read too, in few loads that are narrower.
+TEST(Attentions, OfTheBenchmarksMultiplyInTheMatrixUnitAndLoadSixteenBytes) {
+  const char* const file = std::getenv("ANDESITE_TEST_STATISTICS");
+  if (file == nullptr) return run_again_with_statistics();
+
+  std::set<std::string> chosen;
+  for (const AttentionProblem& problem : conformance::benchmark_prefills()) {
+    chosen.insert(AttentionPlan::create(problem)->kernel_name());
+  }
+  AttentionProblem problem = conformance::prefill(1, 128);
+  problem.heads = problem.cache.heads = 1;
+  problem.mask = {};
+  for (const std::string& name : chosen) {
+    SCOPED_TRACE(name);
+    EXPECT_EQ(
+        reference::AttentionTrial(problem).run(AttentionPlan::create(problem, {name, 1}).value()),
+        std::nullopt);
+    const auto spec = parse_name<attention::Spec>(name);
+    const nlohmann::json entry = counts_by_symbol(file).at(symbol_of(spec));
+    const bool has_matrix_unit = spec.algorithm.instruction.kind != MatrixKind::fma;
+    EXPECT_EQ(entry.at("matrix").at("operations"), has_matrix_unit ? 4 * 128 * 128 * 128 : 0);
+    // Loads of 8 bytes could not bring the mean above 8.
+    const nlohmann::json& loads = entry.at("memory").at("global").at("load");
+    EXPECT_GT(loads.at("bytes"),
+              loads.at("accesses").get<int>() * gpu_test::target().processor->wave_size * 12);
   }
 }
 

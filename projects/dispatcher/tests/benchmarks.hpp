@@ -1,6 +1,7 @@
-// The convolutions whose speed the project answers for.
+// The convolutions and attentions whose speed the project answers for.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,26 @@ inline std::vector<ConvProblem> benchmark_convolutions() {
                                      square_layer(direction, 8, 320, 64, 320, 3, 1)});
   }
   return problems;
+}
+
+// Causal and in bf16, over pages of 16 tokens, with 32 heads of 128 on 8.
+inline AttentionProblem prefill(std::int64_t batch, std::int64_t length) {
+  const std::int64_t tokens = batch * length;
+  const AttentionTensor rows = packed_tensor(DataType::bf16, {tokens, 32, 128});
+  const AttentionTensor pool = packed_tensor(DataType::bf16, {tokens / 16, 16, 8, 128});
+  return {.batch = batch,
+          .tokens = tokens,
+          .heads = 32,
+          .q = rows,
+          .out = rows,
+          .cache = {KvLayout::linear, tokens / 16, 16, 8, 128, 128, pool, pool},
+          .table = {PageTableKind::blocks, length / 16, length / 16},
+          .mask = causal_mask(),
+          .scale = 0.088};
+}
+
+inline std::vector<AttentionProblem> benchmark_prefills() {
+  return {prefill(16, 1024), prefill(4, 4096), prefill(1, 16384)};
 }
 
 inline std::string chosen_kernel(const std::string& explanation) {

@@ -1,0 +1,361 @@
+// Attention's pages and tables, sound and unsound, and what its plans promise.
+#include <array>
+#include <cmath>
+
+#include "andesite/attention/operation.hpp"
+#include "attention_checks.hpp"
+#include "launch_checks.hpp"
+
+namespace andesite::conformance {
+namespace {
+
+const std::vector<Request> two_requests{{3, 40}, {2, 21}};
+
+ANDESITE_ROUTED_SUITE(Pages);
+
+TEST_P(Pages, OfAnySize) {
+  for (const std::int64_t page_size : {1, 3, 8, 48, 100, 256}) {
+    Case given{.requests = {{2, page_size + 1}, {3, 135}, {1, page_size}}, .page_size = page_size};
+    if (GetParam() == Route::selected) given.forms = {usual_forms[page_size % 2], usual_forms[2]};
+    expect_right(given);
+  }
+}
+
+// Page 0 is in the pool, and all NaNs. The window leaves unused entries before the used ones too.
+TEST_P(Pages, InUnusedEntriesAreNotFollowed) {
+  for (const std::int32_t garbage : {-1, 0, INT32_MAX, INT32_MIN}) {
+    Case given{.requests = {{2, 85, {6, 5, 4, 3, 2, 1}}, {0, 5, {7}}, {1, 16, {8}}},
+               .spare_entries = 20,
+               .mask = {Diagonal::bottom_right, 30, 0},
+               .trial = {.unused_entry = garbage}};
+    if (GetParam() == Route::selected) given.forms.resize(3);
+    expect_right(given);
+  }
+}
+
+// The table and the pool end where their allocations do, at the end of a step or just after it.
+TEST_P(Pages, FillATableAndAPoolWithNothingToSpare) {
+  for (const std::int64_t pages : {8, 9}) {
+    expect_right({.requests = {{2, 16 * pages}}, .pages = pages, .spare_entries = 0});
+  }
+}
+
+TEST_P(Pages, AreSharedBetweenRequests) {
+  expect_right({.requests = {{3, 50, {4, 1, 6}}, {2, 37, {4, 1}}, {1, 20, {4, 1}}, {2, 40, {6, 6}}},
+                .mask = causal_mask()});
+}
+
+TEST_P(Pages, AreListedInRowsWithAnyStride) {
+  for (const std::int64_t row_stride : {11, -5, 0}) {
+    expect_right({.requests = {{3, 40, {2, 0, 1}}, {2, 21, {2, 0}}},
+                  .change_problem =
+                      [&](AttentionProblem& problem) { problem.table.row_stride = row_stride; },
+                  .forms = {usual_forms[0]}});
+  }
+}
+
+TEST_P(Pages, OfOneTokenNeedNoLengthsOfLastPages) {
+  const Case given{.requests = two_requests, .page_size = 1, .forms = {usual_forms[1]}};
+  for_each_plan(given, [](AttentionTrial& trial, const AttentionPlan& plan) {
+    trial.upload();
+    AttentionOperands operands = trial.operands();
+    operands.last_page_lens = nullptr;
+    launch(plan, operands);
+    EXPECT_EQ(trial.judge(), std::nullopt);
+  });
+}
+
+// The values of the first request are unspecified. The simulator faults on any access outside.
+TEST_P(Pages, OutsideThePoolAreNotReachedAndSpoilNoOtherRequest) {
+  for_each_plan({.requests = two_requests}, [](AttentionTrial& trial, const AttentionPlan& plan) {
+    AttentionData& data = trial.data();
+    const Coordinates entry =
+        trial.problem().table.kind == blocks ? Coordinates{0, 1} : Coordinates{1};
+    const double right = data.page_indices.get(entry);
+    ASSERT_EQ(trial.run(plan), std::nullopt);
+    const auto second_request = [&] {
+      const std::vector<std::uint64_t> all = bits_of(data.out);
+      return std::vector(all.end() - std::ssize(all) * 2 / 5, all.end());
+    };
+    const std::vector<std::uint64_t> expected = second_request();
+    for (const std::int64_t page :
+         std::array<std::int64_t, 4>{trial.problem().cache.pages, -1, INT32_MAX, INT32_MIN}) {
+      data.page_indices.set(entry, static_cast<double>(page));
+      trial.upload();
+      launch(plan, trial.operands());
+      data.out.download(nullptr);
+      EXPECT_EQ(data.out.find_stray_write(), std::nullopt);
+      EXPECT_EQ(second_request(), expected);
+      expect_failure(check_attention(trial.problem(), trial.operands()),
+                     ANDESITE_ERROR_INVALID_ARGUMENT,
+                     "[1] is " + std::to_string(page) + ", but the pool has 8 pages; request 0");
+    }
+    data.page_indices.set(entry, right);
+  });
+}
+
+TEST_P(Pages, WithUnsoundOffsetsAndLengthsLeadNowhereOutside) {
+  const Case given{.requests = two_requests, .bias = f32, .plan = {.split_k = 2}};
+  for (Case each : {given, Case{.requests = two_requests}}) {
+    each.forms = {usual_forms[0], usual_forms[1]};
+    for_each_plan(each, [](AttentionTrial& trial, const AttentionPlan& plan) {
+      AttentionData& data = trial.data();
+      for (const std::array<double, 3>& garbage :
+           {std::array<double, 3>{INT32_MIN, 3, INT32_MAX}, {INT32_MAX, 3, -1}}) {
+        for (MirroredTensor* table :
+             {&data.q_offsets, &data.kv_lens, &data.kv_indptr, &data.last_page_lens}) {
+          if (table->empty()) continue;
+          fill(*table, [&](const Coordinates& index) { return garbage[index[0]]; });
+          trial.upload();
+          launch(plan, trial.operands());
+          for (MirroredTensor* output : {&data.out, &data.lse}) {
+            output->download(nullptr);
+            EXPECT_EQ(output->find_stray_write(), std::nullopt);
+          }
+          trial.set_requests(trial.requests());
+        }
+      }
+    });
+  }
+}
+
+TEST(Check, NamesWhatIsOutOfRange) {
+  const auto expect_named = [](const Form& form, MirroredTensor AttentionData::* table,
+                               const Coordinates& index, double value, const std::string& words) {
+    AttentionTrial trial = make_trial({.requests = two_requests, .bias = f16}, form);
+    (trial.data().*table).set(index, value);
+    trial.upload();
+    expect_failure(check_attention(trial.problem(), trial.operands()),
+                   ANDESITE_ERROR_INVALID_ARGUMENT, words);
+  };
+  const Form listed{.table = indptr};
+  using Data = AttentionData;
+  expect_named({}, &Data::q_offsets, {2}, 6,
+               "q_offsets[2] is 6, but must be from 0 to the 5 tokens");
+  expect_named({}, &Data::q_offsets, {2}, 2,
+               "q_offsets[2] is 2, which is less than the 3 before it");
+  expect_named({}, &Data::kv_lens, {1}, -1, "kv_lens[1] is -1, but must be from 0 to the 80 keys");
+  expect_named({}, &Data::kv_lens, {0}, 41, "request 0 has 41 keys, but `bias_keys` is 40");
+  expect_named({}, &Data::kv_lens, {1}, 33, "page_indices[1][2] is -1, but the pool has 8 pages");
+  expect_named(listed, &Data::kv_indptr, {2}, 8, "kv_indptr[2] is 8, but must be from 0 to the 7");
+  expect_named(listed, &Data::last_page_lens, {0}, 17, "last_page_lens[0] is 17, but must be from");
+  expect_named(listed, &Data::page_indices, {4}, 8,
+               "page_indices[4] is 8, but the pool has 8 pages");
+}
+
+ANDESITE_ROUTED_SUITE(Pools);
+
+// The request fills its pages, so its last key is in the last slot of the pool.
+TEST_P(Pools, OfTwoFourAndEightGigabytesAreReadOnBothSidesOfEachBoundary) {
+  for (const Form& form : usual_forms) {
+    for (const KvCache& pool : large_pools(form)) {
+      const Slices pages = pages_at_boundaries(pool);
+      expect_right({.requests = {{2, std::ssize(pages) * pool.page_size, pages}},
+                    .cache_heads = pool.heads,
+                    .k_dim = pool.k_dim,
+                    .v_dim = pool.v_dim,
+                    .page_size = pool.page_size,
+                    .pages = pool.pages,
+                    .forms = {form}});
+    }
+  }
+}
+
+// A page of K is followed by its page of V, and a multiple of 4 GB falls within one of them.
+TEST_P(Pools, OfKeysAndValuesInOneAllocationThatCrossesFourGigabytes) {
+  constexpr std::uintptr_t boundary = std::uintptr_t{1} << 32;
+  constexpr std::uintptr_t most_bytes = 1 << 20;
+  const Buffer memory = Buffer::allocate(boundary + 2 * most_bytes).value();
+  auto* crossing = static_cast<std::byte*>(memory.data()) + most_bytes;
+  crossing += -reinterpret_cast<std::uintptr_t>(crossing) % boundary;
+
+  const auto interleave = [](AttentionProblem& problem) {
+    problem.cache.k.strides[0] = problem.cache.v.strides[0] *= 2;
+  };
+  const Case given{.requests = {{3, 80}}, .pages = 5, .change_problem = interleave};
+  for_each_plan(given, [&](AttentionTrial& trial, const AttentionPlan& plan) {
+    trial.upload();
+    const std::size_t page_bytes = 16 * 64 * trial.data().k.elements.format().bytes();
+    std::vector<std::byte> pool(2 * given.pages * page_bytes);
+    AttentionOperands operands = trial.operands();
+    for (std::size_t half = 0; half < pool.size() / page_bytes; ++half) {
+      const auto* side = static_cast<const std::byte*>(half % 2 == 0 ? operands.k : operands.v);
+      copy_to_host(&pool[half * page_bytes], side + half / 2 * 2 * page_bytes, page_bytes)
+          .throw_if_failed();
+    }
+    for (const std::size_t before : {4 * page_bytes + 80, 5 * page_bytes + 80}) {
+      trial.upload();
+      copy_to_device(crossing - before, pool.data(), pool.size()).throw_if_failed();
+      operands.k = crossing - before;
+      operands.v = crossing - before + page_bytes;
+      launch(plan, operands);
+      EXPECT_EQ(trial.judge(), std::nullopt);
+    }
+  });
+}
+
+ANDESITE_ROUTED_SUITE(Launches);
+
+// The first lengths are split on the device, and the later ones are not.
+TEST_P(Launches, AllocateNothingAndReadTheirLengthsAtEachReplay) {
+  const Stream stream = Stream::create().value();
+  const Case given{.requests = {{1, 700}, {6, 30}}, .forms = {usual_forms[0], usual_forms[1]}};
+  for_each_plan(given, [&](AttentionTrial& trial, const AttentionPlan& plan) {
+    const Buffer workspace = Buffer::allocate(plan.workspace_size()).value();
+    const AttentionOperands operands = trial.operands();
+    Status status;
+    const auto enqueue = [&] {
+      status = plan.launch(operands, workspace.as_workspace(), stream.get());
+    };
+    const Graph graph(stream, [&] {
+      EXPECT_EQ(allocations_in(enqueue), 0);
+      return status;
+    });
+    const std::vector<Request> first = trial.requests();
+    const std::vector<Request> later{{4, 17, first[0].pages}, {2, 0}};
+    for (const std::vector<Request>& requests : {first, later, first}) {
+      trial.set_requests(requests);
+      trial.upload();
+      graph.launch(stream);
+      EXPECT_EQ(trial.judge(stream.get()), std::nullopt);
+    }
+  });
+}
+
+TEST(Plans, KeepToAWorkspaceLimit) {
+  const Case given{.requests = {{1, 700}}};
+  const AttentionProblem problem = make_problem(given);
+  const std::size_t least = AttentionPlan::create(problem, {.split_k = 1})->workspace_size();
+  const std::size_t wanted = AttentionPlan::create(problem)->workspace_size();
+  ASSERT_LT(least, wanted);
+  for (const std::size_t limit : {wanted - 1, least}) {
+    const AttentionPlan plan =
+        AttentionPlan::create(problem, {.max_workspace_bytes = limit}).value();
+    EXPECT_LE(plan.workspace_size(), limit);
+    for (const int offset : {0, 1}) {
+      EXPECT_EQ(AttentionTrial(problem, {.requests = given.requests, .q_offset = offset}).run(plan),
+                std::nullopt);
+    }
+  }
+  expect_failure(AttentionPlan::create(problem, {.max_workspace_bytes = 0}).status(),
+                 ANDESITE_ERROR_UNSUPPORTED, "bytes, but the limit is 0");
+}
+
+// Plans of one shape share their kernels, and must not share their numbers.
+TEST(Plans, OfOneShapeKeepTheirOwnScaleAndCap) {
+  AttentionProblem problem = make_problem({.requests = two_requests});
+  for (const double number : {0.25, 0.5}) {
+    problem.scale = problem.soft_cap = number;
+    EXPECT_EQ(AttentionTrial(problem, {two_requests}).run(AttentionPlan::create(problem).value()),
+              std::nullopt);
+  }
+}
+
+TEST(Plans, NeverReplaceAForcedKernel) {
+  const auto specs = kernels_of<detail::attention::Operation>(
+      detail::reference::to_internal(make_problem({two_requests})));
+  const PlanOptions narrow = forcing(specs.front());
+  const auto expect_refused = [&](const AttentionProblem& problem, const char* why) {
+    expect_failure(AttentionPlan::create(problem, narrow).status(), ANDESITE_ERROR_UNSUPPORTED,
+                   why);
+  };
+  expect_refused(make_problem({two_requests}, usual_forms[1]), "it multiplies f16");
+  expect_refused(make_problem({.requests = two_requests, .v_dim = 72}),
+                 "head sizes up to 64 and 64");
+
+  AttentionTrial trial = make_trial({.requests = two_requests, .trial = {.v_offset = 1}});
+  const AttentionPlan plan = AttentionPlan::create(trial.problem(), narrow).value();
+  const Buffer workspace = Buffer::allocate(plan.workspace_size()).value();
+  expect_failure(plan.launch(trial.operands(), workspace.as_workspace()),
+                 ANDESITE_ERROR_UNSUPPORTED, "not as aligned as " + *narrow.kernel);
+}
+
+TEST(Plans, RefuseBadOperandsAndWriteNothing) {
+  AttentionTrial trial = make_trial({two_requests}, usual_forms[2]);
+  const AttentionPlan plan = AttentionPlan::create(trial.problem()).value();
+  const Buffer memory = Buffer::allocate(plan.workspace_size()).value();
+  trial.upload();
+  using All = AttentionOperands;
+  const auto expect_invalid = [&](const char* words, void (*change)(All&, Workspace&)) {
+    All operands = trial.operands();
+    Workspace workspace = memory.as_workspace();
+    change(operands, workspace);
+    expect_failure(plan.launch(operands, workspace), ANDESITE_ERROR_INVALID_ARGUMENT, words);
+  };
+  expect_invalid("the pointer to q (5 x 2 x 64 f16", [](All& all, Workspace&) { all.q = nullptr; });
+  expect_invalid("the pointer to v_descale (",
+                 [](All& all, Workspace&) { all.v_descale = nullptr; });
+  expect_invalid("the pointer to last_page_lens (",
+                 [](All& all, Workspace&) { all.last_page_lens = nullptr; });
+  expect_invalid("the pointer to kv_lens is",
+                 [](All& all, Workspace&) { all.kv_lens = all.q_offsets; });
+  expect_invalid("the pointer to bias is", [](All& all, Workspace&) { all.bias = all.q; });
+  expect_invalid("not a multiple of 4", [](All& all, Workspace&) {
+    all.page_indices = static_cast<const char*>(all.page_indices) + 2;
+  });
+  expect_invalid("overlaps the input q", [](All& all, Workspace&) { all.q = all.out; });
+  expect_invalid("the output out", [](All& all, Workspace&) { all.lse = all.out; });
+  expect_invalid("bytes of workspace at",
+                 [](All& all, Workspace& room) { all.q_offsets = room.data; });
+  expect_invalid("the plan needs", [](All&, Workspace& room) { --room.size; });
+  EXPECT_EQ(trial.judge(), "out[0, 0, 0] was not written");
+}
+
+// Worked by hand, so that the reference and the kernels cannot share a misreading. The logits are
+// 0, ln 2 and ln 4 and the sink's is 0. From the bottom right, the first query sees two keys.
+TEST(Reference, AgreesWithAnExample) {
+  const auto set = [](AttentionData& data) {
+    fill(data.q, [](const Coordinates& at) { return at[2] == 0 ? 1 : 0; });
+    fill(data.k.elements, [](const Coordinates& at) { return 2 - at[0]; });
+    fill(data.v.elements, [](const Coordinates& at) { return std::array{32, 16, 8}[at[0]]; });
+    data.sinks.set({}, 0);
+  };
+  AttentionTrial trial =
+      make_trial({.requests = {{2, 3, {2, 1, 0}}},
+                  .heads = 1,
+                  .k_dim = 8,
+                  .page_size = 1,
+                  .mask = causal_mask(),
+                  .sinks = f32,
+                  .change_problem = [](AttentionProblem& problem) { problem.scale = std::log(2); },
+                  .change_inputs = set});
+  ASSERT_EQ(trial.run(AttentionPlan::create(trial.problem()).value()), std::nullopt);
+  const AttentionData& data = trial.data();
+  EXPECT_NEAR(data.out.get({0, 0, 7}), (8 + 2 * 16) / 4.0, 1e-4);
+  EXPECT_NEAR(data.out.get({1, 0, 7}), (8 + 2 * 16 + 4 * 32) / 8.0, 1e-4);
+  EXPECT_NEAR(data.lse.get({0, 0}), std::log(4), 1e-5);
+  EXPECT_NEAR(data.lse.get({0, 1}), std::log(8), 1e-5);
+}
+
+// The judge must not pass everything. Each plan differs a little from the trial's problem.
+TEST(Reference, NoticesOneKeyTooManyAndAScaleThatIsALittleOff) {
+  for (const Form& form : usual_forms) {
+    for (const DataType lse : {none, f32}) {
+      AttentionTrial trial =
+          make_trial({.requests = {{8, 150}}, .mask = causal_mask(), .lse = lse}, form);
+      AttentionProblem wider = trial.problem();
+      AttentionProblem scaled = trial.problem();
+      wider.mask.right = 1;
+      scaled.scale *= lse == none ? 1.05 : 1.001;
+      for (const AttentionProblem& other : {wider, scaled}) {
+        const std::string fault = trial.run(AttentionPlan::create(other).value()).value_or("");
+        EXPECT_NE(fault.find(", but should be "), std::string::npos) << fault;
+      }
+    }
+  }
+}
+
+TEST(Reference, NoticesAStrayWriteAndOneToARowOfNoRequest) {
+  AttentionTrial trial = make_trial({.requests = {{1, 3}}, .spare_tokens = 1});
+  const AttentionPlan plan = AttentionPlan::create(trial.problem()).value();
+  for (const auto& [element, fault] :
+       {std::pair{128, "out[1, 0, 0] was written, but no request has its token"},
+        {256, "memory outside out was written, 256 elements from its pointer"}}) {
+    ASSERT_EQ(trial.run(plan), std::nullopt);
+    fill_memory(static_cast<float*>(trial.operands().out) + element, 0, 4).throw_if_failed();
+    EXPECT_EQ(trial.judge(), fault);
+  }
+}
+
+}  // namespace
+}  // namespace andesite::conformance
