@@ -23,8 +23,17 @@ MatrixInstruction instruction_for(DataType type, int most_side, const Processor&
   return best;
 }
 
-// The highest tile that fits, and then the longest step. Where Q leaves LDS to K and V, a step is
-// short enough for two workgroups to share a compute unit, so that one hides the other's softmax.
+// How many workgroups a compute unit holds at once.
+int resident_of(const Spec& spec, const Processor& processor) {
+  constexpr int other_registers = 48;
+  const Geometry geometry = geometry_of(spec, processor);
+  const int simd_waves = processor.register_file / (geometry.least_registers() + other_registers);
+  return std::max(1, std::min(processor.lds_bytes / geometry.lds_bytes(),
+                              simd_waves * simds_per_unit / spec.algorithm.waves));
+}
+
+// The highest tile that fits, with the longest step. The step is halved if that makes room for a
+// second workgroup, whose products then hide the first one's softmax.
 std::optional<Spec> best_spec(const Signature& signature, Transfer transfer,
                               const Processor& processor) {
   const bool is_wide = signature.v_dim > 128;
@@ -39,10 +48,11 @@ std::optional<Spec> best_spec(const Signature& signature, Transfer transfer,
                        .instruction = instruction,
                        .transfer = transfer}};
       if (!check(spec, processor).passes()) continue;
-      const Geometry geometry = geometry_of(spec, processor);
-      if (!geometry.keeps_queries() || 2 * geometry.lds_bytes() <= processor.lds_bytes ||
-          keys <= 32)
-        return spec;
+      Spec halved = spec;
+      halved.algorithm.tile.n = 32;
+      const bool gains = keys == 64 && check(halved, processor).passes() &&
+                         resident_of(spec, processor) == 1 && resident_of(halved, processor) > 1;
+      return gains ? halved : spec;
     }
   }
   return std::nullopt;
@@ -78,9 +88,7 @@ Pace pace(const Spec& spec, const Problem& problem, const Processor& processor) 
   const auto& [signature, algorithm] = spec;
   const Geometry geometry = geometry_of(spec, processor);
 
-  const int simd_waves = processor.register_file / geometry.least_registers();
-  const int resident = std::max(1, std::min(processor.lds_bytes / geometry.lds_bytes(),
-                                            simd_waves * simds_per_unit / algorithm.waves));
+  const int resident = resident_of(spec, processor);
 
   // Waves without rows only copy.
   const std::int64_t request_rows = gemm::ceil_div(problem.tokens, problem.batch) * problem.group();

@@ -121,7 +121,8 @@ template <Spec spec>
 class RunCopy {
  public:
   ANDESITE_DEVICE void fetch(const Job& job, std::uint32_t step) {
-    const CacheArguments& cache = job.arguments().cache;
+    // These stay in registers, so that each lane's part of the addresses is worked out once.
+    const CacheArguments& cache = job.all_arguments.cache;
     const Table table(job, step);
     const unsigned thread = device::thread_index();
     const auto load = [&](const CacheTensor& tensor, std::int64_t key_offset, unsigned element) {

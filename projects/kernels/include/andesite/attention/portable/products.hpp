@@ -7,7 +7,7 @@
 #include "andesite/attention/portable/job.hpp"
 #include "andesite/device/lanes.hpp"
 #include "andesite/device/matrix_atom.hpp"
-#include "andesite/device/numbers.hpp"
+#include "andesite/device/quick_rounding.hpp"
 
 namespace andesite::detail::attention::portable {
 
@@ -161,6 +161,13 @@ class Products {
     }
   }
 
+  // A weight that is a NaN has made its row's sum one, unless a descale of V brought it later.
+  ANDESITE_DEVICE static std::uint32_t round_weights(float low, float high) {
+    constexpr DataType type = spec.signature.type;
+    return spec.signature.cache == CacheKind::same ? device::round_pair_quickly<type>(low, high)
+                                                   : device::round_pair<type>(low, high);
+  }
+
   ANDESITE_DEVICE static Queries fragment_of(const Scores<spec>& weights, int row, int slice) {
     constexpr int words = 4 * Atom::template pieces<own_side>;
     Queries fragment;
@@ -168,8 +175,8 @@ class Products {
     for (int word = 0; word < words; ++word) {
       const int first = 2 * (slice * words + word);
       const auto& block = weights.at[row][first / Atom::results];
-      fragment[word] = device::round_pair<spec.signature.type>(block[first % Atom::results],
-                                                               block[first % Atom::results + 1]);
+      fragment[word] =
+          round_weights(block[first % Atom::results], block[first % Atom::results + 1]);
     }
     return fragment;
   }
@@ -181,7 +188,7 @@ class Products {
       const unsigned offset =
           geometry.weight_tile().offset(row_of<spec>(0), key / run_length, own * side);
       device::store(lds_ + geometry.weight_start() + offset + key % run_length * 2,
-                    static_cast<std::uint16_t>(device::round_pair<spec.signature.type>(weight, 0)));
+                    static_cast<std::uint16_t>(round_weights(weight, 0)));
       return weight;
     });
   }

@@ -7,7 +7,7 @@
 #include "andesite/attention/portable/key_table.hpp"
 #include "andesite/attention/portable/products.hpp"
 #include "andesite/attention/softmax.hpp"
-#include "andesite/device/hints.hpp"
+#include "andesite/device/word_hints.hpp"
 
 namespace andesite::detail::attention::portable {
 
@@ -74,11 +74,13 @@ class Rows {
   // After the last step. All the lanes of a wave call it together.
   [[nodiscard]] ANDESITE_DEVICE Softmax softmax(int own) const {
     const Row& row = rows_[own];
-    return {is_plain_ ? row.peak * row.scale : row.peak,
+    return {is_plain_ ? device::multiply(row.peak, row.scale) : row.peak,
             across_lanes(row.sum, [](float a, float b) { return a + b; })};
   }
-  // What a 1 in the row's sums stands for.
-  [[nodiscard]] ANDESITE_DEVICE float unit(int own) const { return rows_[own].unit; }
+  // What a 1 in the row's sums stands for. A row without keys owes nothing to any descale.
+  [[nodiscard]] ANDESITE_DEVICE float unit(int own) const {
+    return rows_[own].peak == minus_infinity ? 0 : rows_[own].unit;
+  }
 
  private:
   static constexpr unsigned keys = spec.algorithm.tile.n;
@@ -96,10 +98,15 @@ class Rows {
     return device::load<float>(descales.at(0, job.cache_head));
   }
 
-  // Among those of the step. The lane's part and the constant one are kept apart.
-  ANDESITE_DEVICE static unsigned key_at(int block, int slot) {
+  // Gives the key of an accumulator, counted from `first`. The lane's part is made anew, or each
+  // sum of it and a constant would take a register all through the loop.
+  ANDESITE_DEVICE static auto keys_from(std::uint32_t first) {
     constexpr Geometry geometry = geometry_for<spec>;
-    return geometry.key_at(device::lane_index(), 0, 0) + geometry.key_at(0, block, slot);
+    const unsigned own = first + device::hints::anew(geometry.key_at(device::lane_index(), 0, 0));
+    return [own](int block, int slot) {
+      constexpr Geometry shape = geometry_for<spec>;
+      return own + shape.key_at(0, block, slot);
+    };
   }
 
   // Those that share a query all get the same bits.
@@ -113,19 +120,23 @@ class Rows {
     return value;
   }
 
+  // No product may be fused with the subtraction of the peak, which must leave exactly 0.
   ANDESITE_DEVICE void make_logits(const Job& job, const KeyTable<spec>& table,
                                    std::uint32_t first_key, Scores<spec>& scores) const {
     const Arguments& arguments = job.arguments();
-    scores.update([&](float score, int own, int, int) { return score * rows_[own].scale; });
+    scores.update(
+        [&](float score, int own, int, int) { return device::multiply(score, rows_[own].scale); });
     if (spec.signature.cache != CacheKind::same && arguments.cache.k.descales.vary()) {
+      const auto key_at = keys_from(0);
       scores.update([&](float logit, int, int block, int slot) {
-        return logit * table.descale(Side::k, key_at(block, slot));
+        return device::multiply(logit, table.descale(Side::k, key_at(block, slot)));
       });
     }
     if (const float cap = arguments.soft_cap; cap != 0) {
       const float inverse = device::reciprocal(cap);
-      scores.update(
-          [&](float logit, int, int, int) { return cap * hyperbolic_tangent(logit * inverse); });
+      scores.update([&](float logit, int, int, int) {
+        return device::multiply(cap, hyperbolic_tangent(logit * inverse));
+      });
     }
     if (arguments.bias.data != nullptr) add_bias(job, arguments, first_key, scores);
   }
@@ -141,10 +152,10 @@ class Rows {
       starts[own] = job.address_in(bias, job.query_at(row, arguments.result.group));
     }
     const auto add = [&](auto read) {
-      const std::uint32_t first = device::hints::anew(first_key);
+      const auto key_at = keys_from(first_key);
       scores.update([&](float logit, int own, int block, int slot) {
-        return logit + read(starts[own] +
-                            lesser(first + key_at(block, slot), job.work.keys - 1) * bias.stride);
+        return logit +
+               read(starts[own] + lesser(key_at(block, slot), job.work.keys - 1) * bias.stride);
       });
     };
     if (bias.type == DataType::f32) {
@@ -162,8 +173,9 @@ class Rows {
 #pragma unroll
     for (const Row& row : rows_) hides |= !row.seen.includes(first_key, keys);
     if (device::ballot(hides) == 0) return;
+    const auto key_at = keys_from(first_key);
     scores.update([&](float score, int own, int block, int slot) {
-      return rows_[own].seen.includes(first_key + key_at(block, slot)) ? score : minus_infinity;
+      return rows_[own].seen.includes(key_at(block, slot)) ? score : minus_infinity;
     });
   }
 
@@ -198,6 +210,7 @@ class Rows {
   ANDESITE_DEVICE void descale_values(const KeyTable<spec>& table, Scores<spec>& weights,
                                       float (&decays)[count]) {
     constexpr float least_unit = 0x1p-100F;
+    const auto key_at = keys_from(0);
     float tops[count] = {};
     weights.update([&](float weight, int own, int block, int slot) {
       weight *= table.descale(Side::v, key_at(block, slot));
