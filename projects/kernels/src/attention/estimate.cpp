@@ -28,8 +28,10 @@ double estimate(const Problem& problem, const Scheduling& scheduling, const Pace
   const std::int64_t parts = cut.parts_of(narrow(steps), tiles * steps);
 
   const std::int64_t places = std::int64_t{pace.resident} * machine.compute_units;
-  const double rounds = std::max(
-      1.0, static_cast<double>(tiles * parts * problem.cache.heads) / static_cast<double>(places));
+  // A workgroup that has a compute unit to itself is that much faster.
+  const double rounds =
+      std::max(1.0 / pace.resident, static_cast<double>(tiles * parts * problem.cache.heads) /
+                                        static_cast<double>(places));
   const double job =
       pace.start_cycles + static_cast<double>(ceil_div(steps, parts)) * pace.step_cycles;
   return (scheduling.merges() ? 2 : 1) * helper_cycles + rounds * job;
