@@ -43,7 +43,9 @@ class Algorithms {
 
   // The rest are of the portable loop.
   [[nodiscard]] constexpr Algorithm wide() const {
-    if (bytes_ == 4) return portable({128, 64}, {128 / processor_.wave_size, 2}, 2);
+    if (bytes_ == 4 && instruction_.kind != MatrixKind::fma) {
+      return portable({128, 64}, {128 / processor_.wave_size, 2}, 2);
+    }
     switch (instruction_.kind) {
       case MatrixKind::mfma:
         return portable({128, 128}, {2, 2}, processor_.lds_banks == 64 ? 2 : 1);
