@@ -13,6 +13,8 @@
 namespace andesite::detail::conv {
 namespace {
 
+using enum gemm::Split::Kind;
+
 Refusal refuse_tiles(const Tile& tile, const Pass& pass) {
   const auto count_tiles = [](std::int64_t size, int side) {
     return static_cast<double>(gemm::ceil_div(size, side));
@@ -34,6 +36,28 @@ Refusal refuse_merged(const Tile& tile, const Pass& pass) {
     return fmt::format("the sums of merged groups must be split, and {} steps cannot be", steps);
   }
   return std::nullopt;
+}
+
+// All tiles of a weight's gradient read the same positions. They find them in the cache only if
+// they go through them in step, which stream-K's workers do not.
+gemm::CostedSplit best_even_split(const gemm::Spec& spec, gemm::Oriented product,
+                                  const Machine& machine, std::size_t room) {
+  constexpr std::uint32_t most_rounds = 4;
+  const auto tiling_for = [&](gemm::Split split) {
+    product.split = split;
+    return gemm::loop_of(spec).tiling(spec, product, machine);
+  };
+  const gemm::Tiling streamed = tiling_for({stream});
+  product.split = {none};
+  gemm::CostedSplit best = gemm::resolve_split(spec, product, machine, room);
+  for (std::uint32_t rounds = 1; rounds <= most_rounds; ++rounds) {
+    const gemm::Tiling tiling =
+        tiling_for({even, rounds * streamed.division.workers / streamed.schedule.size()});
+    if (gemm::slot_bytes(tiling, product) > room) break;
+    const gemm::CostedSplit other = gemm::resolve_split(spec, product, machine, room);
+    if (other.cycles < best.cycles) best = other;
+  }
+  return best;
 }
 
 // What C's views describe.
@@ -61,7 +85,7 @@ gemm::Split Launches::resolve(const Spec& spec, const Pass& pass, gemm::Split as
   Launches launches(spec, pass, asked, machine);
   launches.product_.split = launches.cost(room).split;
   const bool keeps_tiles_whole = launches.tiling().division.whole_tiles != 0;
-  if (pass.merged_groups > 1 && keeps_tiles_whole) return {gemm::Split::Kind::even, 2};
+  if (pass.merged_groups > 1 && keeps_tiles_whole) return {even, 2};
   return launches.product_.split;
 }
 
@@ -81,8 +105,14 @@ gemm::Tiling Launches::tiling() const {
 }
 
 gemm::CostedSplit Launches::cost(std::size_t room) const {
-  if (loop_ != Loop::direct) return gemm::resolve_split(spec_, product_, machine_, room);
-  return direct::resolve(spec_, pass_, direct_width_, product_, machine_, room);
+  if (loop_ == Loop::direct) {
+    return direct::resolve(spec_, pass_, direct_width_, product_, machine_, room);
+  }
+  const gemm::CostedSplit best = gemm::resolve_split(spec_, product_, machine_, room);
+  const bool chose_stream = product_.split.kind == automatic && best.split.kind == stream;
+  return chose_stream && pass_.summed == Summed::positions
+             ? best_even_split(spec_, product_, machine_, room)
+             : best;
 }
 
 std::size_t Launches::workspace_bytes() const { return gemm::slot_bytes(tiling(), product_); }

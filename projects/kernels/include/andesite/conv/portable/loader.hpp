@@ -79,8 +79,7 @@ class GatherLoader {
 
   // Calls `take(pass, address, is_element)` for each of this thread's rows.
   template <class Take>
-  ANDESITE_DEVICE void for_each_row(std::uint32_t number, Take take) const {
-    const Place term = source_.term(number);
+  ANDESITE_DEVICE void for_each_row(std::uint32_t number, const Place& term, Take take) const {
 #pragma unroll
     for (int pass = 0; pass < passes; ++pass) {
       take(pass, data_ + static_cast<std::int64_t>(rows_[pass].offset + term.offset),
@@ -94,47 +93,57 @@ class GatherLoader {
     } else {
 #pragma unroll
       for (int k = 0; k < run; ++k) {
-        for_each_row(first + k, [&](int pass, const std::byte* address, bool is_element) {
-          loaded_[pass][k] = is_element ? device::load<device::Chunk>(address) : device::Chunk{};
-        });
+        for_each_row(first + k, source_.term(first + k),
+                     [&](int pass, const std::byte* address, bool is_element) {
+                       loaded_[pass][k] =
+                           is_element ? device::load<device::Chunk>(address) : device::Chunk{};
+                     });
       }
     }
   }
 
-  // Four terms at a time, which spares registers. Each four enter at the top of the chunk. So that
-  // there is no branch, padding reads the group's first element and drops it.
+  // Where the terms leave their line, each needs its own digits, and a few at a time spare
+  // registers.
   ANDESITE_DEVICE void gather(std::uint32_t first) {
-    constexpr int kept_words = 4 - input_bytes;
 #pragma unroll
     for (int pass = 0; pass < passes; ++pass) loaded_[pass][0] = device::Chunk{};
+    if (source_.are_in_line(first, chunk_inputs)) {
+      Place term = source_.term(first);
+#pragma unroll
+      for (int k = 0; k < chunk_inputs; ++k, term = source_.next(term)) insert(k, first + k, term);
+      return;
+    }
+    constexpr int word_inputs = 4 / input_bytes;
 #pragma unroll 1
-    for (int done = 0; done < chunk_inputs; done += 4) {
+    for (std::uint32_t number = first; number != first + chunk_inputs; number += word_inputs) {
 #pragma unroll
-      for (int pass = 0; pass < passes; ++pass) {
-        device::Chunk& chunk = loaded_[pass][0];
+      for (auto& chunks : loaded_)
+        chunks[0] = device::Chunk{chunks[0][1], chunks[0][2], chunks[0][3], 0};
 #pragma unroll
-        for (int word = 0; word < 4; ++word)
-          chunk[word] = word < kept_words ? chunk[(word + input_bytes) % 4] : 0;
-      }
-#pragma unroll
-      for (int k = 0; k < 4; ++k) {
-        for_each_row(first + done + k, [&](int pass, const std::byte* address, bool is_element) {
-          const std::uint32_t bits = device::load<Bits>(is_element ? address : data_);
-          loaded_[pass][0][kept_words + k * input_bytes / 4] |= (is_element ? bits : 0)
-                                                                << k * input_bytes % 4 * 8;
-        });
+      for (int k = 0; k < word_inputs; ++k) {
+        insert(chunk_inputs - word_inputs + k, number + k, source_.term(number + k));
       }
     }
+  }
+
+  // As element `k` of each row's chunk. So that there is no branch, padding reads the group's first
+  // element and drops it.
+  ANDESITE_DEVICE void insert(int k, std::uint32_t number, const Place& term) {
+    for_each_row(number, term, [&](int pass, const std::byte* address, bool is_element) {
+      const std::uint32_t bits = device::load<Bits>(is_element ? address : data_);
+      loaded_[pass][0][k * input_bytes / 4] |= (is_element ? bits : 0) << k * input_bytes % 4 * 8;
+    });
   }
 
   ANDESITE_DEVICE void copy_to(std::byte* lds, std::uint32_t term) const {
-    for_each_row(term, [&](int pass, const std::byte* address, bool is_element) {
-      if (is_element) {
-        device::direct::copy_chunk(place_in(lds, pass), address);
-      } else {
-        device::store(place_in(lds, pass), device::Chunk{});
-      }
-    });
+    for_each_row(term, source_.term(term),
+                 [&](int pass, const std::byte* address, bool is_element) {
+                   if (is_element) {
+                     device::direct::copy_chunk(place_in(lds, pass), address);
+                   } else {
+                     device::store(place_in(lds, pass), device::Chunk{});
+                   }
+                 });
   }
 
   Source source_;

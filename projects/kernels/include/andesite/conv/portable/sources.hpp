@@ -1,5 +1,6 @@
 // Where the elements of a pass's inputs lie. A *source* gives a Place for a row and one for a term
-// of the sum, whose offsets add up, and says whether the two name an element or padding.
+// of the sum, whose offsets add up, and says whether the two name an element or padding. Terms
+// that differ only in their last digit are in one *line*, along which `next` is a cheap step.
 #pragma once
 
 #include <cstdint>
@@ -9,6 +10,14 @@
 #include "andesite/device/entry.hpp"
 
 namespace andesite::detail::conv::portable {
+
+// Are this many terms, from `number` on, in one line?
+template <Summed summed>
+ANDESITE_DEVICE bool are_in_line(const WindowArguments& windows, std::uint32_t number,
+                                 std::uint32_t count) {
+  const Radix& radix = (summed == Summed::taps ? windows.taps : windows.positions).radix;
+  return radix.digits_of(number).at[digit_count - 1] + count <= radix.lower[digit_count - 2].value;
+}
 
 template <Summed summed>
 class WindowSource {
@@ -31,6 +40,19 @@ class WindowSource {
 
   [[nodiscard]] ANDESITE_DEVICE Place term(std::uint32_t number) const {
     return summed == Summed::taps ? tap(number) : position(number);
+  }
+
+  [[nodiscard]] ANDESITE_DEVICE bool are_in_line(std::uint32_t number, std::uint32_t count) const {
+    return portable::are_in_line<summed>(windows_, number, count);
+  }
+
+  // The last digit of a tap is a channel, and that of a position the width.
+  [[nodiscard]] ANDESITE_DEVICE Place next(Place term) const {
+    const Walk& walk = summed == Summed::taps ? windows_.taps : windows_.positions;
+    term.offset += walk.strides.at[digit_count - 1];
+    if (summed == Summed::positions)
+      term.coordinates[spatial_rank - 1] += walk.steps[spatial_rank - 1];
+    return term;
   }
 
   [[nodiscard]] ANDESITE_DEVICE bool holds(const Place& row, const Place& term) const {
@@ -82,6 +104,14 @@ class ChannelSource {
   [[nodiscard]] ANDESITE_DEVICE Place term(std::uint32_t number) const {
     const Walk& walk = summed == Summed::taps ? arguments_.a.taps : arguments_.a.positions;
     return {arguments_.b.offset_of(walk.radix.digits_of(number))};
+  }
+
+  [[nodiscard]] ANDESITE_DEVICE bool are_in_line(std::uint32_t number, std::uint32_t count) const {
+    return portable::are_in_line<summed>(arguments_.a, number, count);
+  }
+
+  [[nodiscard]] ANDESITE_DEVICE Place next(Place term) const {
+    return {term.offset + arguments_.b.at[digit_count - 1]};
   }
 
   ANDESITE_DEVICE static bool holds(const Place& /*row*/, const Place& /*term*/) { return true; }
