@@ -23,6 +23,8 @@ constexpr double general_cycles_per_result = 0.2;
 // For one compute unit, when all of them draw on these.
 constexpr double cache_bytes_per_cycle = 36;
 constexpr double memory_bytes_per_cycle = 18;
+// The cache is this much faster for overlapping windows: see `torch_conv.py --every-kernel`.
+constexpr double window_cache_factor = 1.5;
 
 // The time of things that overlap, though not perfectly.
 double overlapped(std::initializer_list<double> cycles) {
@@ -97,7 +99,8 @@ double estimate(const Spec& spec, const Oriented& problem, const Machine& machin
   const double line_length = real(problem.k) * size_of(problem.a.type);
   const double patch_lines = std::min<double>(cut.tile.m, real(problem.a.mn)) +
                              std::min<double>(cut.tile.n, real(problem.b.mn));
-  const double cache = patches * patch_lines * line_length / cache_bytes_per_cycle;
+  const double cache = patches * patch_lines * line_length / cache_bytes_per_cycle /
+                       (problem.a.distinct_share < 1 ? window_cache_factor : 1);
   const auto lines_of = [&](const Input& input) {
     return real(input.mn) * input.distinct_share * (input.batch_stride == 0 ? 1 : matrices);
   };

@@ -28,12 +28,12 @@ ANDESITE_DEVICE void sum_positions(const Arguments& arguments,
 #pragma unroll 1
   for (std::uint32_t number = own.steps.first * lanes + Own::lane(); number < end;
        number += lanes) {
+    typename Own::Packed elements[Own::thread_rows];
+    worker.load_windows(typename Own::Windows(pass).term(number), elements);
     const auto offset = static_cast<std::int64_t>(
         portable::ChannelSource<Summed::positions>(pass).term(number).offset);
     const auto factors = Numbers<type>::unpack(
         Own::Packed::load({first + offset, b.mn_stride, worker.count(), arguments.b_takes_runs}));
-    typename Own::Packed elements[Own::thread_rows];
-    worker.load_windows(typename Own::Windows(pass).term(number), elements);
 #pragma unroll
     for (int row = 0; row < Own::thread_rows; ++row) {
       const auto values = Numbers<type>::unpack(elements[row]);

@@ -85,15 +85,12 @@ class Worker {
   [[nodiscard]] ANDESITE_DEVICE std::int64_t column() const { return column_; }
   [[nodiscard]] ANDESITE_DEVICE int count() const { return count_; }
 
-  // Padding is zeros.
+  // Padding is zeros. A choice between wide and narrow loads for each row would wait for each.
   ANDESITE_DEVICE void load_windows(const Place& term, Packed (&elements)[thread_rows]) const {
-#pragma unroll
-    for (int index = 0; index < thread_rows; ++index) {
-      elements[index] = {};
-      if (!windows_.holds(rows_[index], term)) continue;
-      elements[index] = Packed::load(
-          {a_ + static_cast<std::int64_t>(rows_[index].offset + term.offset),
-           arguments_.pass.product.job.a.batch_stride, count_, arguments_.a_takes_runs});
+    if (arguments_.a_takes_runs && count_ == run_length) {
+      load_windows(term, elements, run_length, true);
+    } else {
+      load_windows(term, elements, count_, false);
     }
   }
 
@@ -126,6 +123,18 @@ class Worker {
 
   ANDESITE_DEVICE static unsigned tile_row(int index) {
     return index * row_lanes + lane() % row_lanes;
+  }
+
+  ANDESITE_DEVICE void load_windows(const Place& term, Packed (&elements)[thread_rows], int count,
+                                    bool takes_runs) const {
+#pragma unroll
+    for (int index = 0; index < thread_rows; ++index) {
+      elements[index] = {};
+      if (!windows_.holds(rows_[index], term)) continue;
+      elements[index] =
+          Packed::load({a_ + static_cast<std::int64_t>(rows_[index].offset + term.offset),
+                        arguments_.pass.product.job.a.batch_stride, count, takes_runs});
+    }
   }
 
   const Arguments& arguments_;
