@@ -35,7 +35,10 @@ std::string refusals_text(const std::vector<Wish>& refused) {
 
 std::string text_of(const Findings& findings) {
   std::string text;
-  for (const Findings::Kernel& kernel : findings.kernels) text += kernel.name + "\n";
+  for (const Findings::Kernel& kernel : findings.kernels) {
+    text += kernel.name + "\n";
+    if (kernel.code != kernel.name) text += "  has the code of " + kernel.code + "\n";
+  }
   text += refusals_text(findings.refused);
   for (const std::string& note : findings.notes) text += "Note: " + note + "\n";
   text += counted(findings.kernels.size(), "kernel") + " for " + to_string(findings.target) + ", " +
@@ -53,7 +56,7 @@ JsonObject kernel_json(const Findings::Kernel& kernel) {
     JsonObject& numbers = resources.emplace();
     visit_resources(*kernel.resources, [&](auto key, auto value) { numbers.add(key, value); });
   }
-  return JsonObject().add("name", kernel.name).add("resources", resources);
+  return JsonObject().add("name", kernel.name).add("code", kernel.code).add("resources", resources);
 }
 
 JsonObject refusal_json(const Wish& wish) {

@@ -13,6 +13,7 @@ namespace andesite::detail::gen {
 struct Findings {
   struct Kernel {
     std::string name;
+    std::string code;  // the name under which it is compiled and packed
     std::optional<runtime::KernelResources> resources;  // once it is compiled
   };
 

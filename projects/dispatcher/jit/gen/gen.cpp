@@ -61,6 +61,10 @@ void check_destination(const Request& request, const fs::path& output) {
   if (request.pack) runtime::check_replaceable(output);
 }
 
+std::string code_name(const std::string& kernel) {
+  return jit::operation_for(kernel).code_name(kernel);
+}
+
 class Generation {
  public:
   explicit Generation(const Request& request) : request_(request) {
@@ -107,7 +111,7 @@ class Generation {
         if (wish.refusal) {
           findings_.refused.push_back(wish);
         } else if (seen.insert(wish.kernel).second) {
-          findings_.kernels.push_back({wish.kernel});
+          findings_.kernels.push_back({wish.kernel, code_name(wish.kernel)});
         }
       }
       if (!has_kernel && !findings_.error) findings_.error = why_none_is_left(index);
@@ -123,11 +127,13 @@ class Generation {
            " is refused by " + std::string(first.name) + ": " + first.reason;
   }
 
+  // Each code once, under the name by which the library looks for it.
   [[nodiscard]] std::vector<jit::KernelSource> sources() const {
     std::vector<jit::KernelSource> all;
-    all.reserve(findings_.kernels.size());
+    std::set<std::string_view> seen;
     for (const auto& kernel : findings_.kernels) {
-      all.push_back(jit::operation_for(kernel.name).source(kernel.name));
+      if (!seen.insert(kernel.code).second) continue;
+      all.push_back(jit::operation_for(kernel.code).source(kernel.code));
     }
     return all;
   }
@@ -142,12 +148,12 @@ class Generation {
   }
 
   void write_pack() {
-    if (findings_.kernels.size() > max_pack_kernels) {
+    const std::vector<jit::KernelSource> wanted = sources();
+    if (wanted.size() > max_pack_kernels) {
       refuse("a pack may have " + std::to_string(max_pack_kernels) +
-             " kernels, and this would have " + std::to_string(findings_.kernels.size()));
+             " kernels, and this would have " + std::to_string(wanted.size()));
     }
     const TargetId& target = findings_.target;
-    const std::vector<jit::KernelSource> wanted = sources();
     const jit::Builder builder(target, sanitizer_for(target), jit::Compiling::allowed);
     std::map<std::string, jit::Builder::Built> built;
     for (auto& one : compile_all(builder, wanted, request_.jobs)) {
@@ -157,7 +163,7 @@ class Generation {
     for (Sweep& sweep : sweeps_) {
       for (Wish& wish : sweep.wishes) {
         if (wish.refusal) continue;
-        if (const auto& why = built.at(wish.kernel).unfit) {
+        if (const auto& why = built.at(code_name(wish.kernel)).unfit) {
           wish.refusal = jit::BrokenRule{"compiled_kernel_fits", "once compiled, it " + *why};
         }
       }
@@ -167,8 +173,9 @@ class Generation {
     std::vector<runtime::IndexEntry> index;
     std::vector<runtime::ObjectFile> objects;
     for (Findings::Kernel& kernel : findings_.kernels) {
-      auto& [record, image] = built.at(kernel.name).kernel;
+      auto& [record, image] = built.at(kernel.code).kernel;
       kernel.resources = record.resources;
+      if (std::ranges::count(index, record.name, &runtime::IndexEntry::name) != 0) continue;
       index.push_back({record.name, record.symbol});
       objects.push_back({"kernel-" + std::to_string(index.size()) + ".co", std::move(image)});
     }

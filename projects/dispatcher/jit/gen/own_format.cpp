@@ -71,7 +71,11 @@ void add_fields(Sweep& sweep, const JsonValue& entry, const JsonValue* model) {
   }
   std::map<std::string, std::string> values;
   if (model != nullptr) {
-    for (const FieldText& field : operation.fields(name)) values.emplace(field.tag, field.value);
+    // Not those that its name leaves out, which a kernel of another direction may not have.
+    for (const FieldText& field : operation.fields(name)) {
+      if (name.find("." + std::string(field.tag) + "-") == std::string::npos) continue;
+      values.emplace(field.tag, field.value);
+    }
   }
 
   const JsonValue& fields = entry.at("fields");

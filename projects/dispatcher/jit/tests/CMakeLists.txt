@@ -22,7 +22,7 @@ foreach(target IN LISTS ANDESITE_GPU_TARGETS)
     PATHS test_compiled_packs.py test_compiled_kernels.py ENVIRONMENT ${environment})
   # These are of the host's side, so any one target will do.
   if(NOT has_quick_tests)
-    andesite_add_pytest(jit PATHS test_jit.py test_cache.py test_generated_packs.py
+    andesite_add_pytest(jit PATHS test_jit.py test_cache.py test_generated_packs.py test_conv_kernels.py
       ENVIRONMENT ${environment})
     set(has_quick_tests ON)
   endif()

@@ -2,6 +2,7 @@
 
 import random
 
+import pytest
 from installation import TARGET, fields_of, names_in, succeeded
 
 LAYOUTS = {"k_major": "rc", "mn_major": "cr", "strided": "rc"}
@@ -31,3 +32,24 @@ def test_random_specs_that_keep_the_rules_give_the_right_product(andesite):
             arguments = ["--dtype", dtype, "--layout", layout, "--kernel", name]
             report = andesite.bench(*arguments, simulator=["--check", "races"])
             assert succeeded(report)["kernel"] == name
+
+
+@pytest.mark.parametrize("direction", ["forward", "backward_data", "backward_weight"])
+def test_random_convolution_specs_give_the_right_result(andesite, direction):
+    fields = {
+        "x,w,y": "channels_last",
+        "tile": [f"{m}x{n}x{k}" for m in (32, 64, 96) for n in (16, 32, 64) for k in (32, 64)],
+        "waves": ["2x1", "1x2", "2x2", "4x1"],
+        "stages": [1, 2],
+        "ta": ["elements", "chunks"],
+        "tb": ["elements", "chunks"],
+    }
+    start = f"conv.v1.dir-{direction}.type-bf16.loop-portable"
+    model = next(name for name in andesite.shipped() if name.startswith(start))
+    sweep = andesite.write({"version": 1, "kernels": [{"like": model, "fields": fields}]})
+    valid = names_in(andesite.gen(sweep, target=TARGET))
+    chosen = random.Random(TARGET + direction).sample(valid, 3)
+    problem = "--batch 2 --in-channels 48 --out-channels 80 --groups 2 --input 9x11 --stride 1x2"
+    for name in names_in(andesite.pack(andesite.write({"version": 1, "kernels": chosen}))):
+        arguments = [*problem.split(), "--padding", "1", "--direction", direction, "--kernel", name]
+        succeeded(andesite.report("bench", "conv", *arguments, simulator=["--check", "races"]))

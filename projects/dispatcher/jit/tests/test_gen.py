@@ -4,7 +4,7 @@ import json
 import time
 
 import pytest
-from installation import SAMPLES, changed, names_in, succeeded
+from installation import SAMPLES, changed, fields_of, names_in, succeeded
 
 SAMPLE = SAMPLES / "specs_v1.json"
 SMALL = (
@@ -12,6 +12,10 @@ SMALL = (
     ".tile-64x64x32.waves-2x2.op-mfma_32x32x8.stages-1"
 )
 BYTES = changed(SMALL, a="i8", b="i8", tile="32x64x128", waves="1x4", op="mfma_16x16x32")
+GRADIENT = (
+    "conv.v1.dir-backward_weight.type-f16.loop-portable"
+    ".tile-32x32x32.waves-2x2.op-mfma_16x16x16.stages-1.ta-elements.tb-elements"
+)
 IN_SAMPLE = [
     "quantize.v1.in-f16",
     "finish.v1.sums-f32",
@@ -34,6 +38,38 @@ def test_version_1_keeps_its_meaning(andesite):
         for name in IN_SAMPLE[2:4]
     ]
     assert (report["origin"], report["output"]) == ("built", None)
+
+
+def test_a_sweep_of_convolutions_keeps_its_meaning_and_names_each_rule(andesite):
+    report = succeeded(andesite.gen(SAMPLES / "conv_specs_v1.json"))
+    chosen = [fields_of(name) for name in names_in(report)]
+    assert [(each["dir"], each["type"], each.get("split")) for each in chosen] == [
+        ("forward", "f16", None),
+        ("backward_data", "f16", None),
+        ("backward_weight", "f16", "4"),
+    ]
+    assert (chosen[2]["merge"], chosen[2]["epilogue"]) == ("2", "scale+add")
+    assert [each["rule"] for each in report["refused"]] == [
+        "target_has_instruction",
+        "type_suits_direction",
+        "merged_groups_are_split",
+        "chunks_are_channels_last",
+        "chunks_are_channels_last",
+    ]
+    assert names_in(andesite.gen(andesite.write(report))) == names_in(report)
+
+
+def test_a_model_serves_for_another_direction(andesite):
+    directions = ["forward", "backward_data", "backward_weight"]
+    sweep = andesite.write(file_of({"like": GRADIENT, "fields": {"dir": directions}}))
+    assert names_in(andesite.gen(sweep)) == [changed(GRADIENT, dir=each) for each in directions]
+
+
+def test_names_that_share_their_code_share_their_source(andesite):
+    names = [changed(GRADIENT, split=parts) for parts in (2, 3)]
+    output, _ = andesite.start("gen", "--target", "gfx942", *names, "--source", "k").communicate()
+    assert output.startswith("".join(f"{name}\n  has the code of {GRADIENT}\n" for name in names))
+    assert (andesite.folder / "k").read_text() == andesite.report("describe", GRADIENT)["source"]
 
 
 def test_the_text_has_the_kernels_and_the_rules(andesite):
@@ -105,7 +141,7 @@ def test_rules_are_those_of_the_target(andesite):
         (file_of(SMALL) | {"version": 2}, 2, "has version 2, and this release reads version 1"),
         (file_of(SMALL) | {"target": "gfx90a"}, 6, "the key 'target' is unknown"),
         (file_of(), 3, "is an empty list"),
-        (file_of("conv.v1"), 4, "names no kernel or operation; the operations are gemm"),
+        (file_of("pooling.v1"), 4, "names no kernel or operation; the operations are gemm"),
         (file_of("table.v1\0"), 4, "is not printable ASCII"),
         (file_of(SMALL, changed(SMALL, tile=64)), 5, "must be like 128x128x64"),
         (file_of({"like": SMALL, "fields": {"tiles": "8x8x8"}}), 6, "has no field 'tiles'"),

@@ -1,9 +1,9 @@
 #include "tune.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
-#include "andesite/gemm/spec.hpp"
-#include "andesite/spec/text.hpp"
+#include "andesite/jit/operations.hpp"
 #include "andesite/targets/error.hpp"
 #include "andesite/targets/target_id.hpp"
 #include "andesite/tuning/record.hpp"
@@ -34,15 +34,26 @@ std::optional<fs::path> record_to_write(const Request& request, const DeviceInfo
                   " is none or there is no home folder. Give --record FILE, or --record none");
 }
 
+std::string guest_named(const std::string& name, const std::vector<Job>& jobs) {
+  const jit::AnyOperation& operation = jit::operation_for(name);
+  std::string kernel = operation.canonical_name(name);
+  const auto is_for_it = [&](const Job& job) {
+    return job.shape.traits().operation == operation.name;
+  };
+  if (std::ranges::any_of(jobs, is_for_it)) return kernel;
+  throw Error(ErrorKind::invalid_argument,
+              "--kernel names " + kernel + ", but no shape is of " + std::string(operation.name));
+}
+
 }  // namespace
 
 cli::Rendered tune(const Request& request) {
   // Mistakes come to light before any time is spent.
-  const Workload workload = read_workload(request.files, request.gemm);
+  const Workload workload = read_workload(request);
   std::vector<std::string> kernels;
   kernels.reserve(request.kernels.size());
   for (const std::string& name : request.kernels) {
-    kernels.push_back(name_of(parse_name<gemm::Spec>(name)));
+    kernels.push_back(guest_named(name, workload.jobs));
   }
   for (const std::string& note : workload.notes) Progress::note(note);
   if (request.dry_run) return render(workload);
@@ -52,7 +63,7 @@ cli::Rendered tune(const Request& request) {
   setenv(record_variable, no_record, 1);
 
   const cli::Gpu gpu = cli::use_gpu(request.device);
-  GpuBenches benches(gpu.info, request.gemm.plan.max_workspace_bytes);
+  GpuBenches benches(gpu.info, request.max_workspace_bytes);
   Progress progress(workload.jobs, gpu.info.simulated);
   const Results results =
       run({.device = gpu.info,

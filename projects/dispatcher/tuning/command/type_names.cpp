@@ -48,8 +48,15 @@ std::string type_named(std::string_view name, const std::string& place) {
       choices.append(" ").append(choice);
     }
   }
-  files::refuse(place, files::excerpt(name) + " is not a type of GEMM. They are" + choices +
+  files::refuse(place, files::excerpt(name) + " is not a type of operands. They are" + choices +
                            ", also as PyTorch spells them");
+}
+
+void respell_types(std::initializer_list<std::optional<std::string>*> types,
+                   const std::string& place) {
+  for (std::optional<std::string>* type : types) {
+    if (*type) *type = type_named(**type, place);
+  }
 }
 
 }  // namespace andesite::detail::tuning

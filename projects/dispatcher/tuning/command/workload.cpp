@@ -5,24 +5,23 @@
 #include <set>
 #include <utility>
 
+#include "andesite/conv/operation.hpp"
 #include "andesite/files/table.hpp"
 #include "andesite/files/text.hpp"
 #include "andesite/gemm/operation.hpp"
-#include "andesite/reference/gemm_trial.hpp"
 #include "andesite/targets/error.hpp"
 #include "andesite/tuning/call_log.hpp"
 
 namespace andesite::detail::tuning {
 namespace {
 
-Job validated(const std::string& place, auto make_problem) {
-  try {
-    const gemm::Problem problem = make_problem();
-    gemm::Operation::validate(problem);
-    return {reference::to_public(problem), shape_of(problem), place};
-  } catch (const Error& error) {
-    files::refuse(place, error.what());
-  }
+void validate(const gemm::Problem& problem) { gemm::Operation::validate(problem); }
+void validate(const conv::Problem& problem) { conv::Operation::validate(problem); }
+
+// Only one operation's options can have been given.
+Job job_of_options(const Request& request, const std::string& place) {
+  if (request.operation == ConvForm::traits.operation) return job_of(request.conv, place);
+  return job_of(request.gemm, place);
 }
 
 std::string_view take_line(std::string_view& rest) {
@@ -41,25 +40,26 @@ bool is_call_log(std::string_view text, const std::string& file) {
   return false;
 }
 
-// A server's log has a call for nearly every M. The winner for one mostly serves those just under
-// it.
+// A server's log has a call for nearly every size. The winner for one mostly serves those just
+// under it.
 std::size_t thin_out(std::vector<Job>& jobs) {
   std::set<Shape> kept;
   std::set<Shape, std::greater<>> all;
   for (const Job& job : jobs) all.insert(job.shape);
-  std::map<Shape, std::int64_t> least_kept;  // by all but M
+  std::map<Shape, std::int64_t> least_kept;  // by all but the size
   for (const Shape& shape : all) {
     const auto [least, is_first] =
-        least_kept.try_emplace({0, shape.product, shape.epilogue}, shape.m);
-    if (!is_first && shape.m >= least->second - least->second / 8) continue;
-    least->second = shape.m;
+        least_kept.try_emplace({0, shape.form, shape.epilogue}, shape.size);
+    if (!is_first && shape.size >= least->second - least->second / 8) continue;
+    least->second = shape.size;
     kept.insert(shape);
   }
   std::erase_if(jobs, [&](const Job& job) { return !kept.contains(job.shape); });
   return all.size() - kept.size();
 }
 
-Workload read_call_log(std::string_view rest, const std::string& file) {
+Workload read_call_log(std::string_view rest, const std::string& file,
+                       const std::optional<std::string>& only) {
   Workload log;
   std::set<std::string_view> seen;  // Each process that shares the log repeats the others.
   std::size_t others = 0;
@@ -72,36 +72,38 @@ Workload read_call_log(std::string_view rest, const std::string& file) {
       files::refuse(place, "this JSON is not a call log, which has a whole object on each line");
     }
     expect_room_for_row(log.jobs, place);
-    if (const auto problem =
-            read_log_line(files::parse_json(line, file, files::Comments::refused, number))) {
-      log.jobs.push_back(validated(place, [&] { return *problem; }));
-    } else {
-      ++others;
+    const std::optional<AnyProblem> problem =
+        read_log_line(files::parse_json(line, file, files::Comments::refused, number));
+    if (problem) {
+      Job job = validated(place, [&] { return *problem; });
+      if (!only || *only == job.shape.traits().operation) {
+        log.jobs.push_back(std::move(job));
+        continue;
+      }
     }
+    ++others;
   }
   if (others != 0) {
-    log.notes.push_back(file + ": only GEMM is tuned. Other calls: " + std::to_string(others));
+    log.notes.push_back(
+        file + ": calls of other operations, which are not tuned: " + std::to_string(others));
   }
   if (const std::size_t count = thin_out(log.jobs); count != 0) {
     log.notes.push_back(
-        file + ": shapes left to the winner for a slightly larger M: " + std::to_string(count));
+        file + ": shapes left to the winner for a slightly larger one: " + std::to_string(count));
   }
   return log;
 }
 
 }  // namespace
 
-Job job_of(const cli::BenchRequest& request, const std::string& place) {
-  cli::BenchRequest whole = request;
-  for (auto* type : {&whole.type, &whole.b_type, &whole.out_type}) {
-    if (*type) *type = type_named(**type, place);
+Job validated(const std::string& place, const std::function<AnyProblem()>& make) {
+  try {
+    const AnyProblem problem = make();
+    std::visit([](const auto& own) { validate(own); }, problem);
+    return {problem, std::visit([](const auto& own) { return shape_of(own); }, problem), place};
+  } catch (const Error& error) {
+    files::refuse(place, error.what());
   }
-  for (std::string* scale : {&whole.a_scale, &whole.b_scale}) {
-    if (scale->empty()) *scale = "none";
-  }
-  return validated(place, [&] {
-    return reference::to_internal(cli::gemm_problems_of(whole, /*simulated=*/false).front());
-  });
 }
 
 void expect_room_for_row(const std::vector<Job>& rows, const std::string& place) {
@@ -110,21 +112,22 @@ void expect_room_for_row(const std::vector<Job>& rows, const std::string& place)
                            " shapes, which is the limit");
 }
 
-Workload read_workload(const std::vector<std::string>& paths, const cli::BenchRequest& options) {
+Workload read_workload(const Request& request) {
   const std::string command_line = "the command line";
-  if (paths.empty()) return {{job_of(options, command_line)}, {}};
-  for (const auto& type : {options.type, options.b_type, options.out_type}) {
+  if (request.files.empty()) return {{job_of_options(request, command_line)}, {}};
+  for (const auto& type : {request.gemm.type, request.gemm.b_type, request.gemm.out_type,
+                           request.conv.type, request.conv.out_type}) {
     if (type) static_cast<void>(type_named(*type, command_line));
   }
 
   Workload all;
   std::set<Shape> seen;
-  for (const std::string& file : paths) {
+  for (const std::string& file : request.files) {
     const std::string text = files::read_text(file, max_shape_file_bytes);
     if (files::trimmed(text).empty()) files::refuse(file, "it is empty");
-    Workload part =
-        is_call_log(text, file) ? read_call_log(text, file) : read_shape_table(text, file, options);
-    if (part.jobs.empty()) files::refuse(file, "it has no GEMM to tune");
+    Workload part = is_call_log(text, file) ? read_call_log(text, file, request.operation)
+                                            : read_shape_table(text, file, request);
+    if (part.jobs.empty()) files::refuse(file, "it has nothing to tune");
     for (Job& job : part.jobs) {
       if (seen.insert(job.shape).second) all.jobs.push_back(std::move(job));
     }

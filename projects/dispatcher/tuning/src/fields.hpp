@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <initializer_list>
 #include <limits>
 #include <span>
 #include <string>
@@ -12,18 +13,20 @@
 
 #include "andesite/files/json.hpp"
 #include "andesite/files/text.hpp"
-#include "andesite/gemm/problem.hpp"
+#include "andesite/tuning/shape.hpp"
 
 namespace andesite::detail::tuning {
 
 inline constexpr std::int64_t max_size = std::numeric_limits<std::int64_t>::max();
 
-inline constexpr auto flag_names =
-    std::to_array<std::string_view>({"grouped_rows", "batch_invariant", "fast_accumulation",
-                                     "allow_tf32", "unaligned_a", "unaligned_b"});
-inline constexpr std::array flag_members{
-    &gemm::Flags::grouped_rows, &gemm::Flags::batch_invariant, &gemm::Flags::fast_accumulation,
-    &gemm::Flags::allow_tf32,   &gemm::Flags::unaligned_a,     &gemm::Flags::unaligned_b};
+using Keys = std::initializer_list<std::string_view>;
+using Words = std::vector<std::string>;
+
+inline constexpr auto epilogue_words =
+    std::to_array<std::string_view>({"scale", "bias", "row_bias", "residual", "multiply", "clamp",
+                                     "relu", "gelu", "gelu_tanh", "silu"});
+
+inline std::int64_t read_size(const files::JsonValue& json) { return json.integer(1, max_size); }
 
 // The place among `words` of a string in any letter case.
 inline std::size_t read_choice(const files::JsonValue& json,
@@ -47,31 +50,57 @@ inline std::span<const files::JsonValue> items_of(const files::JsonValue& object
   return list != nullptr ? list->items() : std::span<const files::JsonValue>();
 }
 
-inline std::vector<std::string> names_of(const gemm::Flags& flags) {
-  std::vector<std::string> names;
-  for (std::size_t index = 0; index < flag_names.size(); ++index) {
-    if (flags.*flag_members[index]) names.emplace_back(flag_names[index]);
+inline Words read_words(const files::JsonValue& json, std::string_view key,
+                        std::span<const std::string_view> choices) {
+  Words words;
+  for (const files::JsonValue& item : items_of(json, key)) {
+    words.emplace_back(choices[read_choice(item, choices)]);
   }
-  return names;
+  return words;
 }
 
-inline gemm::Flags read_flags(const files::JsonValue& problem) {
-  gemm::Flags flags;
-  for (const files::JsonValue& name : items_of(problem, "flags")) {
-    flags.*flag_members[read_choice(name, flag_names)] = true;
+// In the call log. Factors and bounds are left out, since they may change with every call.
+void write_epilogue(files::JsonObject& problem, const gemm::Epilogue& epilogue, auto tensor_json) {
+  std::vector<files::JsonObject> operations;
+  for (std::size_t index = 0; index < epilogue.size(); ++index) {
+    if (epilogue[index].does_nothing()) continue;
+    operations.emplace_back().add("kind", name_of(epilogue[index].kind));
+    if (epilogue[index].has_tensor()) operations.back().add("tensor", tensor_json(index));
   }
-  return flags;
+  if (!operations.empty()) problem.add("epilogue", operations);
 }
 
-// A later version may name other operations, but only in such a word.
-inline bool is_of_gemm(const files::JsonValue& json) {
+// `read_tensor(index, json)` gives an operation's gemm::Matrix.
+gemm::Epilogue read_epilogue(const files::JsonValue& problem, auto read_tensor) {
+  using enum gemm::EpilogueKind;
+  gemm::Epilogue epilogue{};
+  const std::span<const files::JsonValue> operations = items_of(problem, "epilogue");
+  if (operations.size() > epilogue.size()) {
+    problem.refuse("the epilogue has more than " + std::to_string(epilogue.size()) + " operations");
+  }
+  for (std::size_t index = 0; index < operations.size(); ++index) {
+    gemm::EpilogueOp& op = epilogue[index];
+    op.kind = read_enumerator<gemm::EpilogueKind>(operations[index].at("kind"));
+    if (op.kind == scale) op.factor = 2;
+    if (op.kind == add) op.factor = 1;
+    if (op.kind == clamp) op = {.kind = clamp, .low = -6, .high = 6};
+    if (op.has_tensor()) op.tensor = read_tensor(index, operations[index].at("tensor"));
+  }
+  return epilogue;
+}
+
+// Calls `visit` with an empty form of the `operation` that an entry or a call has, if this release
+// knows it. A later one may name others, but only in such a word.
+void with_form_of(const files::JsonValue& json, auto visit) {
   const files::JsonValue& operation = json.at("operation");
   const std::string name = files::lower_case(files::trimmed(operation.text()));
   if (name.empty() ||
       name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos) {
     operation.refuse(files::excerpt(name) + " is not the name of an operation");
   }
-  return name == "gemm";
+  Operations::for_each([&](const auto& form) {
+    if (form.traits.operation == name) visit(form);
+  });
 }
 
 // `what` is such as "a call log".

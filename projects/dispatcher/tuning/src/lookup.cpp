@@ -66,9 +66,9 @@ class CallLog {
     if (const char* path = secure_getenv("ANDESITE_CALL_LOG")) path_ = fs::absolute(path, error);
   }
 
-  void add(const gemm::Problem& problem) {
-    if (path_.empty()) return;
-    const std::string line = log_line(problem);
+  [[nodiscard]] bool is_wanted() const { return !path_.empty(); }
+
+  void add(const std::string& line) {
     const std::scoped_lock lock(mutex_);
     if (has_failed_ || !written_.insert(line).second) return;
     try {
@@ -86,28 +86,38 @@ class CallLog {
   bool has_failed_ = false;
 };
 
-}  // namespace
+CallLog& call_log() {
+  static CallLog& once = *new CallLog;
+  return once;
+}
 
-std::optional<Tuned> find_tuned(const gemm::Problem& problem, const Machine& machine) {
+template <class Form>
+void log_as(const typename Form::Problem& problem) {
+  if (!call_log().is_wanted() || !Form::has_sums(problem)) return;
+  call_log().add(log_line(Form::traits.operation, Form::write_call(problem)));
+}
+
+std::optional<Tuned> find_entry(const auto& problem, const Machine& machine) {
   if (loaded().record.empty()) return std::nullopt;
   const GpuKind gpu{std::string(machine.processor->name), machine.compute_units};
   const Entry* entry = loaded().record.find_nearest(gpu, shape_of(problem));
   if (entry == nullptr) return std::nullopt;
   return Tuned{entry->kernel, split_of(*entry),
-               entry->place + " (M = " + std::to_string(entry->shape.m) + ")"};
+               entry->place + " (" + entry->shape.size_text() + ")"};
 }
 
-void log_call(const gemm::Problem& problem) {
-  static CallLog& log = *new CallLog;
-  if (problem.m != 0 && problem.n != 0 && problem.k != 0 && problem.batch != 0) log.add(problem);
+}  // namespace
+
+std::optional<Tuned> find_tuned(const gemm::Problem& problem, const Machine& machine) {
+  return find_entry(problem, machine);
 }
 
-// Records and the log hold no convolutions.
-std::optional<Tuned> find_tuned(const conv::Problem& /*problem*/, const Machine& /*machine*/) {
-  return std::nullopt;
+std::optional<Tuned> find_tuned(const conv::Problem& problem, const Machine& machine) {
+  return find_entry(problem, machine);
 }
 
-void log_call(const conv::Problem& /*problem*/) {}
+void log_call(const gemm::Problem& problem) { log_as<GemmForm>(problem); }
+void log_call(const conv::Problem& problem) { log_as<ConvForm>(problem); }
 
 std::optional<std::string> record_complaint() { return loaded().complaint; }
 

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <tuple>
+#include <utility>
 
 #include "andesite/files/writing.hpp"
 #include "andesite/targets/error.hpp"
@@ -17,12 +18,11 @@ constexpr std::string_view format = "andesite-tuning";
 constexpr int version = 1;
 constexpr int max_count = std::numeric_limits<int>::max();
 
-Entry read_entry(const JsonValue& json) {
-  Entry entry;
+Entry read_entry(const JsonValue& json, Shape shape) {
+  Entry entry{.gpu = {}, .shape = std::move(shape)};
   const std::string target = files::lower_case(json.at("target").text());
   entry.gpu.target = files::trimmed(std::string_view(target).substr(0, target.find(':')));
   entry.gpu.compute_units = static_cast<int>(json.at("compute_units").integer(1, max_count));
-  entry.shape = read_shape(json.at("problem"));
   entry.place = json.place();
   entry.kernel = files::trimmed(json.at("kernel").text());
   if (const JsonValue* parts = json.find("split_k")) {
@@ -30,29 +30,33 @@ Entry read_entry(const JsonValue& json) {
   }
   if (const JsonValue* streams = json.find("stream_k")) entry.stream_k = streams->boolean();
   if (entry.stream_k && entry.split_k != 0) json.refuse("'split_k' and 'stream_k' are both set");
-  if (const JsonValue* least = json.find("least_m"))
-    entry.least_m = least->integer(1, entry.shape.m);
+  if (const JsonValue* least = json.find(entry.shape.traits().least_key))
+    entry.least_size = least->integer(1, entry.shape.size);
   for (const JsonValue& name : items_of(json, "also_tried"))
     entry.also_tried.push_back(name.text());
   return entry;
 }
 
 std::string json_of(const Entry& entry, const files::JsonObject& evidence) {
+  const OperationTraits traits = entry.shape.traits();
   files::JsonObject json;
   json.add("target", entry.gpu.target).add("compute_units", entry.gpu.compute_units);
-  json.add("operation", "gemm").add("problem", to_json(entry.shape)).add("kernel", entry.kernel);
+  json.add("operation", traits.operation).add("problem", to_json(entry.shape));
+  json.add("kernel", entry.kernel);
   if (entry.split_k != 0) json.add("split_k", entry.split_k);
   if (entry.stream_k) json.add("stream_k", true);
-  if (entry.least_m) json.add("least_m", entry.least_m);
+  if (entry.least_size) json.add(traits.least_key, entry.least_size);
   if (!entry.also_tried.empty()) json.add("also_tried", entry.also_tried);
   return json.add("measured", evidence).dump();
 }
 
-// One more step of rows may need twice as many tiles, so an entry is no guide to it.
-bool is_near(const Entry& entry, std::int64_t m) {
-  const std::int64_t timed = steps_of(entry.shape.m);
-  if (steps_of(m) >= timed) return steps_of(m) == timed;
-  return entry.least_m ? m >= *entry.least_m : steps_of(m) > timed / 2;
+// One more step may need twice as many tiles, so an entry is no guide to it.
+bool is_near(const Entry& entry, std::int64_t size) {
+  const OperationTraits traits = entry.shape.traits();
+  const std::int64_t timed = traits.steps_of(entry.shape.size);
+  const std::int64_t steps = traits.steps_of(size);
+  if (steps >= timed) return steps == timed;
+  return entry.least_size ? size >= *entry.least_size : steps > timed / 2;
 }
 
 std::string variable(const char* name) {
@@ -82,7 +86,9 @@ Record Record::read(const fs::path& path) {
 void Record::take(const JsonValue& json) {
   Item& item = items_.emplace_back(Item{json.dump()});
   try {
-    if (is_of_gemm(json)) item.entry = read_entry(json);
+    with_form_of(json, [&](const auto& form) {
+      item.entry = read_entry(json, form.read(json.at("problem")));
+    });
   } catch (const Error& error) {
     if (faults_++ == 0) first_fault_ = error.what();
   }
@@ -130,12 +136,13 @@ const Entry* Record::find(const GpuKind& gpu, const Shape& shape) const {
 // Of equals, the last in the file.
 const Entry* Record::find_nearest(const GpuKind& gpu, const Shape& shape) const {
   const auto distance = [&](const Entry& entry) {
-    return std::tuple(entry.shape.epilogue != shape.epilogue, std::abs(entry.shape.m - shape.m));
+    return std::tuple(entry.shape.epilogue != shape.epilogue,
+                      std::abs(entry.shape.size - shape.size));
   };
   const Entry* nearest = nullptr;
   for (const auto& [json, entry] : items_) {
-    const bool serves = entry && entry->shape.product == shape.product && entry->gpu == gpu &&
-                        is_near(*entry, shape.m);
+    const bool serves = entry && entry->shape.form == shape.form && entry->gpu == gpu &&
+                        is_near(*entry, shape.size);
     if (serves && (nearest == nullptr || distance(*entry) <= distance(*nearest))) nearest = &*entry;
   }
   return nearest;

@@ -3,7 +3,8 @@ andesite_add_test(tuning_sessions SOURCES session_test.cpp LIBRARIES andesite-tu
 andesite_add_gpu_test(tuning_benches SOURCES gpu_bench_test.cpp LIBRARIES andesite-tuner)
 
 set(command "ANDESITE_TEST_COMMAND=$<TARGET_FILE:andesite::cli>")
-andesite_add_pytest(tuning_files PATHS test_shape_files.py test_record.py ENVIRONMENT "${command}")
+andesite_add_pytest(tuning_files PATHS test_shape_files.py test_record.py test_conv_files.py
+  ENVIRONMENT "${command}")
 
 set(amd_targets ${ANDESITE_GPU_TARGETS})
 list(FILTER amd_targets INCLUDE REGEX "^gfx")

@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include "andesite/reference/conv_trial.hpp"
 #include "andesite/reference/sampled_trial.hpp"
 #include "session.hpp"
 
@@ -11,6 +12,7 @@ namespace {
 
 using Type = andesite::DataType;
 using reference::Fault;
+using reference::to_internal;
 
 GemmProblem dense(std::int64_t m, std::int64_t n, std::int64_t k, Type input = Type::f16,
                   Type output = Type::f32) {
@@ -20,6 +22,19 @@ GemmProblem dense(std::int64_t m, std::int64_t n, std::int64_t k, Type input = T
           .a = row_major(input, k, m * k),
           .b = column_major(input, k, n * k),
           .c = row_major(output, n, m * n)};
+}
+
+conv::Problem weight_gradient(std::int64_t batch, std::int64_t channels) {
+  ConvProblem problem{.direction = ConvDirection::backward_weight,
+                      .dimensions = 1,
+                      .batch = batch,
+                      .in_channels = channels,
+                      .out_channels = 16,
+                      .axes = {ConvAxis{.input = 130, .filter = 3}}};
+  problem.x = channels_last(Type::f16, problem.x_shape());
+  problem.w = channels_last(Type::f32, problem.w_shape());
+  problem.y = channels_last(Type::f16, problem.y_shape());
+  return to_internal(problem);
 }
 
 // What the trial of one problem says of the plan for another, which stands for a kernel with a bug.
@@ -81,7 +96,7 @@ class Benches : public testing::Test {
 
 TEST_F(Benches, OfferEachSplitOnceAndRunIt) {
   GpuBenches benches(device_, std::nullopt);
-  const std::unique_ptr<Bench> bench = benches.bench_for(dense(16, 32, 512));
+  const std::unique_ptr<Bench> bench = benches.bench_for(to_internal(dense(16, 32, 512)));
   const std::string kernel = bench->ranking().front().kernel;
   const Contender split = bench->resolve({kernel, 2});
   EXPECT_TRUE(split != bench->resolve({kernel, 1}));
@@ -95,19 +110,35 @@ TEST_F(Benches, OfferEachSplitOnceAndRunIt) {
 }
 
 TEST_F(Benches, HoldARematchWithFewerRows) {
-  Job job{dense(48, 16, 512, Type::i8, Type::bf16), {}, ""};
-  job.problem.a_scale = packed_scale(48, 1);
-  job.problem.epilogue = {epilogue::add(job.problem.c)};
+  GemmProblem problem = dense(48, 16, 512, Type::i8, Type::bf16);
+  problem.a_scale = packed_scale(48, 1);
+  problem.epilogue = {epilogue::add(problem.c)};
+  const Job job{to_internal(problem), shape_of(to_internal(problem)), ""};
   GpuBenches benches(device_, std::nullopt);
-  const std::unique_ptr<Bench> bench = benches.bench_for(with_rows(job, 32).problem);
+  const std::unique_ptr<Bench> bench = benches.bench_for(with_size(job, 32).problem);
   const Contest rematch = hold_rematch(*bench, bench->ranking().back(), {1, 1, 1});
   EXPECT_TRUE(rematch.winner && rematch.standings.size() == 2);
+}
+
+TEST_F(Benches, RunAConvolutionWhoseNameFixesItsSplitOnASmallerBatch) {
+  const conv::Problem problem = weight_gradient(5, 8);
+  GpuBenches benches(device_, std::nullopt);
+  const std::unique_ptr<Bench> bench =
+      benches.bench_for(with_size({problem, shape_of(problem), ""}, 4).problem);
+  const std::string kernel = bench->ranking().front().kernel + ".split-2";
+  const Contender split = bench->resolve({kernel});
+  EXPECT_TRUE((split == Contender{kernel, 2}) && bench->resolve(split) == split);
+  EXPECT_THROW(static_cast<void>(bench->resolve({kernel, 3})), Refused);
+
+  bench->set_up();
+  EXPECT_EQ(bench->check(split), Fault());
+  EXPECT_GT(bench->time(split), 0);
 }
 
 TEST_F(Benches, RefuseWhatAPlanWouldNotUse) {
   const auto refuses_split = [&](const GemmProblem& problem, std::optional<std::size_t> limit) {
     GpuBenches benches(device_, limit);
-    const std::unique_ptr<Bench> bench = benches.bench_for(problem);
+    const std::unique_ptr<Bench> bench = benches.bench_for(to_internal(problem));
     const std::string kernel = bench->ranking().front().kernel;
     try {
       return bench->resolve({kernel, 4}).split_k == 1;
@@ -125,7 +156,8 @@ TEST_F(Benches, RefuseWhatAPlanWouldNotUse) {
 
 TEST_F(Benches, RefuseAProblemThatDoesNotFit) {
   GpuBenches benches(device_, std::nullopt);
-  EXPECT_THROW(benches.bench_for(dense(1 << 22, 1 << 22, 1))->set_up(), Refused);
+  EXPECT_THROW(benches.bench_for(to_internal(dense(1 << 22, 1 << 22, 1)))->set_up(), Refused);
+  EXPECT_THROW(benches.bench_for(weight_gradient(1 << 20, 1 << 20))->set_up(), Refused);
 }
 
 }  // namespace

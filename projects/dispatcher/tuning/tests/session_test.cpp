@@ -27,6 +27,7 @@ using Fault = std::optional<std::string>;
 
 // Its pack has the kernels a, b and c, and the estimate prefers them in that order.
 struct Script {
+  std::vector<Contender> ranking{{"a", 1}, {"b", 1}, {"c", 1}};
   std::map<Contender, double> microseconds{{{"a", 1}, 30}, {{"b", 1}, 20}, {{"c", 1}, 25}};
   std::set<Contender> wrong;
   std::set<std::string> wrong_elsewhere;
@@ -45,7 +46,7 @@ class ScriptedBench : public Bench {
  public:
   ScriptedBench(Script& script, std::int64_t m) : script_(script), m_(m) {}
 
-  std::vector<Contender> ranking() override { return {{"a", 1}, {"b", 1}, {"c", 1}}; }
+  std::vector<Contender> ranking() override { return script_.ranking; }
 
   Contender resolve(const Contender& wish) override {
     Contender contender = wish;
@@ -83,7 +84,22 @@ class ScriptedBench : public Bench {
 };
 
 Job job(std::int64_t m) {
-  return {{}, {m, {.n = 256, .k = 512, .layout = "rcr"}, {}}, "row " + std::to_string(m)};
+  return {gemm::Problem{},
+          {m, GemmForm{.n = 256, .k = 512, .layout = "rcr"}},
+          "row " + std::to_string(m)};
+}
+
+Job conv_job(std::int64_t batch) {
+  conv::Problem problem{.direction = conv::Direction::backward_weight,
+                        .dimensions = 1,
+                        .batch = batch,
+                        .in_channels = 8,
+                        .out_channels = 16,
+                        .x = {DataType::f16, {84, 1, 0, 0, 8}},
+                        .w = {DataType::f32, {24, 3, 0, 0, 1}},
+                        .y = {DataType::f16, {80, 1, 0, 0, 16}}};
+  problem.axes.back() = {.input = 10, .filter = 3, .stride = 2, .padding_after = 1};
+  return {problem, shape_of(problem), "batch " + std::to_string(batch)};
 }
 
 class Tuning : public testing::Test {
@@ -134,7 +150,7 @@ class Tuning : public testing::Test {
                    .gpu = {"gfx942", 304},
                    .record = path_,
                    .bench_for = [this](const Job& each) {
-                     return std::make_unique<ScriptedBench>(script_, each.shape.m);
+                     return std::make_unique<ScriptedBench>(script_, each.shape.size);
                    }};
 };
 
@@ -162,6 +178,42 @@ TEST_F(Tuning, TheFastestIsKeptInTheDocumentedForm) {
       R"("kernel": "b", "split_k": 1, "least_m": 48, "measured": {"seconds": 2e-05, "untuned_seconds": 3e-05, )"
       R"("device": "Card", "runtime": "HIP 6.3", "andesite": ")" +
           std::string(version()) + "\"}}\n  ]\n}\n");
+}
+
+TEST_F(Tuning, AConvolutionIsKeptInTheDocumentedFormAndServesSmallerBatches) {
+  script_.at_m = [](const Contender& who, std::int64_t n) { return who == b && n < 24 ? 2 : 1; };
+  EXPECT_FALSE(run(session_, {conv_job(32), job(32)}).error);
+  EXPECT_TRUE((script_.set_up == Sizes{32, 31, 28, 24, 20, 32}));
+  EXPECT_TRUE(says(
+      text(),
+      R"("operation": "conv", "problem": {"direction": "backward_weight", "batch": 32, )"
+      R"("in_channels": 8, "out_channels": 16, "input": [10], "filter": [3], "stride": [2], )"
+      R"("padding_after": [1], "dtype": "f16", "out_dtype": "f32", )"
+      R"("layout": ["channels_last", "channels_first", "channels_last"], "misaligned": ["x"]}, )"
+      R"("kernel": "b", "split_k": 1, "least_batch": 24, "measured": )"))
+      << text();
+
+  const Record record = Record::read(path_);
+  const auto serves = [&](std::int64_t batch) {
+    return record.find_nearest(session_.gpu, conv_job(batch).shape) != nullptr;
+  };
+  EXPECT_TRUE(serves(32) && serves(24) && !serves(23) && !serves(33) && recorded(32) == b);
+  EXPECT_TRUE(run(session_, {conv_job(32)}).outcomes[0].kind == Kind::known);
+}
+
+TEST_F(Tuning, ANamedKernelMeetsOnlyTheShapesOfItsOperation) {
+  session_.kernels = {"conv.new"};
+  script_.microseconds[{"conv.new", 1}] = 10;
+  const Results results = run(session_, {job(1), conv_job(1)});
+  EXPECT_TRUE(!results.error && results.outcomes[0].winner == b &&
+              (results.outcomes[1].winner == Contender{"conv.new", 1}));
+}
+
+TEST_F(Tuning, SplitsAroundAnEstimateOfManyPartsCompete) {
+  script_.ranking.push_back({"d", 100});
+  script_.microseconds.insert({{{"d", 100}, 15}, {{"d", 150}, 10}, {{"d", 200}, 12}});
+  tune({1});
+  EXPECT_TRUE((recorded(1) == Contender{"d", 150}));
 }
 
 TEST_F(Tuning, ProgressAndTheReportTellWhatHappened) {
@@ -298,33 +350,33 @@ TEST_F(Tuning, OnlyRetuningTimesAShapeAgain) {
 
 TEST_F(Tuning, ANamedKernelIsTriedOnceAndDefendsItsTitle) {
   tune({64});
-  script_.microseconds[{"new", 1}] = 10;
-  script_.microseconds[{"newer", 1}] = 15;
-  for (const char* kernel : {"new", "newer"}) {
+  script_.microseconds[{"gemm.new", 1}] = 10;
+  script_.microseconds[{"gemm.newer", 1}] = 15;
+  for (const char* kernel : {"gemm.new", "gemm.newer"}) {
     session_.kernels = {kernel};
     EXPECT_TRUE(!tune({64}).error && (script_.set_up == Sizes{64, 48}));
     EXPECT_TRUE(!tune({64}).error && script_.set_up.empty());
-    EXPECT_EQ(recorded(64).kernel, "new");
+    EXPECT_EQ(recorded(64).kernel, "gemm.new");
   }
   // As when the compiler has gone.
-  script_.microseconds.erase({"new", 1});
+  script_.microseconds.erase({"gemm.new", 1});
   tune({64});
-  EXPECT_EQ(recorded(64).kernel, "newer");
-  script_.microseconds[{"new", 1}] = 10;
-  session_.kernels = {"new"};
+  EXPECT_EQ(recorded(64).kernel, "gemm.newer");
+  script_.microseconds[{"gemm.new", 1}] = 10;
+  session_.kernels = {"gemm.new"};
   tune({64});
-  EXPECT_EQ(recorded(64).kernel, "new");
+  EXPECT_EQ(recorded(64).kernel, "gemm.new");
 }
 
 TEST_F(Tuning, ANamedKernelThatNeverRunsIsAnErrorAndIsTriedAgain) {
-  session_.kernels = {"new"};
-  EXPECT_TRUE(says(tune({64}).error, "ran for no shape: new refuses"));
-  script_.microseconds[{"new", 1}] = 10;
-  script_.fail_to_compile = {"new"};
+  session_.kernels = {"gemm.new"};
+  EXPECT_TRUE(says(tune({64}).error, "ran for no shape: gemm.new refuses"));
+  script_.microseconds[{"gemm.new", 1}] = 10;
+  script_.fail_to_compile = {"gemm.new"};
   EXPECT_TRUE(says(tune({64}).error, "ran for no shape: it spills"));
   EXPECT_TRUE(recorded(64) == b);
   script_.fail_to_compile.clear();
-  EXPECT_TRUE(!tune({64}).error && recorded(64).kernel == "new");
+  EXPECT_TRUE(!tune({64}).error && recorded(64).kernel == "gemm.new");
 }
 
 TEST_F(Tuning, AShapeThatCannotRunStopsNoOtherButAFailingGpuDoes) {
@@ -431,9 +483,9 @@ TEST_F(Tuning, WhatThisVersionCannotReadIsKept) {
   const std::string others =
       R"(  "note": "rack 7",
   "entries": [
-    {"operation": "conv", "kernel": "x", "weight": 1.50},
+    {"operation": "pooling", "kernel": "x", "weight": 1.50},
     {"operation": "gemm", "target": 942},
-    {"operation": "attention", "problem": {"window": [-1, 0], "mask": null, "scale": 1e-2}},
+    {"operation": "attention_backward", "problem": {"window": [-1, 0], "mask": null, "scale": 1e-2}},
     {"target": "gfx942", "compute_units": 304, "operation": "gemm", "problem": {"m": 64, )"
       R"("n": 256, "k": 512, "dtype": "f16", "out_dtype": "f16", "layout": "rcr", "sparse": true}})";
   write("{\"format\": \"andesite-tuning\", \"version\": 1,\n" + others + "]}");

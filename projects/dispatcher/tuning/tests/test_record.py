@@ -5,7 +5,7 @@ import os
 import re
 
 import pytest
-from tuning_support import COMMAND, NO_GPU, SAMPLES, WAYS_TO_SAVE, run
+from tuning_support import SAMPLES, WAYS_TO_SAVE, explain_with, line_of
 
 SAMPLE = SAMPLES / "tuning_v1.json"
 TEXT = SAMPLE.read_text()
@@ -17,23 +17,8 @@ GROUPED = (
 
 
 def explain(options="", env=None, record=SAMPLE):
-    words = options.split()
-    usual = {
-        "-m": "256",
-        "-n": "1024",
-        "-k": "4096",
-        "--target": "gfx942",
-        "--compute-units": "304",
-    }
-    words += [word for pair in usual.items() if pair[0] not in words for word in pair]
     env = {"ANDESITE_TUNING_RECORD": str(record)} if env is None else env
-    report = run(COMMAND, "explain", *words, env=NO_GPU | env)
-    assert report["ok"], report["error"]
-    return report
-
-
-def line_of(report):
-    return report["record"] and int(re.search(r", line (\d+)", report["record"]["origin"])[1])
+    return explain_with(env, "-m 256 -n 1024 -k 4096", options)
 
 
 @pytest.mark.parametrize(

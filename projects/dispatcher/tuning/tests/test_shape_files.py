@@ -5,7 +5,7 @@ import os
 import subprocess
 
 import pytest
-from tuning_support import COMMAND, SAMPLES, WAYS_TO_SAVE, run, shapes_in
+from tuning_support import COMMAND, SAMPLES, WAYS_TO_SAVE, complaint, run, shapes_in
 
 TABLE = """\
 M,N,K,dtype,out_dtype,epilogue
@@ -38,21 +38,6 @@ IN_LOG = [
         flags=["batch_invariant"],
     ),
 ]
-
-
-@pytest.fixture
-def file(tmp_path):
-    def write(contents, name="shapes.csv"):
-        (tmp_path / name).write_bytes(contents.encode() if isinstance(contents, str) else contents)
-        return tmp_path / name
-
-    return write
-
-
-def complaint(path, *options):
-    report = run(COMMAND, "tune", "--dry-run", path, *options)
-    assert not report["ok"]
-    return report["error"].replace(str(path), "FILE")
 
 
 def each_line(change):
@@ -180,9 +165,9 @@ def test_a_log_of_every_m_is_thinned_out(file):
 
 
 def test_a_log_may_hold_calls_of_later_operations(file):
-    later = '{"format": "andesite-calls", "version": 1, "operation": "conv"}\n'
+    later = '{"format": "andesite-calls", "version": 1, "operation": "pooling"}\n'
     assert shapes_in(file(later + LOG)) == IN_LOG
-    assert complaint(file(later)) == "FILE: it has no GEMM to tune"
+    assert complaint(file(later)) == "FILE: it has nothing to tune"
 
 
 def changed_log(**changes):
@@ -195,7 +180,7 @@ def changed_log(**changes):
     ("text", "message"),
     [
         ("", "FILE: it is empty"),
-        ("M,N,K\n", "FILE: it has no GEMM"),
+        ("M,N,K\n", "FILE: it has nothing to tune"),
         ("1,2,3\n", "FILE, line 1: neither this line nor the next 100 is a header"),
         ("Mine\n1;2;3\nM;N;K\n4;5;6", "FILE, line 2: this row of numbers is above the header"),
         (TABLE + LOG, "FILE, line 4: "),

@@ -7,7 +7,7 @@ import signal
 import subprocess
 from pathlib import Path
 
-from tuning_support import COMMAND, SAMPLES, run, shapes_in
+from tuning_support import COMMAND, CONV_CALLS, SAMPLES, run, shapes_in
 
 LIBRARY = Path(os.environ["ANDESITE_TEST_LIBRARY"])
 SIMULATOR = [
@@ -58,6 +58,30 @@ def test_a_logged_run_can_be_tuned(tmp_path):
     ]
     assert log.read_text() == (SAMPLES / "calls_v1.jsonl").read_text()
     assert record.read_text() == (SAMPLES / "tuning_v1.json").read_text()
+
+
+def test_logged_convolutions_can_be_tuned_and_a_plan_follows_the_winner(tmp_path):
+    log = tmp_path / "calls"
+    for problem in CONV_CALLS:
+        assert simulate("bench", "conv", *problem.split(), ANDESITE_CALL_LOG=str(log))["ok"]
+    assert log.read_text() == (SAMPLES / "conv_calls_v1.jsonl").read_text()
+
+    report = simulate("tune", log)
+    assert report["ok"], report["error"]
+    gpu = {key: report[key] for key in ("target", "compute_units")}
+    for shape, options in zip(report["shapes"], CONV_CALLS, strict=True):
+        problem = ["conv", *options.split()]
+        ranking = [each["kernel"] for each in simulate("explain", *problem)["ranking"]]
+        assert [each["kernel"] for each in shape["candidates"][: len(ranking)]] == ranking
+        assert all(each["seconds"] > 0 and not each["fault"] for each in shape["candidates"])
+
+        # As if the estimate's last choice had won.
+        entry = {key: shape[key] for key in ("operation", "problem")} | {"kernel": ranking[-1]}
+        record = {"format": "andesite-tuning", "version": 1, "entries": [gpu | entry]}
+        (tmp_path / "record").write_text(json.dumps(record))
+        tuned = simulate("bench", *problem, ANDESITE_TUNING_RECORD=str(tmp_path / "record"))
+        assert (tuned["ok"], tuned["kernel"]) == (True, ranking[-1])
+        assert ranking[-1] != ranking[0]
 
 
 def test_processes_share_a_log(tmp_path):

@@ -82,8 +82,12 @@ class Referee {
   void enter_other_splits() {
     std::vector<Contender> wishes;
     for (const std::size_t index : fastest()) {
-      const std::string& kernel = standings_[index].contender.kernel;
+      const auto& [kernel, estimated, streams] = standings_[index].contender;
       for (const int parts : parts_to_try) wishes.push_back({kernel, parts});
+      // A weight's gradient has few tiles and long sums, and may want hundreds of parts.
+      for (const int parts : {estimated / 2, estimated * 3 / 4, estimated * 3 / 2, estimated * 2}) {
+        if (parts > parts_to_try.back()) wishes.push_back({kernel, parts});
+      }
       wishes.push_back({.kernel = kernel, .stream_k = true});
     }
     for (const Contender& wish : wishes) {

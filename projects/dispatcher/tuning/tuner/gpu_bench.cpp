@@ -1,10 +1,15 @@
 #include "gpu_bench.hpp"
 
 #include <limits>
+#include <new>
 #include <tuple>
+#include <utility>
 
+#include "abilities.hpp"
+#include "andesite/conv/operation.hpp"
 #include "andesite/files/json.hpp"
 #include "andesite/gemm/operation.hpp"
+#include "andesite/reference/conv_trial.hpp"
 #include "andesite/reference/gemm_trial.hpp"
 #include "andesite/reference/sampled_trial.hpp"
 
@@ -20,28 +25,47 @@ auto unless_out_of_memory(auto action) {
   } catch (const StatusError& error) {
     if (error.code() != ANDESITE_ERROR_OUT_OF_MEMORY) throw;
     throw Refused(error.what());
+  } catch (const std::bad_alloc&) {
+    throw Refused("the host has too little memory for its copy of the operands");
   }
 }
 
-// Those of `andesite verify`, which reach the kernel's edges.
-Fault run_probes(const std::string& kernel) {
-  int turn = 0;
-  for (const gemm::Problem& probe : gemm::Operation::probes(parse_name<gemm::Spec>(kernel))) {
-    const GemmProblem problem = reference::to_public(probe);
-    const PlanOptions options = reference::options_for(probe, kernel);
-    const GemmPlan plan = GemmPlan::create(problem, options).value();
-    if (const Fault fault = reference::run_probe(plan, problem, turn++)) {
-      return *fault + ", for " + reference::describe(problem, options);
-    }
+// How the problems of an operation are explained, planned and checked.
+template <class Problem>
+struct Means;
+
+template <>
+struct Means<gemm::Problem> {
+  using Operation = gemm::Operation;
+  using Plan = GemmPlan;
+  static constexpr auto explain = explain_gemm;
+  static auto trial_of(const GemmProblem& problem) { return reference::SampledTrial(problem); }
+};
+
+template <>
+struct Means<conv::Problem> {
+  using Operation = conv::Operation;
+  using Plan = ConvPlan;
+  static constexpr auto explain = explain_conv;
+  // A weight's gradient has sums so long that only exact ones show a lost term.
+  static auto trial_of(const ConvProblem& problem) {
+    return reference::ConvTrial(problem, {.values = reference::Values::integers});
   }
-  return std::nullopt;
-}
+};
 
 }  // namespace
 
+template <class Problem>
 class GpuBench : public Bench {
+  using Operation = typename Means<Problem>::Operation;
+  using Spec = typename Operation::Spec;
+  using Plan = typename Means<Problem>::Plan;
+  using PublicProblem = decltype(reference::to_public(std::declval<Problem>()));
+  using Trial = decltype(Means<Problem>::trial_of(std::declval<PublicProblem>()));
+
  public:
-  GpuBench(GpuBenches& shared, const GemmProblem& problem) : shared_(shared), problem_(problem) {}
+  GpuBench(GpuBenches& shared, const Problem& problem)
+      : shared_(shared), problem_(reference::to_public(problem)) {}
 
   std::vector<Contender> ranking() override {
     const JsonValue explanation = explain({.max_workspace_bytes = shared_.max_workspace_bytes_});
@@ -55,27 +79,29 @@ class GpuBench : public Bench {
   Contender resolve(const Contender& wish) override {
     const JsonValue explanation = explain(options_for(wish));
     Contender contender = contender_of(explanation.at("choice"));
-    if (shared_.compile_failures_.contains(contender.kernel)) {
-      throw Refused(shared_.compile_failures_.at(contender.kernel));
+    const auto failure = shared_.compile_failures_.find(code_name(contender.kernel));
+    if (failure != shared_.compile_failures_.end()) throw Refused(failure->second);
+    if constexpr (dispatch::KeepsOrder<Operation>) {
+      if (problem_.batch_invariant &&
+          !Operation::sums_alike(parse_name<Spec>(contender.kernel),
+                                 parse_name<Spec>(ranking().front().kernel))) {
+        throw Refused(contender.kernel + " sums in another order than batch invariance keeps to");
+      }
     }
-    if (problem_.batch_invariant &&
-        !gemm::Operation::sums_alike(parse_name<gemm::Spec>(contender.kernel),
-                                     parse_name<gemm::Spec>(ranking().front().kernel))) {
-      throw Refused(contender.kernel + " sums in another order than batch invariance keeps to");
-    }
-    if (contender.split_k != 1 && workspace_of(explanation) > most_workspace(contender.kernel)) {
+    const bool splits = (wish.split_k > 1 || wish.stream_k) && contender.split_k != 1;
+    if (splits && workspace_of(explanation) > most_workspace(contender.kernel)) {
       throw Refused("the split takes more workspace than a plan ever chooses to");
     }
     return contender;
   }
 
   void set_up() override {
-    unless_out_of_memory([&] { trial_.emplace(problem_); });
+    unless_out_of_memory([&] { trial_.emplace(Means<Problem>::trial_of(problem_)); });
   }
 
   Fault check(const Contender& contender) override {
     return unless_out_of_memory([&] {
-      const GemmPlan& plan = plan_for(contender);
+      const Plan& plan = plan_for(contender);
       if (workspace_.size() < plan.workspace_size()) {
         workspace_ = Buffer::allocate(plan.workspace_size()).value();
       }
@@ -86,11 +112,11 @@ class GpuBench : public Bench {
   Fault check_thoroughly(const Contender& contender) override {
     if (Fault fault = check(contender)) return fault;
     auto& faults = shared_.probe_faults_;
-    if (!faults.contains(contender.kernel)) {
-      faults.emplace(contender.kernel,
-                     unless_out_of_memory([&] { return run_probes(contender.kernel); }));
+    const std::string code = code_name(contender.kernel);
+    if (!faults.contains(code)) {
+      faults.emplace(code, unless_out_of_memory([&] { return run_probes(code); }));
     }
-    return faults.at(contender.kernel);
+    return faults.at(code);
   }
 
   double time(const Contender& contender) override {
@@ -100,6 +126,24 @@ class GpuBench : public Bench {
 
  private:
   using Costs = std::tuple<std::string, std::size_t, double>;  // kernel, workspace and cycles
+
+  static std::string code_name(const std::string& kernel) {
+    return name_of(dispatch::code_of<Operation>(parse_name<Spec>(kernel)));
+  }
+
+  // Those of `andesite verify`, which reach the kernel's edges.
+  static Fault run_probes(const std::string& kernel) {
+    int turn = 0;
+    for (const Problem& probe : Operation::probes(parse_name<Spec>(kernel))) {
+      const PublicProblem problem = reference::to_public(probe);
+      const PlanOptions options = reference::options_for(probe, kernel);
+      const Plan plan = Plan::create(problem, options).value();
+      if (const Fault fault = reference::run_probe(plan, problem, turn++)) {
+        return *fault + ", for " + reference::describe(problem, options);
+      }
+    }
+    return std::nullopt;
+  }
 
   // Past the number of steps along K, more parts make the same launches. The first of those splits
   // then stands for the rest.
@@ -117,7 +161,7 @@ class GpuBench : public Bench {
   }
 
   [[nodiscard]] JsonValue explain(const PlanOptions& options) const {
-    const Result<std::string> text = explain_gemm(problem_, options);
+    const Result<std::string> text = Means<Problem>::explain(problem_, options, std::nullopt, 0);
     if (text.status().code() == ANDESITE_ERROR_INVALID_ARGUMENT && options.kernel) {
       throw Refused(text.status().message());
     }
@@ -132,34 +176,39 @@ class GpuBench : public Bench {
 
   // Without a split, the workspace holds only copies of the inputs.
   std::size_t most_workspace(const std::string& kernel) {
+    if (!dispatch::Repacks<Operation>) return Operation::max_slot_bytes;
     if (!copy_bytes_.contains(kernel)) {
       copy_bytes_.emplace(kernel, workspace_of(explain(options_for({kernel, 1}))));
     }
-    return copy_bytes_.at(kernel) + gemm::Operation::max_slot_bytes;
+    return copy_bytes_.at(kernel) + Operation::max_slot_bytes;
   }
 
-  const GemmPlan& plan_for(const Contender& contender) {
+  const Plan& plan_for(const Contender& contender) {
     if (const auto made = plans_.find(contender); made != plans_.end()) return made->second;
-    Result<GemmPlan> plan = GemmPlan::create(problem_, options_for(contender));
+    Result<Plan> plan = Plan::create(problem_, options_for(contender));
     if (plan.status().code() == ANDESITE_ERROR_UNSUPPORTED) {
       // The explanation had no objection, and it foresees all but the compiler's.
-      shared_.compile_failures_.emplace(contender.kernel, plan.status().message());
+      shared_.compile_failures_.emplace(code_name(contender.kernel), plan.status().message());
       throw Refused(plan.status().message());
     }
     return plans_.emplace(contender, std::move(plan).value()).first->second;
   }
 
   GpuBenches& shared_;
-  GemmProblem problem_;
-  std::optional<reference::SampledTrial> trial_;
+  PublicProblem problem_;
+  std::optional<Trial> trial_;
   Buffer workspace_;
-  std::map<Contender, GemmPlan> plans_;
+  std::map<Contender, Plan> plans_;
   std::map<std::string, std::size_t> copy_bytes_;
   std::map<Costs, Contender> by_costs_;
 };
 
-std::unique_ptr<Bench> GpuBenches::bench_for(const GemmProblem& problem) {
-  return std::make_unique<GpuBench>(*this, problem);
+std::unique_ptr<Bench> GpuBenches::bench_for(const AnyProblem& problem) {
+  return std::visit(
+      [&]<class Problem>(const Problem& own) -> std::unique_ptr<Bench> {
+        return std::make_unique<GpuBench<Problem>>(*this, own);
+      },
+      problem);
 }
 
 }  // namespace andesite::detail::tuning

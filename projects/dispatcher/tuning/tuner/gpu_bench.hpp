@@ -9,6 +9,7 @@
 #include <string>
 
 #include "andesite/andesite.hpp"
+#include "andesite/tuning/shape.hpp"
 #include "bench.hpp"
 #include "timing.hpp"
 
@@ -20,14 +21,15 @@ class GpuBenches {
   GpuBenches(const DeviceInfo& device, std::optional<std::size_t> max_workspace_bytes)
       : stopwatch_(device), max_workspace_bytes_(max_workspace_bytes) {}
 
-  [[nodiscard]] std::unique_ptr<Bench> bench_for(const GemmProblem& problem);
+  [[nodiscard]] std::unique_ptr<Bench> bench_for(const AnyProblem& problem);
 
  private:
+  template <class Problem>
   friend class GpuBench;
 
   cli::Stopwatch stopwatch_;
   std::optional<std::size_t> max_workspace_bytes_;
-  // By kernel, since neither depends on the problem.
+  // By the name of the code, since neither depends on the problem.
   std::map<std::string, std::string> compile_failures_;
   std::map<std::string, std::optional<std::string>> probe_faults_;
 };

@@ -64,7 +64,8 @@ JsonObject json_of(const Job& job, const Outcome& outcome) {
     if (standing.contender == outcome.winner) winner = json;
   }
   JsonObject json;
-  json.add("problem", to_json(job.shape)).add("source", job.place);
+  json.add("operation", job.shape.traits().operation).add("problem", to_json(job.shape));
+  json.add("source", job.place);
   json.add("status", kind_names[static_cast<std::size_t>(outcome.kind)]).add("winner", winner);
   return json.add("candidates", candidates).add("error", outcome.error);
 }

@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "andesite/spec/text.hpp"
 #include "interruption.hpp"
 
 namespace andesite::detail::tuning {
@@ -22,13 +23,15 @@ std::optional<std::string> error_of(const Contest& contest) {
 }
 
 // Down to just over half, in whole steps, which leave the alignment as it is.
-std::set<std::int64_t, std::greater<>> smaller_sizes(std::int64_t m) {
+std::set<std::int64_t, std::greater<>> smaller_sizes(const Shape& shape) {
   std::set<std::int64_t, std::greater<>> sizes;
-  const std::int64_t steps = steps_of(m);
+  const OperationTraits traits = shape.traits();
+  const std::int64_t steps = traits.steps_of(shape.size);
   for (const int share : {1, 4, 8, 12, 16}) {
-    sizes.insert(m - row_step * std::min(gemm::ceil_div(steps * share, 32), (steps - 1) / 2));
+    sizes.insert(shape.size -
+                 traits.step * std::min(gemm::ceil_div(steps * share, 32), (steps - 1) / 2));
   }
-  sizes.erase(m);
+  sizes.erase(shape.size);
   return sizes;
 }
 
@@ -85,6 +88,7 @@ class Runner {
     std::vector<Contender> guests;
     bool is_settled = known != nullptr && !session_.retune;
     for (const std::string& kernel : session_.kernels) {
+      if (operation_of(kernel) != job.shape.traits().operation) continue;
       if (!invite(*bench, {kernel}, guests)) continue;
       if (std::ranges::count(entry.also_tried, kernel) == 0) {
         is_settled = false;
@@ -105,9 +109,9 @@ class Runner {
       const std::optional<std::size_t> index = outcome.contest.winner;
       if (!index) break;
       const Contender& winner = outcome.contest.standings[*index].contender;
-      // Where the estimate was right, it goes on choosing the split, which varies with M.
+      // Where the estimate was right, it goes on choosing the split, which varies with the size.
       const Contender kept = *index == 0 ? Contender{winner.kernel} : winner;
-      const auto [least_m, faults] = reach_of(kept, job);
+      const auto [least_size, faults] = reach_of(kept, job);
       if (faults.contains(winner.kernel)) {
         barred.insert(faults.begin(), faults.end());
         continue;
@@ -116,7 +120,7 @@ class Runner {
       entry.kernel = kept.kernel;
       entry.split_k = kept.split_k;
       entry.stream_k = kept.stream_k;
-      entry.least_m = least_m;
+      entry.least_size = least_size;
       outcome.winner = winner;
       break;
     }
@@ -130,27 +134,28 @@ class Runner {
   }
 
   struct Reach {
-    std::int64_t least_m = 0;
+    std::int64_t least_size = 0;
     Faults faults{};  // on the way down, of the winner and the estimate's choice
   };
 
-  // With fewer rows, the estimate's choice may well be the faster again.
+  // At a smaller size, the estimate's choice may well be the faster again.
   [[nodiscard]] Reach reach_of(const Contender& winner, const Job& job) const {
-    Reach reach{job.shape.m};
-    for (const std::int64_t m : smaller_sizes(job.shape.m)) {
+    Reach reach{job.shape.size};
+    for (const std::int64_t size : smaller_sizes(job.shape)) {
+      const Job smaller = with_size(job, size);
       Contest rematch;
       try {
-        rematch = hold_rematch(*session_.bench_for(with_rows(job, m)), winner, effort());
+        rematch = hold_rematch(*session_.bench_for(smaller), winner, effort());
       } catch (const Refused&) {
         break;
       }
       for (const Standing& standing : rematch.standings) {
         if (!standing.fault) continue;
         reach.faults.emplace(standing.contender.kernel,
-                             *standing.fault + ", with M = " + std::to_string(m));
+                             *standing.fault + ", with " + smaller.shape.size_text());
       }
       if (rematch.winner != rematch.standings.size() - 1) break;
-      reach.least_m = m;
+      reach.least_size = size;
     }
     return reach;
   }
@@ -222,10 +227,13 @@ class Runner {
 
 }  // namespace
 
-Job with_rows(Job job, std::int64_t m) {
-  Scale& scale = job.problem.a_scale;
-  scale.rows = std::min(scale.rows, m);
-  job.problem.m = job.shape.m = m;
+Job with_size(Job job, std::int64_t size) {
+  job.shape.size = size;
+  std::visit(
+      [&]<class Form>(const Form& /*form*/) {
+        Form::shrink(std::get<typename Form::Problem>(job.problem), size);
+      },
+      job.shape.form);
   return job;
 }
 

@@ -17,13 +17,13 @@
 namespace andesite::detail::tuning {
 
 struct Job {
-  GemmProblem problem;
+  AnyProblem problem;
   Shape shape;
   std::string place;  // where it was asked for
 };
 
-// On the same strides, for an `m` that is less than the job's.
-[[nodiscard]] Job with_rows(Job job, std::int64_t m);
+// On the same strides, for a `size` that is less than the job's.
+[[nodiscard]] Job with_size(Job job, std::int64_t size);
 
 struct Workload {
   std::vector<Job> jobs;           // each shape once, in the order of the files

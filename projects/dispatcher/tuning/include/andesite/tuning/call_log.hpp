@@ -3,17 +3,17 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "andesite/files/json.hpp"
-#include "andesite/gemm/problem.hpp"
+#include "andesite/tuning/shape.hpp"
 
 namespace andesite::detail::tuning {
 
-// The epilogue's factors and bounds are left out, since they may change with every call.
-[[nodiscard]] std::string log_line(const gemm::Problem& problem);
+[[nodiscard]] std::string log_line(std::string_view operation, const files::JsonObject& problem);
 
-// The problem, with plain numbers in its epilogue, or none for a call of another operation. It may
-// not be valid.
-[[nodiscard]] std::optional<gemm::Problem> read_log_line(const files::JsonValue& line);
+// The problem, with plain numbers in its epilogue, or none for a call of an operation that this
+// release does not know. It may not be valid.
+[[nodiscard]] std::optional<AnyProblem> read_log_line(const files::JsonValue& line);
 
 }  // namespace andesite::detail::tuning

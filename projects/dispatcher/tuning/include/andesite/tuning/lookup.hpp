@@ -15,7 +15,7 @@ namespace andesite::detail::tuning {
 struct Tuned {
   std::string kernel;  // as the record spells it, which need not be a valid name
   gemm::Split split;
-  std::string origin;  // the record's file and line, and the M that was timed
+  std::string origin;  // the record's file and line, and the size that was timed
 };
 
 // These take a valid problem, and pass over its split and `without_workspace`.

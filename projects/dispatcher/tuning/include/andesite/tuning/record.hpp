@@ -28,8 +28,8 @@ struct Entry {
   std::string kernel{};
   int split_k = 0;
   bool stream_k = false;
-  std::optional<std::int64_t> least_m{};  // down to which the kernel is no slower than untuned
-  std::vector<std::string> also_tried{};  // kernels that were named to `tune`
+  std::optional<std::int64_t> least_size{};  // down to which it is no slower than untuned
+  std::vector<std::string> also_tried{};     // kernels that were named to `tune`
   std::string place{};
 };
 
@@ -53,7 +53,7 @@ class Record {
   [[nodiscard]] const Entry* find(const GpuKind& gpu, const Shape& shape) const;
   [[nodiscard]] const Entry* find_nearest(const GpuKind& gpu, const Shape& shape) const;
 
-  // About GEMM entries that could not be read. They are kept, like those of other operations.
+  // About entries that could not be read. They are kept, like those of unknown operations.
   [[nodiscard]] std::optional<std::string> complaint() const;
 
  private:

@@ -1,56 +1,52 @@
-// What a record tells GEMM problems apart by: all that decides which kernel is the fastest.
+// What a record tells problems apart by: all that decides which kernel is the fastest.
 #pragma once
 
 #include <compare>
 #include <cstdint>
 #include <string>
+#include <variant>
 #include <vector>
 
-#include "andesite/files/json.hpp"
-#include "andesite/gemm/problem.hpp"
+#include "andesite/tuning/conv_form.hpp"
+#include "andesite/tuning/gemm_form.hpp"
 
 namespace andesite::detail::tuning {
 
-// An entry serves only problems that agree with it in all of this.
-struct Product {
-  std::int64_t n = 0;
-  std::int64_t k = 0;
-  std::int64_t batch = 1;
-  DataType a = DataType::f16;
-  DataType b = DataType::f16;
-  DataType c = DataType::f16;
-  std::string layout{};                   // for A, B and C: r, c, or s for strided along both axes
-  std::vector<std::string> misaligned{};  // "a", "b" or "c", if its lines are not whole 16 bytes
-  std::string a_scale = "none";           // or "line", which includes a tensor's, or "block"
-  std::string b_scale = "none";
-  gemm::Flags flags{};
+template <class... Forms>
+struct OperationList {
+  using Form = std::variant<Forms...>;
+  using Problem = std::variant<typename Forms::Problem...>;
 
-  friend auto operator<=>(const Product&, const Product&) = default;
+  // Calls `visit` with an empty form of each.
+  static void for_each(auto visit) { (visit(Forms{}), ...); }
 };
 
+// Those that can be tuned.
+using Operations = OperationList<GemmForm, ConvForm>;
+using AnyProblem = Operations::Problem;
+
 struct Shape {
-  std::int64_t m = 0;
-  Product product;
+  std::int64_t size = 0;  // see OperationTraits
+  Operations::Form form;
   std::vector<std::string> epilogue{};  // in the words of --epilogue
 
   friend auto operator<=>(const Shape&, const Shape&) = default;
+
+  [[nodiscard]] OperationTraits traits() const {
+    return std::visit([](const auto& own) { return own.traits; }, form);
+  }
+  // Such as "M = 256".
+  [[nodiscard]] std::string size_text() const {
+    return std::string(traits().size_label) + " = " + std::to_string(size);
+  }
 };
 
-// Of a valid problem.
-[[nodiscard]] Shape shape_of(const gemm::Problem& problem);
-
-// No tile has fewer rows, so values of M within one such step make the same tiles.
-inline constexpr std::int64_t row_step = 16;
-
-[[nodiscard]] constexpr std::int64_t steps_of(std::int64_t m) {
-  return gemm::ceil_div(m, row_step);
+[[nodiscard]] inline files::JsonObject to_json(const Shape& shape) {
+  return std::visit([&](const auto& form) { return form.write(shape); }, shape.form);
 }
 
-// Members that have their defaults are left out.
-[[nodiscard]] files::JsonObject to_json(const Shape& shape);
-[[nodiscard]] Shape read_shape(const files::JsonValue& json);
-
-// Such as "128x4096x4096 i8->bf16 rcr, scales line/line, bias".
-[[nodiscard]] std::string to_string(const Shape& shape);
+[[nodiscard]] inline std::string to_string(const Shape& shape) {
+  return std::visit([&](const auto& form) { return form.text(shape); }, shape.form);
+}
 
 }  // namespace andesite::detail::tuning
