@@ -15,7 +15,6 @@ struct BenchRequest {
   std::string operation = "gemm";  // or "quantize", or an algorithm's name
   std::optional<std::string> type;
   std::optional<std::string> out_type;
-  PlanOptions plan;  // of `tune`: the other commands have it in their settings
 
   // Sizes that are not given suit the device: a simulator is far slower than a GPU.
   std::optional<std::int64_t> m;

@@ -12,7 +12,6 @@ using conv::Role;
 using conv::tensor_rank;
 using files::JsonObject;
 using files::JsonValue;
-using Numbers = std::vector<std::int64_t>;
 using AxisMember = std::int64_t Axis::*;
 
 constexpr std::array roles{Role::x, Role::w, Role::y};
@@ -61,12 +60,6 @@ std::string joined(const Numbers& numbers) {
   return text;
 }
 
-std::span<const JsonValue> exactly(std::size_t count, const JsonValue& list) {
-  if (list.items().size() == count) return list.items();
-  list.refuse(files::excerpt(list.key()) + " has " + std::to_string(list.items().size()) +
-              " items, but must have " + std::to_string(count));
-}
-
 // The record and the log spell the direction and the sizes alike.
 JsonObject write_sizes(const ConvForm& form, std::int64_t batch) {
   JsonObject json;
@@ -96,11 +89,11 @@ ConvForm read_sizes(const JsonValue& json, Keys other_keys) {
   form.axes.resize(input.items().size());
   for (const AxisList& list : axis_lists) {
     const JsonValue* given = list.is_required ? &json.at(list.key) : json.find(list.key);
+    const Numbers numbers =
+        given != nullptr ? read_numbers(*given, form.axes.size(), list.least) : Numbers();
     for (std::size_t index = 0; index < form.axes.size(); ++index) {
       Axis& axis = form.axes[index];
-      axis.*list.member =
-          given != nullptr ? exactly(form.axes.size(), *given)[index].integer(list.least, max_size)
-                           : list.implied_by(axis);
+      axis.*list.member = given != nullptr ? numbers[index] : list.implied_by(axis);
     }
   }
   return form;
@@ -182,11 +175,9 @@ JsonObject tensor_json(const conv::Tensor& tensor, int dimensions) {
 
 conv::Tensor read_tensor(const JsonValue& json, int dimensions) {
   conv::Tensor tensor{read_enumerator<DataType>(json.at("type"))};
-  const std::span<const JsonValue> strides = exactly(2 + dimensions, json.at("strides"));
-  for (int index = 0; index < 2 + dimensions; ++index) {
-    tensor.strides[index < 2 ? index : index + conv::spatial_rank - dimensions] =
-        strides[index].integer(-max_size, max_size);
-  }
+  const Numbers strides = read_numbers(json.at("strides"), 2 + dimensions, -max_size);
+  std::copy_n(strides.begin(), 2, tensor.strides.begin());
+  std::copy_backward(strides.begin() + 2, strides.end(), tensor.strides.end());
   return tensor;
 }
 

@@ -13,6 +13,7 @@
 
 #include "andesite/files/json.hpp"
 #include "andesite/files/text.hpp"
+#include "andesite/targets/error.hpp"
 #include "andesite/tuning/shape.hpp"
 
 namespace andesite::detail::tuning {
@@ -20,6 +21,7 @@ namespace andesite::detail::tuning {
 inline constexpr std::int64_t max_size = std::numeric_limits<std::int64_t>::max();
 
 using Keys = std::initializer_list<std::string_view>;
+using Numbers = std::vector<std::int64_t>;
 using Words = std::vector<std::string>;
 
 inline constexpr auto epilogue_words =
@@ -48,6 +50,25 @@ inline std::span<const files::JsonValue> items_of(const files::JsonValue& object
                                                   std::string_view key) {
   const files::JsonValue* list = object.find(key);
   return list != nullptr ? list->items() : std::span<const files::JsonValue>();
+}
+
+inline std::span<const files::JsonValue> exactly(std::size_t count, const files::JsonValue& list) {
+  if (list.items().size() == count) return list.items();
+  list.refuse(files::excerpt(list.key()) + " has " + std::to_string(list.items().size()) +
+              " items, but must have " + std::to_string(count));
+}
+
+inline Numbers read_numbers(const files::JsonValue& list, std::size_t count, std::int64_t least) {
+  Numbers numbers;
+  for (const files::JsonValue& item : exactly(count, list)) {
+    try {
+      numbers.push_back(item.integer(least, max_size));
+    } catch (const Error&) {
+      item.refuse(files::excerpt(list.key()) + " has " + files::excerpt(item.dump()) +
+                  ", but must have whole numbers from " + std::to_string(least));
+    }
+  }
+  return numbers;
 }
 
 inline Words read_words(const files::JsonValue& json, std::string_view key,

@@ -2,7 +2,6 @@
 
 #include <cstdlib>
 #include <tuple>
-#include <utility>
 
 #include "andesite/files/writing.hpp"
 #include "andesite/targets/error.hpp"
@@ -18,11 +17,12 @@ constexpr std::string_view format = "andesite-tuning";
 constexpr int version = 1;
 constexpr int max_count = std::numeric_limits<int>::max();
 
-Entry read_entry(const JsonValue& json, Shape shape) {
-  Entry entry{.gpu = {}, .shape = std::move(shape)};
+Entry read_entry(const JsonValue& json, Shape (*read_shape)(const JsonValue&)) {
+  Entry entry;
   const std::string target = files::lower_case(json.at("target").text());
   entry.gpu.target = files::trimmed(std::string_view(target).substr(0, target.find(':')));
   entry.gpu.compute_units = static_cast<int>(json.at("compute_units").integer(1, max_count));
+  entry.shape = read_shape(json.at("problem"));
   entry.place = json.place();
   entry.kernel = files::trimmed(json.at("kernel").text());
   if (const JsonValue* parts = json.find("split_k")) {
@@ -86,9 +86,7 @@ Record Record::read(const fs::path& path) {
 void Record::take(const JsonValue& json) {
   Item& item = items_.emplace_back(Item{json.dump()});
   try {
-    with_form_of(json, [&](const auto& form) {
-      item.entry = read_entry(json, form.read(json.at("problem")));
-    });
+    with_form_of(json, [&](const auto& form) { item.entry = read_entry(json, form.read); });
   } catch (const Error& error) {
     if (faults_++ == 0) first_fault_ = error.what();
   }

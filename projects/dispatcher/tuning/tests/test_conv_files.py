@@ -168,7 +168,7 @@ def test_a_log_of_every_batch_is_thinned_out(file):
         (TABLE.replace("stride", "layout"), "line 2: 'layout' is '2'"),
         (changed_call(input=[]), "line 1: 'input' must have a size for each of 1 to 3 axes"),
         (changed_call(stride=[1, 1]), "line 1: 'stride' has 2 items, but must have 1"),
-        (changed_call(stride=[0]), "line 1: 'stride'"),
+        (changed_call(stride=[0]), "line 1: 'stride' has '0', but must have whole numbers from 1"),
         (changed_call(x=f16(1, 2)), "line 1: 'strides' has 2 items, but must have 3"),
         (changed_call(y=f16(0, 0, 0)), "line 1: "),
         (changed_call(padding=[2**63 - 1]), "line 1: the padding before along the width is"),
