@@ -4,6 +4,7 @@
 #include <random>
 #include <string>
 
+#include "andesite/conv/algorithms.hpp"
 #include "andesite/conv/operation.hpp"
 #include "andesite/conv/pass.hpp"
 #include "andesite/targets/error.hpp"
@@ -53,6 +54,18 @@ TEST(ConvolutionShapes, ThatCannotFitAreRefusedByName) {
             "there are 4831838208 positions, and kernels count to 4294901760");
   EXPECT_EQ(refusal_after([](Problem& p) { p.w.type = DataType::f32; }),
             "x is f16 and w is f32, but they must both be f32, f16 or bf16, or forward also i8");
+}
+
+TEST(ConvolutionInstances, KeepTheRulesAndIncludeTheDefaultsOnEveryProcessor) {
+  for (const Processor& processor : processors) {
+    const std::vector<Spec> specs = Operation::instances(processor);
+    for (const Spec& spec : specs) {
+      EXPECT_EQ(spelling(check(spec, processor)), "none") << processor.name << " " << name_of(spec);
+      const Spec by_default =
+          code_of(spec_of(spec.signature, default_algorithm(spec.signature, processor)));
+      EXPECT_EQ(std::ranges::count(specs, by_default), 1) << processor.name << " " << name_of(spec);
+    }
+  }
 }
 
 TEST(BackwardData, MultipliesEachTapInOnePassAlone) {

@@ -13,12 +13,16 @@ namespace {
 const void* at(std::int64_t address) { return reinterpret_cast<const void*>(address); }
 
 std::multiset<std::int64_t> bytes_of(const Footprint& tensor, std::int64_t address) {
-  const auto& [x, y, z] = tensor.axes;
+  std::int64_t count = 1;
+  for (const Axis& axis : tensor.axes) count *= axis.extent;
   std::multiset<std::int64_t> bytes;
-  for (std::int64_t index = 0; index < x.extent * y.extent * z.extent; ++index) {
-    const std::int64_t element = index % x.extent * x.stride +
-                                 index / x.extent % y.extent * y.stride +
-                                 index / x.extent / y.extent * z.stride;
+  for (std::int64_t index = 0; index < count; ++index) {
+    std::int64_t element = 0;
+    std::int64_t rest = index;
+    for (const Axis& axis : tensor.axes) {
+      element += rest % axis.extent * axis.stride;
+      rest /= axis.extent;
+    }
     for (int byte = 0; byte < tensor.element_bytes; ++byte) {
       bytes.insert(address + element * tensor.element_bytes + byte);
     }
@@ -33,7 +37,9 @@ TEST(Footprint, AgreesWithListingEveryByte) {
   };
   const auto any_tensor = [&] {
     Footprint tensor{.element_bytes = 1 << between(0, 2)};
-    for (Axis& axis : tensor.axes) axis = {between(0, 12) % 4 + between(0, 1), between(-12, 12)};
+    for (Axis& axis : tensor.axes) {
+      if (between(0, 2) != 0) axis = {between(0, 12) % 4 + between(0, 1), between(-12, 12)};
+    }
     return tensor;
   };
 

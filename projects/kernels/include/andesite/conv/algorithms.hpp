@@ -59,8 +59,7 @@ class Algorithms {
 
   // For few channels, or few positions.
   [[nodiscard]] constexpr Algorithm small() const {
-    return portable({64, 64},
-                    {instruction_.kind == MatrixKind::fma ? 128 / processor_.wave_size : 2, 2}, 2);
+    return instruction_.kind == MatrixKind::fma ? wide() : portable({64, 64}, {2, 2}, 2);
   }
 
   // For groups that are one instruction wide. So few columns cannot be transposed in chunks.
@@ -81,7 +80,7 @@ class Algorithms {
 
  private:
   [[nodiscard]] constexpr int step_bytes() const {
-    const bool is_short = instruction_.kind == MatrixKind::fma ||
+    const bool is_short = (instruction_.kind == MatrixKind::fma && bytes_ != 2) ||
                           (instruction_.kind == MatrixKind::wmma && processor_.lds_banks == 32);
     return is_short ? 64 : 128;
   }

@@ -13,6 +13,7 @@
 #include <limits>
 #include <optional>
 #include <string_view>
+#include <type_traits>
 
 #include "andesite/spec/field.hpp"
 #include "andesite/spec/open.hpp"
@@ -186,16 +187,25 @@ constexpr void write_form(auto& out, const ListOrAny<Enum, capacity>& /*tag*/) {
   write_form(out, Enum{});
 }
 
-template <class Value>
+// A field that a blank spec lacks, as one of another direction, has its type's default.
+template <class Spec, class Value>
 constexpr bool is_left_out(const Field& field, const Value& value) {
-  return field.optional && value == Value{};
+  if (!field.optional) return false;
+  Value usual{};
+  Spec blank{};
+  visit_fields(blank, [&]<class Other>(const Field& other, const Other& its_value) {
+    if constexpr (std::is_same_v<Other, Value>) {
+      if (other.tag == field.tag) usual = its_value;
+    }
+  });
+  return value == usual;
 }
 
 template <class Spec>
 constexpr void write_name(auto& out, Spec spec) {
   write_all(out, Spec::operation, ".", format_version);
   visit_fields(spec, [&](const Field& field, const auto& value) {
-    if (!is_left_out(field, value)) write_all(out, ".", field.tag, "-", value);
+    if (!is_left_out<Spec>(field, value)) write_all(out, ".", field.tag, "-", value);
   });
 }
 

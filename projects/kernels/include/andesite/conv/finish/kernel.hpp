@@ -22,11 +22,12 @@ ANDESITE_DEVICE void finish_empty_sums(const EmptySumArguments& arguments) {
   for (std::uint64_t run = device::workgroup_x() * threads + device::thread_index();
        run < output.rows * row_runs; run += arguments.workgroups * threads) {
     const auto row = static_cast<std::uint32_t>(run / row_runs);
-    const Digits position = arguments.rows.radix.digits_of(row);
+    const EmptySumArguments& again = device::from_here(arguments);
+    const Digits position = again.rows.radix.digits_of(row);
     bool has_terms = true;
 #pragma unroll
     for (int axis = 0; axis < spatial_rank; ++axis) {
-      has_terms = has_terms && arguments.reaches[axis].includes(position.at[1 + axis]);
+      has_terms = has_terms && again.reaches[axis].includes(position.at[1 + axis]);
     }
     const auto column = static_cast<std::int64_t>(run - row * row_runs) * gemm::run_length;
     if (has_terms) continue;

@@ -7,6 +7,7 @@
 
 #include "andesite/conv/digit_rows.hpp"
 #include "andesite/conv/portable/loader.hpp"
+#include "andesite/conv/portable/multiplier.hpp"
 #include "andesite/conv/portable/sources.hpp"
 #include "andesite/conv/rules.hpp"
 #include "andesite/device/late_arguments.hpp"
@@ -18,7 +19,7 @@ template <gemm::Spec spec, Summed summed>
 ANDESITE_DEVICE void compute_tile(const Arguments& arguments) {
   namespace loop = gemm::portable;
   constexpr loop::Geometry geometry = loop::geometry_of(spec, device::this_processor);
-  using Product = loop::Multiplier<geometry, spec.signature.a, spec.signature.b>;
+  using Product = Multiplier<geometry, spec.signature.a>;
   using LoaderA = GatherLoader<geometry.a, WindowSource<summed>>;
   using LoaderB = GatherLoader<geometry.b, ChannelSource<summed>>;
   using MainLoop = std::conditional_t<geometry.is_direct,

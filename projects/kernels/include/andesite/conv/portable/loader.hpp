@@ -82,8 +82,9 @@ class GatherLoader {
   ANDESITE_DEVICE void for_each_row(std::uint32_t number, const Place& term, Take take) const {
 #pragma unroll
     for (int pass = 0; pass < passes; ++pass) {
-      take(pass, data_ + static_cast<std::int64_t>(rows_[pass].offset + term.offset),
-           source_.holds(rows_[pass], term) && number < terms_);
+      bool is_element = number < terms_;
+      is_element &= source_.holds(rows_[pass], term);
+      take(pass, data_ + static_cast<std::int64_t>(rows_[pass].offset + term.offset), is_element);
     }
   }
 

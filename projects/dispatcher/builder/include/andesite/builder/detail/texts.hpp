@@ -55,7 +55,7 @@ constexpr void write_brief(auto& out, Spec spec) {
   write_all(out, Spec::operation, " kernel");
   std::string_view separator = ": ";
   visit_fields(spec, [&](const Field& field, const auto& value) {
-    if (path_of(field).part == "algorithm" || is_left_out(field, value)) return;
+    if (path_of(field).part == "algorithm" || is_left_out<Spec>(field, value)) return;
     write_all(out, separator, path_of(field).member, " ", value);
     separator = ", ";
   });
