@@ -18,7 +18,9 @@ namespace andesite::detail::attention::schedule {
 struct Tally {
   static constexpr unsigned ranks = 32;
 
-  std::uint64_t steps;
+  // In halves: Hopper adds 64 bits in LDS by a loop, which every other thread makes start again.
+  std::uint32_t low_steps;
+  std::uint32_t high_steps;
   std::uint32_t slots;
   std::uint32_t split_tiles;
   std::uint32_t most_split_rows;
@@ -105,10 +107,11 @@ struct Kernel {
   ANDESITE_DEVICE static void visit(const Arguments& arguments, int pass, const Work& tile,
                                     Tally& tally) {
     if (pass == add_steps) {
-      take(tally.steps, tile.end_step);
+      if (take(tally.low_steps, tile.end_step) > ~tile.end_step) take(tally.high_steps, 1);
       return;
     }
-    const std::uint32_t parts = arguments.parts_of(tile.end_step, tally.steps);
+    const std::uint64_t all_steps = std::uint64_t{tally.high_steps} << 32 | tally.low_steps;
+    const std::uint32_t parts = arguments.parts_of(tile.end_step, all_steps);
     const unsigned rank = Tally::rank_of(tile.end_step / parts);
     if (pass == count_works) {
       take(tally.works[rank], parts);
