@@ -1,9 +1,9 @@
 // A consumer warp group, which has 64 rows of each job.
 //
-// A round issues the scores of one step and the sums of the step before, and takes the softmax of
-// the first while the tensor cores work on the second. The steps of all jobs form one sequence, so
-// that overlap goes on from one job into the next. The groups take turns to issue, which keeps the
-// tensor cores on one group's products while the other's lanes are busy.
+// A round issues the scores of one step and the sums of the step before, and starts on the softmax
+// of the first while the tensor cores work on the second. The steps of all jobs form one sequence,
+// so that overlap goes on from one job into the next. The groups take turns to issue, which keeps
+// the tensor cores on one group's products while the others' lanes are busy.
 #pragma once
 
 #include <cstdint>
@@ -116,11 +116,12 @@ class Consumer {
     hw::wgmma::pin(sums_);
     hw::wgmma::pin(weights_);
     rings_.k.await_full();
-    rings_.v.await_full();
     hw::lane_copy::show_to_wgmma();
     turn_of(group()).arrive_and_wait();
     Product::issue_scores(scores, rings_.q.slot() + group() * wgmma_rows * line_bytes,
                           rings_.k.slot());
+    rings_.v.await_full();
+    hw::lane_copy::show_to_wgmma();
     Product::issue_sums(sums_, weights_, rings_.v.slot());
     turn_of((group() + 1) % groups).arrive();
   }
