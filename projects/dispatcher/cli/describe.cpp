@@ -23,6 +23,16 @@ struct Build {
   std::uint64_t dynamic_lds_bytes = 0;
 };
 
+// A generated pack may have it under a narrower name.
+const runtime::KernelRecord* record_with_code(const std::string& code, const runtime::Pack& pack) {
+  const jit::AnyOperation& operation = jit::operation_for(code);
+  for (const runtime::KernelRecord& record : pack.manifest().kernels) {
+    if (operation_of(record.name) == operation.name && operation.code_name(record.name) == code)
+      return &record;
+  }
+  return nullptr;
+}
+
 std::optional<jit::Kernel> cached_kernel(const std::string& name, const runtime::Pack& pack) try {
   return jit::kernel_for(name, pack.manifest(), jit::Compiling::forbidden);
 } catch (const Error& error) {
@@ -36,7 +46,7 @@ std::optional<Build> build_for(const std::string& name, const runtime::Pack& pac
   if (operation.check(name, *target.processor)) return std::nullopt;
 
   const std::string code = operation.code_name(name);
-  const runtime::KernelRecord* packed = pack.find_kernel(code);
+  const runtime::KernelRecord* packed = record_with_code(code, pack);
   const std::optional<jit::Kernel> kernel =
       packed ? jit::Kernel{*packed, pack.read_object(*packed)} : cached_kernel(code, pack);
   if (!kernel) return std::nullopt;

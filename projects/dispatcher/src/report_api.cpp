@@ -24,12 +24,18 @@ Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
 }
 
-// The description's keys, and the resources.
 Json kernel_json(const runtime::KernelRecord& kernel) {
-  Json json = Json::parse(jit::operation_for(kernel.name).describe(kernel.name, text::Form::json));
+  Json fields = Json::object();
+  for (const FieldText& field : jit::operation_for(kernel.name).fields(kernel.name)) {
+    fields[std::string(field.tag)] = field.value;
+  }
+  Json resources;
   visit_resources(kernel.resources,
-                  [&](const char* key, std::uint64_t value) { json["resources"][key] = value; });
-  return json;
+                  [&](const char* key, std::uint64_t value) { resources[key] = value; });
+  return {{"name", kernel.name},
+          {"operation", operation_of(kernel.name)},
+          {"fields", fields},
+          {"resources", resources}};
 }
 
 Json registry_json(const runtime::Manifest& manifest) {

@@ -9,6 +9,7 @@
 #include <cmath>
 #include <random>
 
+#include "andesite/conv/operation.hpp"
 #include "andesite/gemm/operation.hpp"
 #include "andesite/jit/operations.hpp"
 #include "andesite/runtime/manifest.hpp"
@@ -120,6 +121,44 @@ void expect_plannable(const gemm::Spec& spec, const Processor& processor) {
   }
 }
 
+// Channels-last, with a stride, and with an odd size that leaves a tile partly filled.
+conv::Problem conv_problem(const conv::Signature& signature, std::int64_t groups) {
+  conv::Problem problem{.direction = signature.direction,
+                        .dimensions = 2,
+                        .batch = 3,
+                        .in_channels = 128,
+                        .out_channels = 128,
+                        .groups = groups,
+                        .axes = {{{}, {9, 3, 2, 1, 1, 1}, {11, 3, 1, 1, 1, 1}}}};
+  for (const conv::Role role : {conv::Role::x, conv::Role::w, conv::Role::y}) {
+    const auto [count, channels, depth, height, width] = problem.shape(role);
+    member_for(role, problem) = {role == problem.roles().result ? DataType::f32 : signature.type,
+                                 {height * width * channels, 1, 0, width * channels, channels}};
+  }
+  return problem;
+}
+
+// Returns how many problems the spec takes.
+int expect_plannable(const conv::Spec& spec, const Processor& processor) {
+  using conv::Operation;
+  const Machine machine{&processor, 80};
+  int taken = 0;
+  for (const std::int64_t groups : {1, 8, 128}) {
+    conv::Problem problem = conv_problem(spec.signature, groups);
+    Operation::validate(problem);
+    if (Operation::supports(spec, problem)) continue;
+    problem.split = Operation::split_for(spec, problem, machine);
+    // A split that the name asks for has no such limit.
+    const std::size_t bytes = Operation::workspace_bytes(spec, problem, machine);
+    EXPECT_TRUE(bytes <= Operation::max_slot_bytes || spec.own != own_for(problem.direction))
+        << bytes;
+    const double cycles = Operation::estimate(spec, problem, machine);
+    EXPECT_TRUE(std::isfinite(cycles) && cycles > 0) << cycles << " on " << processor.name;
+    ++taken;
+  }
+  return taken;
+}
+
 TEST_F(Fuzz, KernelNames) {
   const std::array targets{find_processor("gfx942"), find_processor("gfx1030"),
                            find_processor("gfx1250"), find_processor("sm_90a")};
@@ -130,24 +169,43 @@ TEST_F(Fuzz, KernelNames) {
       samples.insert(samples.end(), names.begin(), names.end());
     }
   }
-  const Texts words{".", "-", "x", "_", ".cluster-2x1", ".from-any_fp8", ".stages-2", "\"", "\n"};
+  // No shipped name has these fields.
+  for (const std::string& name : jit::operation_for("conv").instances(*targets.front())) {
+    samples.push_back(name + ".dims-2.result-f32.epilogue-none");
+    samples.push_back(name + ".epilogue-scale+add+relu");
+    if (name.find("backward_weight") == std::string::npos) continue;
+    for (const char* own : {".split-4", ".merge-2", ".split-2.merge-4"})
+      samples.push_back(name + own);
+  }
+  const Texts words{".",         "-",     "x",  "_", "+", ".cluster-2x1", ".from-any_fp8",
+                    ".stages-2", "+relu", "\"", "\n"};
 
-  int plannable = 0;
-  run(20000, samples, words, {ErrorKind::invalid_argument}, [&](const std::string& text) {
+  int gemms = 0;
+  int convolutions = 0;
+  run(30000, samples, words, {ErrorKind::invalid_argument}, [&](const std::string& text) {
     const jit::AnyOperation& operation = jit::operation_for(text);
     const std::string name = operation.canonical_name(text);
     EXPECT_NO_THROW({
       EXPECT_EQ(operation.canonical_name(name), name);
-      // The text of a name must not reach the compiler.
+      // The text of a name must reach neither the compiler nor the JSON.
       EXPECT_EQ(operation.source(text).text, operation.source(name).text);
+      EXPECT_EQ(operation.describe(text, text::Form::json),
+                operation.describe(name, text::Form::json));
       for (const Processor* processor : targets) {
-        if (operation.check(name, *processor) || operation.name != gemm::Operation::name) continue;
-        expect_plannable(parse_name<gemm::Spec>(name), *processor);
-        ++plannable;
+        if (operation.check(name, *processor)) continue;
+        EXPECT_FALSE(operation.check(operation.code_name(name), *processor));
+        EXPECT_LE(operation.dynamic_lds_bytes(name, *processor), processor->lds_bytes);
+        if (operation.name == gemm::Operation::name) {
+          expect_plannable(parse_name<gemm::Spec>(name), *processor);
+          ++gemms;
+        } else if (operation.name == conv::Operation::name) {
+          convolutions += expect_plannable(parse_name<conv::Spec>(name), *processor);
+        }
       }
     });
   });
-  EXPECT_GT(plannable, 200);
+  EXPECT_GT(gemms, 200);
+  EXPECT_GT(convolutions, 200);
 }
 
 runtime::Manifest sample_manifest() {

@@ -191,6 +191,53 @@ def test_describe_refuses_with_the_reason(andesite):
     assert "names no kernel" in andesite.report("describe", b"conv\xff")["error"]
 
 
+def test_describe_gives_what_a_launch_takes(andesite, tmp_path):
+    statistics = ["--stats", tmp_path / "stats.json"]
+    name = andesite.report("bench", "gemm", *SMALL, simulator_options=statistics)["kernel"]
+    report = andesite.report("describe", name, gpu=None)
+    [build] = report["builds"]
+    kernels = json.loads((tmp_path / "stats.json").read_text())["kernels"]
+    [launch] = (kernel for kernel in kernels if kernel["name"] == report["symbol"])
+    assert launch["occupancy"] == build["occupancy"] | {
+        "workgroup_size": build["workgroup_size"],
+        "lds_bytes": build["resources"]["lds_bytes"] + build["dynamic_lds_bytes"],
+    }
+    text = andesite.run("describe", name, gpu=None).stdout
+    assert report["detailed"].startswith(report["brief"] + "\n")
+    assert report["detailed"] in text
+    assert f"Occupancy: {build['occupancy']['waves_per_simd']} waves per SIMD" in text
+
+
+def test_describe_finds_the_code_that_a_name_shares(andesite):
+    packed = next(name for name in andesite.names if name.startswith("conv.v1.dir-backward_weight"))
+    narrowed = packed + ".dims-2.epilogue-relu.split-3"
+    report = andesite.report("describe", narrowed, gpu=None)
+    assert (report["code"], report["spec"]["own"]["split"]) == (packed, 3)
+    assert report["builds"] == andesite.report("describe", packed, gpu=None)["builds"] != []
+    assert f"It runs the code of {packed}\n" in andesite.run("describe", narrowed, gpu=None).stdout
+    assert andesite.report("describe", packed + ".dims-4", gpu=None)["builds"] == []
+
+
+def test_describe_reads_the_code_objects_of_every_pack():
+    def described(*arguments):
+        return json.loads(subprocess.check_output([COMMAND, *arguments, "--json"]))
+
+    for manifest in (LIBRARY.parent / "andesite").glob("*/manifest.json"):
+        target = json.loads(manifest.read_text())["target"]
+        kernels = described("list", "--target", target)["kernels"]
+        kernel = next(kernel for kernel in kernels if kernel["operation"] == "conv")
+        report = described("describe", kernel["name"], "--target", target)
+        [build] = (build for build in report["builds"] if build["target"] == target)
+        algorithm = report["spec"]["algorithm"]
+        waves = algorithm["waves"]["m"] * algorithm["waves"]["n"]
+        if algorithm["loop"] == "hopper":  # a group of four warps loads
+            assert build["workgroup_size"] == 128 * (waves + 1)
+            assert build["dynamic_lds_bytes"] > algorithm["stages"] * 32768
+        else:
+            assert build["workgroup_size"] == waves * (64 if target.startswith("gfx9") else 32)
+        assert build["occupancy"]["workgroups_per_unit"] >= 1
+
+
 def test_a_wrong_kernel_fails_verify_and_is_not_timed(andesite):
     half = next(name for name in andesite.names if "-f16.la-strided" in name)
     other = next(name for name in andesite.names if "-bf16.la-strided" in name)

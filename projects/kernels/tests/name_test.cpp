@@ -1,6 +1,8 @@
 #include <random>
 #include <set>
 
+#include "andesite/conv/finish/spec.hpp"
+#include "andesite/conv/spec.hpp"
 #include "support.hpp"
 
 namespace andesite::detail::gemm {
@@ -8,6 +10,22 @@ namespace {
 
 using enum DataType;
 using enum Layout;
+
+std::vector<std::string> stored_names(std::string_view operation) {
+  std::vector<std::string> names = test::data_lines("names_v1.txt");
+  std::erase_if(names, [&](const std::string& name) { return operation_of(name) != operation; });
+  return names;
+}
+
+template <class AnySpec>
+void expect_stored_names_mean(const std::vector<AnySpec>& meanings) {
+  const auto names = stored_names(AnySpec::operation);
+  ASSERT_EQ(names.size(), meanings.size());
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    EXPECT_TRUE(parse_name<AnySpec>(names[index]) == meanings[index]) << names[index];
+    EXPECT_EQ(name_of(meanings[index]), names[index]);
+  }
+}
 
 TEST(Names, StoredOnesKeepTheirMeaning) {
   const std::vector<Spec> meanings{
@@ -25,12 +43,37 @@ TEST(Names, StoredOnesKeepTheirMeaning) {
        {Loop::portable, {64, 64, 64}, {4, 2}, {MatrixKind::fma, 8, 8, 8}, 1}},
       {{.a = f32, .b = f32, .precision = Precision::reduced},
        {Loop::portable, {128, 128, 32}, {2, 2}, {MatrixKind::mma, 16, 16, 8}, 3}}};
-  const auto names = test::data_lines("names_v1.txt");
-  ASSERT_EQ(names.size(), meanings.size());
-  for (std::size_t index = 0; index < names.size(); ++index) {
-    EXPECT_TRUE(parse_name<Spec>(names[index]) == meanings[index]) << names[index];
-    EXPECT_EQ(name_of(meanings[index]), names[index]);
-  }
+  expect_stored_names_mean(meanings);
+}
+
+TEST(Names, StoredOnesOfConvolutionKeepTheirMeaning) {
+  using enum conv::Direction;
+  using enum EpilogueKind;
+  using enum MatrixKind;
+  using Loop = conv::Loop;
+  constexpr auto any = conv::Layout::any;
+  constexpr auto first = conv::Layout::channels_first;
+  constexpr auto last = conv::Layout::channels_last;
+  constexpr auto chunks = conv::Transfer::chunks;
+  expect_stored_names_mean<conv::Spec>(
+      {{{forward, 0, f16},
+        {Loop::portable, {64, 64, 32}, {2, 2}, {mfma, 16, 16, 16}, 1},
+        conv::Forward{}},
+       {{forward, 2, i8, i32, last, last, first, {scale, add, clamp}},
+        {Loop::portable, {128, 128, 64}, {4, 2}, {wmma, 16, 16, 16}, 2, {}, chunks, chunks},
+        conv::Forward{}},
+       {{backward_data, 3, bf16, {}, any, last, last, {none}},
+        {Loop::hopper, {128, 256, 64}, {2, 1}, {wgmma, 64, 256, 16}, 4, {2, 1}, chunks, chunks},
+        conv::BackwardData{}},
+       {{backward_data, 1, f32, {}, any, any, any, {multiply, relu, gelu, gelu_tanh, silu}},
+        {Loop::direct, {64, 64, 1}, {2, 1}, {fma, 1, 8, 1}, 1},
+        conv::BackwardData{}},
+       {{backward_weight, 0, f16, f32, last},
+        {Loop::portable, {64, 64, 64}, {2, 2}, {mma, 16, 16, 16}, 2, {}, chunks},
+        conv::BackwardWeight{.split = 8, .merged_groups = 4}}});
+  using conv::finish::Job;
+  expect_stored_names_mean<conv::finish::Spec>(
+      {{Job::slots, i32}, {Job::merged_slots, f32}, {Job::empty_sums, f32}});
 }
 
 TEST(Names, OfShippedKernelsParseBackAndGiveDistinctSymbols) {
@@ -92,11 +135,33 @@ TEST(Names, BadOnesAreRefusedWithTheCause) {
   }
 }
 
+TEST(Names, BadOnesOfConvolutionAreRefusedWithTheCause) {
+  const std::string forward = stored_names(conv::Spec::operation).front();
+  std::string long_list = ".epilogue-relu";
+  for (int count = 0; count < max_epilogue_ops; ++count) long_list += "+relu";
+  std::string many_fields;
+  for (int count = 0; count < 64; ++count) many_fields += ".f" + std::to_string(count);
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {".split-2", "no field 'split'"},  // which only backward weight has
+      {".result-half", "must be any, or one of f16"},
+      {".dims-", "a whole number"},
+      {".epilogue-", "joined by +"},
+      {".epilogue-relu+", "joined by +"},
+      {".epilogue-relu++add", "joined by +"},
+      {".epilogue-any+relu", "each one of none scale"},
+      {long_list, "a list of at most 8"},
+      {many_fields, "over 64 fields"}};
+  for (const auto& bad : cases) {
+    const auto parse = [&] { (void)parse_name<conv::Spec>(forward + bad.first); };
+    EXPECT_PRED2(test::contains, test::error_of(ErrorKind::invalid_argument, parse), bad.second);
+  }
+}
+
 TEST(Names, DamagedOnesAreRefusedOrMeanSomethingThatCanBeNamed) {
   std::mt19937 random(3);  // NOLINT(bugprone-random-generator-seed)
   const std::string letters = ".-_x019a \xff";
   int refused = 0;
-  for (const std::string& stored : test::data_lines("names_v1.txt")) {
+  for (const std::string& stored : stored_names(Spec::operation)) {
     for (int trial = 0; trial < 1000; ++trial) {
       std::string name = stored;
       const std::size_t place = random() % name.size();

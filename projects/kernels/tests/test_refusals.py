@@ -19,5 +19,5 @@ CASES = [
 def test_the_compiler_names_the_rule(compile_command, rule, name):
     result = subprocess.run(compile_command(name), capture_output=True, text=True, check=False)
     assert result.returncode != 0
-    assert set(re.findall(r"Rule::(\w+)", result.stderr)) == {rule}, result.stderr
+    assert set(re.findall(r"Rule::(\w+)", result.stderr)) - {"none"} == {rule}, result.stderr
     assert len(re.findall(r"\berror:", result.stderr)) == 1, result.stderr

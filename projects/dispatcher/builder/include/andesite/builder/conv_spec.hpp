@@ -49,12 +49,20 @@ using ConvForward = detail::conv::Forward;
 using ConvBackwardData = detail::conv::BackwardData;
 using ConvBackwardWeight = detail::conv::BackwardWeight;
 
+namespace detail {
+
+// g++ 12 can crash on a variant that a member's initializer constructs.
+template <class Value>
+inline constexpr Value usual{};
+
+}  // namespace detail
+
 /// `Own` is one of those three.
 template <class Own>
 struct ConvSpec {
   ConvSignature signature{};
   ConvAlgorithm algorithm{};
-  Own own{};
+  Own own = detail::usual<Own>;
 
   friend constexpr bool operator==(const ConvSpec&, const ConvSpec&) = default;
 };

@@ -74,6 +74,10 @@ inline Result<std::string> description_text(const char* name,
 /// cannot run is refused. It needs no GPU.
 inline Result<Description> describe(const std::string& name,
                                     const std::optional<std::string>& target = {}) {
+  if (name.find('\0') != std::string::npos) {
+    return {Status(ANDESITE_ERROR_INVALID_ARGUMENT, "the name has a null character"),
+            Description({})};
+  }
   Description::Texts texts;
   for (std::size_t form = 0; form < texts.size(); ++form) {
     Result<std::string> text = detail::description_text(name.c_str(), target, form);
