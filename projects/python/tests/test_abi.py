@@ -27,6 +27,7 @@ STRUCTS = {
 ENUMS = {
     "ERROR": _abi.Status,
     "PLAN": _abi.PlanFlag,
+    "DESCRIPTION": _abi.DescriptionForm,
     "GEMM": _abi.GemmFlag,
     "EPILOGUE": _abi.EpilogueKind,
     "CONV": _abi.ConvDirection,

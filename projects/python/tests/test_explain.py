@@ -122,3 +122,21 @@ def test_batches_take_the_fewest_launches(recipes, a, b, m, batch, launches):
     (recipe,) = recipes
     steps = np.prod([axis.size for axis in recipe.loops])
     assert (recipe.problem.m, recipe.problem.batch, steps) == (m, batch, launches)
+
+
+def test_every_installed_kernel_is_described():
+    for kernel in andesite.kernels():
+        description = andesite.describe(kernel["name"], TARGET)
+        assert description["detailed"].splitlines()[0] == description["brief"]
+        for key in ("name", "operation", "fields"):
+            assert description[key] == kernel[key]
+
+
+def test_describe_refuses_with_the_reason():
+    assert andesite.describe("repack.v1.bits-24")["spec"] == {"bits": 24}
+    with pytest.raises(andesite.UnsupportedError, match="must have 8, 16, 32 or 64 bits"):
+        andesite.describe("repack.v1.bits-24", TARGET)
+    with pytest.raises(ValueError, match="no field 'colour'"):
+        andesite.describe("table.v1.colour-red")
+    with pytest.raises(TypeError, match="`name` must be a string"):
+        andesite.describe(None)

@@ -10,7 +10,7 @@ from andesite import epilogue
 from andesite._conv import conv, conv_backward_data, conv_backward_weight
 from andesite._device_array import DeviceArray
 from andesite._errors import Error, UnsupportedError
-from andesite._explain import explain, kernels
+from andesite._explain import describe, explain, kernels
 from andesite._gemm import gemm, grouped_gemm
 from andesite._primitives import reduce, scan, sort
 from andesite._quantize import quantize
@@ -22,6 +22,7 @@ __all__ = [
     "conv",
     "conv_backward_data",
     "conv_backward_weight",
+    "describe",
     "epilogue",
     "explain",
     "gemm",

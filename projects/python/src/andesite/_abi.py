@@ -59,6 +59,11 @@ class ConvDirection(enum.IntEnum):
     BACKWARD_WEIGHT = 2
 
 
+class DescriptionForm(enum.IntEnum):
+    DETAILED = 1
+    JSON = 3
+
+
 class Algorithm(enum.IntEnum):
     REDUCE = 1
     INCLUSIVE_SCAN = 3
@@ -210,6 +215,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "plan_destroy": (None, c_void_p),
     **{f"{family}_plan_create": _PLAN_CREATE for family in OPERANDS},
     **{f"{family}_launch": _LAUNCH for family in OPERANDS},
+    "describe": (c_int, c_char_p, c_char_p, c_int, c_void_p),
     "registry_json": (c_int, c_char_p, c_void_p),
     "gemm_explain": _EXPLAIN,
     "conv_explain": _EXPLAIN,

@@ -12,6 +12,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
 from andesite import _blocking, _conv, _conv_recipe, _conv_shapes, _gemm, _library, _plan, _runtime
+from andesite._abi import DescriptionForm
 from andesite._gemm_recipe import GEMM, Settings
 from andesite._views import View
 
@@ -83,14 +84,18 @@ def _without_data(operation: _plan.Operation, array: Any, name: str) -> Any:
     return View(0, layout, array.get_device() if array.is_cuda else None)
 
 
-def _report(function: str, *arguments: object, origins: Any = ()) -> dict[str, Any]:
+def _text(function: str, *arguments: object, origins: Any = ()) -> str:
     text = ctypes.c_void_p()
     if status := _library.function(function)(*arguments, ctypes.byref(text)):
         raise _plan.failure(status, origins)
     try:
-        return dict(json.loads(ctypes.string_at(text)))
+        return ctypes.string_at(text).decode()
     finally:
         _library.function("string_free")(text)
+
+
+def _report(function: str, *arguments: object, origins: Any = ()) -> dict[str, Any]:
+    return dict(json.loads(_text(function, *arguments, origins=origins)))
 
 
 def explain(
@@ -121,3 +126,15 @@ def explain(
 def kernels(target: str | None = None) -> list[dict[str, Any]]:
     """The kernels that are installed for a target, or else for the current device."""
     return list(_report("registry_json", _library.c_string(target, "target"))["kernels"])
+
+
+def describe(name: str, target: str | None = None) -> dict[str, Any]:
+    """A kernel's description: its `name`, `operation`, `brief`, `detailed`, `fields` and `spec`.
+
+    It needs no GPU. With a `target`, a kernel that cannot run there raises UnsupportedError.
+    """
+    kernel = _library.c_string(name, "name"), _library.c_string(target, "target")
+    if kernel[0] is None:
+        raise TypeError("`name` must be a string, but it is None")
+    detailed = _text("describe", *kernel, DescriptionForm.DETAILED)
+    return _report("describe", *kernel, DescriptionForm.JSON) | {"detailed": detailed}
