@@ -108,7 +108,7 @@ TEST_P(Strides, OfSlicesChannelsFirstAndBackwards) {
   for (std::size_t turn = 0; turn < orders.size(); ++turn) {
     given.input_order = orders[turn];
     given.result_order = orders[(turn + 1) % orders.size()];
-    given.groups = 1 + turn % 2;
+    given.groups = turn % 2 == 0 ? 1 : 2;
     expect_right(given);
   }
 }

@@ -122,7 +122,7 @@ TEST(Names, ThatNarrowAPackedKernelRunItAndRefuseTheRest) {
   spec.signature.epilogue = {detail::gemm::EpilogueKind::add};
   expect_right(problem, forcing(spec));
 
-  const auto expect_refused_with = [&](auto member, auto value, const std::string& why) {
+  const auto expect_refused_with = [&](auto member, const auto& value, const std::string& why) {
     Case other = given;
     other.*member = value;
     expect_refused(make_problem(other, forward, bf16), forcing(spec), why);
