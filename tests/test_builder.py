@@ -14,10 +14,10 @@ PRELUDE = """
 #include <andesite/builder.hpp>
 using namespace andesite;
 using enum ConvDirection;
-using enum ConvLayout;
 using enum DataType;
-using enum EpilogueKind;
-constexpr ConvSignature half{.type = f16, .x = channels_last, .w = channels_last};
+constexpr auto relu = EpilogueKind::relu;
+constexpr auto last = ConvLayout::channels_last;
+constexpr ConvSignature half{.type = f16, .x = last, .w = last};
 constexpr ConvSignature gradient{.direction = backward_weight, .type = f16};
 constexpr ConvAlgorithm plain = default_conv_algorithm("gfx942", gradient);
 constexpr ConvAlgorithm fast = default_conv_algorithm("gfx942", half);
@@ -57,10 +57,10 @@ OTHERS = {
         int pick(typename ConvKernel<"gfx1100", half, algorithm>::Spec*);
         template <ConvAlgorithm algorithm> int pick(...);
         int picked = pick<fast>(nullptr);""",
-    "threads must share out whole rows": """
+    "K must be a power of two": """
         template <ConvAlgorithm algorithm>
         concept Builds = requires { typename ConvKernel<"gfx942", half, algorithm>; };
-        constexpr auto odd = WITH(WITH(fast, tile.m = 96), waves.m = 3);
+        constexpr auto odd = WITH(fast, tile.k = 48);
         bool builds = Builds<odd>;""",
     "is not a kernel": 'auto unnamed = NamedKernel<"gemm.v1">::describe();',
 }
@@ -87,7 +87,7 @@ def test_clang_takes_the_example_without_a_warning(installed):
     run(HIP_COMPILER, *flags, f"-I{installed}/include", EXAMPLE / "layer.cpp")
 
 
-if any(target.id == "gfx942" for target in SIMULATED):
+if "gfx942" in map(str, SIMULATED):
 
     def test_the_example_runs_and_only_its_own_algorithm_is_compiled(
         installed, tmp_path, monkeypatch
