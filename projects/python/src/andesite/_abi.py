@@ -74,6 +74,11 @@ class Diagonal(enum.IntEnum):
     TOP_LEFT = 1
 
 
+class DescriptionForm(enum.IntEnum):
+    DETAILED = 1
+    JSON = 3
+
+
 class Algorithm(enum.IntEnum):
     REDUCE = 1
     INCLUSIVE_SCAN = 3
@@ -278,6 +283,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     **{f"{family}_plan_create": _PLAN_CREATE for family in OPERANDS},
     **{f"{family}_launch": _LAUNCH for family in OPERANDS},
     "attention_check": (c_int, c_void_p, c_char_p, c_void_p),
+    "describe": (c_int, c_char_p, c_char_p, c_int, c_void_p),
     "registry_json": (c_int, c_char_p, c_void_p),
     "gemm_explain": _EXPLAIN,
     "conv_explain": _EXPLAIN,
