@@ -7,7 +7,7 @@ import pytest
 import torch
 
 # What needs streams, graphs or a card's speed is left out, and not skipped, without a GPU.
-collect_ignore = [] if torch.cuda.is_available() else ["test_capture.py", "test_conv_at_scale.py"]
+collect_ignore_glob = [] if torch.cuda.is_available() else ["test_capture.py", "test_*_at_scale.py"]
 
 
 @pytest.fixture(scope="session", autouse=True)

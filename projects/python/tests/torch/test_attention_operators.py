@@ -52,6 +52,23 @@ def test_one_compiled_graph_serves_every_chunk(backend):
 
 
 @pytest.mark.standard
+@pytest.mark.parametrize("views", ["made inside", "passed in", "of a symbolic layer"])
+def test_inductor_writes_views_of_one_pool_where_they_lie(views):
+    def append(k, v, slots, pool, layer, *caches):
+        own = pool[:, 1 if views == "made inside" else layer]
+        andesite.append_kv(k, v, *(caches or own), slots)
+
+    compiled = torch.compile(append, fullgraph=True, dynamic=True)
+    k, v, pool = half(3, 1, 8), half(3, 1, 8), half(2, 5, 6, 7, 1, 8)
+    expected = pool.clone()
+    for layer in (2, 3):
+        for function, own in ((compiled, pool), (append, expected)):
+            caches = own[:, layer] if views == "passed in" else ()
+            function(k, v, ends(9, 0, 41), own, layer, *caches)
+        assert torch.equal(pool, expected)
+
+
+@pytest.mark.standard
 def test_an_exported_program_writes_the_cache():
     class Layer(torch.nn.Module):
         forward = staticmethod(step)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+import torch
+
 import andesite
 from andesite import _attention_shapes
 from andesite._attention_recipe import APPEND_KV, PAGED_PREFILL
@@ -56,9 +58,21 @@ def _append(*inputs: Any) -> None:
     andesite.append_kv(**dict(zip(APPEND_KV.names, inputs, strict=False)))
 
 
+def _pin_offset(cache: torch.Tensor) -> None:
+    """Inductor takes the offset of a view that an operator writes, such as `pool[1]`, as 0 if it is
+    symbolic. V would then overwrite K. So its symbols become constants."""
+    offset = cache.storage_offset()
+    if isinstance(offset, torch.SymInt):
+        for symbol in offset.node.expr.free_symbols:
+            offset.node.shape_env.evaluate_expr(symbol)
+
+
 def _fake_append(*inputs: Any) -> None:
-    _attention_shapes.append_kv(dict(zip(APPEND_KV.names, inputs, strict=False)))
+    given = dict(zip(APPEND_KV.names, inputs, strict=False))
+    _attention_shapes.append_kv(given)
     expect_one_device(inputs)
+    for name in APPEND_KV.writes:
+        _pin_offset(given[name])
 
 
 _define_prefill("paged_prefill", return_lse=False)
