@@ -12,7 +12,7 @@ namespace {
 using Type = andesite::DataType;
 
 constexpr double epsilon = std::numeric_limits<float>::epsilon();
-constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr Real infinity = std::numeric_limits<Real>::infinity();
 
 std::int64_t diagonal_shift(const AttentionMask& mask, const Request& request) {
   return mask.diagonal == Diagonal::top_left ? 0 : request.keys - request.queries;
@@ -161,6 +161,24 @@ std::vector<Interval> AttentionRows::mean_of(const std::vector<Term>& terms, dou
   return out;
 }
 
+// Whatever the weights are, their mean lies among the values.
+std::vector<Interval> AttentionRows::hull_of(const std::vector<Term>& terms) const {
+  const double error = weight_rounding_ + summing_error(terms.size()) +
+                       static_cast<double>(terms.size()) * weight_floor_;
+  std::vector<Interval> out(problem_.cache.v_dim, {infinity, -infinity});
+  for (std::size_t at = 0; at < out.size(); ++at) {
+    auto& [low, high] = out[at];
+    for (const Term& term : terms) {
+      const Real value = term.value != nullptr ? term.value->factor * term.value->values[at] : 0;
+      low = std::min(low, value);
+      high = std::max(high, value);
+    }
+    const Real slack = error * std::max(-low, high) + std::numeric_limits<float>::min();
+    out[at] = {low - slack, high + slack};
+  }
+  return out;
+}
+
 ExpectedRow AttentionRows::row(std::int64_t query, std::int64_t head) const {
   std::vector<Term> terms = terms_of(query, head);
   ExpectedRow row{first_token_ + query,
@@ -170,7 +188,14 @@ ExpectedRow AttentionRows::row(std::int64_t query, std::int64_t head) const {
   if (terms.empty()) return row;
 
   Real peak = -infinity;
-  for (const Term& term : terms) peak = std::max(peak, term.logit.high);
+  Real least_peak = -infinity;
+  for (const Term& term : terms) {
+    peak = std::max(peak, term.logit.high);
+    least_peak = std::max(least_peak, term.logit.low);
+  }
+  // So far below the peak, a weight is zero in f32.
+  std::erase_if(terms, [&](const Term& term) { return term.logit.high - least_peak < -200; });
+
   double least_sum = 0;
   double most_sum = 0;
   for (Term& term : terms) {
@@ -179,10 +204,15 @@ ExpectedRow AttentionRows::row(std::int64_t query, std::int64_t head) const {
     least_sum += term.least_weight = std::exp(static_cast<double>(below.low) - 4 * epsilon);
     most_sum += term.most_weight = std::exp(static_cast<double>(below.high) + 4 * epsilon);
   }
-  if (std::ranges::any_of(terms, &Term::value)) row.out = mean_of(terms, least_sum, most_sum);
+  // Logits may be so large that their last place decides the weights.
+  const bool is_vague = least_sum < 0.5;
+  if (std::ranges::any_of(terms, &Term::value)) {
+    row.out = is_vague ? hull_of(terms) : mean_of(terms, least_sum, most_sum);
+  }
 
   const double slack = summing_error(terms.size()) + 4 * epsilon * std::abs(std::log(most_sum));
-  row.lse = widened({peak + std::log(least_sum) - slack, peak + std::log(most_sum) + slack}, 2);
+  const Real least = is_vague ? least_peak : peak + std::log(least_sum);
+  row.lse = widened({least - slack, peak + std::log(most_sum) + slack}, 2);
   return row;
 }
 

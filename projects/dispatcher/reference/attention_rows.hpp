@@ -35,6 +35,7 @@ class AttentionRows {
   [[nodiscard]] std::vector<Term> terms_of(std::int64_t query, std::int64_t head) const;
   [[nodiscard]] std::vector<Interval> mean_of(const std::vector<Term>& terms, double least_sum,
                                               double most_sum) const;
+  [[nodiscard]] std::vector<Interval> hull_of(const std::vector<Term>& terms) const;
 
   const AttentionProblem& problem_;
   const AttentionData& data_;

@@ -198,6 +198,19 @@ TEST_P(Logits, ThatAreVeryLargeOrVeryNegative) {
   }
 }
 
+// Such a logit is rounded by far more than 1. If a kernel fuses its scaling with the subtraction of
+// the peak, even the peak's weight overflows or vanishes.
+TEST_P(Logits, ThatAreHugeAndInexactStillPickTheGreatest) {
+  for (const double scale : {1e10 / 3, -1e30}) {
+    for (const DataType bias : {none, f32}) {
+      expect_right({.requests = {{8, 150}},
+                    .bias = bias,
+                    .change_problem = [&](AttentionProblem& problem) { problem.scale = scale; },
+                    .plan = {.split_k = scale < 0 ? 2 : 1}});
+    }
+  }
+}
+
 ANDESITE_ROUTED_SUITE(Fp8);
 
 TEST_P(Fp8, OfEveryTypeWithEveryKindOfDescale) {

@@ -63,8 +63,8 @@ struct Case {
   std::vector<Form> forms = usual_forms;
 };
 
-// Without gaps.
-KvCache make_cache(const Form& form, KvCache sizes);
+// Gives a cache of those sizes its types, and strides without gaps.
+KvCache make_cache(const Form& form, KvCache cache);
 AttentionProblem make_problem(const Case& given, const Form& form = {});
 AttentionTrial make_trial(const Case& given, const Form& form = {});
 
