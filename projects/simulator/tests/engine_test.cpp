@@ -62,8 +62,7 @@ TEST(Disassembler, TakesACompareIntoExecWithEitherDestination) {
   Disassembler disassembler(*parse_target_id("gfx1030").processor, 32);
   for (const u32 destination : {0x00, 0x7e}) {
     const auto bytes = std::bit_cast<std::array<u8, 8>>(join(0xd4d2'0000 | destination, 0x2'0501));
-    EXPECT_EQ(disassembler.disassemble(bytes).value_or(Disassembly{}).text,
-              "v_cmpx_eq_u32_e64 v1, v2");
+    EXPECT_EQ(disassembler.disassemble(bytes).at(0).text, "v_cmpx_eq_u32_e64 v1, v2");
   }
 }
 

@@ -96,17 +96,24 @@ InstructionPtr Program::decode(Location location) {
   if (const auto report = reports.find(file_address(location.address)); report != reports.end()) {
     return asan_report(report->second, *this);
   }
-  const std::optional<Disassembly> line = disassembler_.disassemble(bytes);
-  if (!line) {
+  if (!read_ahead_.contains(location.address)) {
+    for (u64 address = location.address; Disassembly& line : disassembler_.disassemble(bytes)) {
+      const u64 start = std::exchange(address, address + line.size);
+      read_ahead_.try_emplace(start, std::move(line));
+    }
+  }
+  const auto found = read_ahead_.extract(location.address);
+  if (!found) {
     u32 word = 0;
     std::memcpy(&word, bytes.data(), sizeof word);
     return trapping("unknown instruction: these bytes encode nothing on this processor",
                     fmt::format(".long {:#010x}", word));
   }
+  const Disassembly& line = found.mapped();
   try {
-    return bind_line(line->text, bytes.first(line->size), location, context_);
+    return bind_line(line.text, bytes.first(line.size), location, context_);
   } catch (const Trap& refusal) {
-    return trapping(refusal.what(), line->text);
+    return trapping(refusal.what(), line.text);
   }
 }
 

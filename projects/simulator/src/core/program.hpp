@@ -56,6 +56,7 @@ class Program {
   const KernelInfo* kernel_;
   std::mutex mutex_;
   Disassembler disassembler_;
+  std::map<u64, Disassembly> read_ahead_;  ///< By address, until a wave gets there.
   DecodeContext context_;
   std::map<Location, InstructionPtr> instructions_;
   std::vector<const Instruction*> numbered_;

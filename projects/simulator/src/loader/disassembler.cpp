@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <optional>
 #include <utility>
 
 #include "core/errors.hpp"
@@ -22,21 +23,12 @@ namespace {
 
 using Encoding = std::array<u8, 20>;  // The longest.
 constexpr u8 exec_operand = 126;
-
-// LLVM crashes on some bytes that no compiler writes. Its signal handlers replace the program's
-// only for this moment, which is too frequent for a child process.
-void run_recoverably(llvm::function_ref<void()> work) {
-  static std::mutex mutex;
-  const std::scoped_lock lock(mutex);
-  llvm::CrashRecoveryContext::Enable();
-  llvm::CrashRecoveryContext().RunSafely(work);
-  llvm::CrashRecoveryContext::Disable();
-}
+constexpr std::size_t longest_run = 256;
 
 std::optional<Disassembly> decode(void* context, Encoding encoding, std::size_t available) {
   std::array<char, 512> text{};
   std::size_t size = 0;
-  run_recoverably([&] {
+  llvm::CrashRecoveryContext().RunSafely([&] {
     size = LLVMDisasmInstruction(context, encoding.data(), available, 0, text.data(), text.size());
   });
   if (size == 0) {
@@ -46,6 +38,23 @@ std::optional<Disassembly> decode(void* context, Encoding encoding, std::size_t 
   line.erase(0, line.find_first_not_of(" \t"));
   line.erase(line.find_last_not_of(" \t") + 1);
   return Disassembly{line, size};
+}
+
+std::optional<Disassembly> first_instruction(void* context, std::span<const u8> bytes) {
+  Encoding encoding{};
+  const std::size_t available = std::min(bytes.size(), encoding.size());
+  std::copy_n(bytes.begin(), available, encoding.begin());
+  if (auto line = decode(context, encoding, available)) return line;
+  // From gfx10, v_cmpx ignores its destination. Clang 15 leaves that zero, and LLVM now wants EXEC.
+  if (std::exchange(encoding[0], exec_operand) != 0) return std::nullopt;
+  auto line = decode(context, encoding, available);
+  return line && line->text.starts_with("v_cmpx_") ? line : std::nullopt;
+}
+
+bool may_jump(const Disassembly& line) {
+  const auto has = [&](const char* part) { return line.text.find(part) != std::string::npos; };
+  return line.text.starts_with("s_") &&
+         (has("branch") || has("pc_") || has("endpgm") || has("trap"));
 }
 
 }  // namespace
@@ -73,15 +82,22 @@ Disassembler::Disassembler(const Processor& processor, unsigned lanes) {
 
 Disassembler::~Disassembler() { LLVMDisasmDispose(context_); }
 
-std::optional<Disassembly> Disassembler::disassemble(std::span<const u8> bytes) {
-  Encoding encoding{};
-  const std::size_t available = std::min(bytes.size(), encoding.size());
-  std::copy_n(bytes.begin(), available, encoding.begin());
-  if (auto line = decode(context_, encoding, available)) return line;
-  // From gfx10, v_cmpx ignores its destination. Clang 15 leaves that zero, and LLVM now wants EXEC.
-  if (std::exchange(encoding[0], exec_operand) != 0) return std::nullopt;
-  auto line = decode(context_, encoding, available);
-  return line && line->text.starts_with("v_cmpx_") ? line : std::nullopt;
+std::vector<Disassembly> Disassembler::disassemble(std::span<const u8> bytes) {
+  // LLVM crashes on some bytes that no compiler writes. Its signal handlers replace the program's
+  // only for this moment, which is too frequent for a child process. Even that takes twelve system
+  // calls, which a run of instructions shares.
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  llvm::CrashRecoveryContext::Enable();
+  std::vector<Disassembly> lines;
+  while (!bytes.empty() && lines.size() < longest_run) {
+    std::optional<Disassembly> line = first_instruction(context_, bytes);
+    if (!line) break;
+    bytes = bytes.subspan(std::min(line->size, bytes.size()));
+    if (may_jump(lines.emplace_back(std::move(*line)))) break;
+  }
+  llvm::CrashRecoveryContext::Disable();
+  return lines;
 }
 
 }  // namespace andesite::detail::sim

@@ -1,8 +1,8 @@
 // LLVM's AMDGPU disassembler, behind an interface that needs no LLVM header.
 #pragma once
 
-#include <optional>
 #include <string>
+#include <vector>
 
 #include "andesite/targets/processor.hpp"
 #include "core/basics.hpp"
@@ -22,8 +22,9 @@ class Disassembler {
   Disassembler& operator=(const Disassembler&) = delete;
   ~Disassembler();
 
-  /// The instruction at the start of `bytes`, or nothing if they hold none.
-  std::optional<Disassembly> disassemble(std::span<const u8> bytes);
+  /// Some of the instructions that run in a row from the start of `bytes`. None only if the bytes
+  /// start with none.
+  std::vector<Disassembly> disassemble(std::span<const u8> bytes);
 
  private:
   void* context_ = nullptr;

@@ -1,7 +1,6 @@
 #include "statistics/counter.hpp"
 
 #include <algorithm>
-#include <tuple>
 
 #include "statistics/banks.hpp"
 #include "statistics/coalescing.hpp"
@@ -22,11 +21,6 @@ Resources resources_of(const KernelInfo& kernel) {
           .scalar_spills = kernel.usage.scalar_spills,
           .scratch_bytes = kernel.scratch_bytes,
           .lds_bytes = kernel.lds_bytes};
-}
-
-/// Two code objects may have different kernels of one name.
-auto identity(const Record& record) {
-  return std::tie(record.name, record.target, record.resources);
 }
 
 }  // namespace
@@ -125,16 +119,7 @@ Record Counter::record() const {
 
 void Counter::add_to(const std::string& path) const {
   const Record launch = record();
-  update_file(path, [&](const std::string& text) {
-    std::vector<Record> records = from_json(text);
-    const auto place = std::ranges::lower_bound(records, identity(launch), {}, identity);
-    if (place != records.end() && identity(*place) == identity(launch)) {
-      place->add(launch);
-    } else {
-      records.insert(place, launch);
-    }
-    return to_json(std::move(records));
-  });
+  update_file(path, [&](const std::string& text) { return with_launch(text, launch); });
 }
 
 }  // namespace andesite::detail::sim::statistics

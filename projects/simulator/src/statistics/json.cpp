@@ -3,8 +3,13 @@
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/raw_ostream.h>
 
+#include <algorithm>
+#include <atomic>
 #include <numeric>
 #include <stdexcept>
+#include <string_view>
+#include <tuple>
+#include <vector>
 
 #include "statistics/file.hpp"
 
@@ -180,12 +185,6 @@ class Reader final : public Fields {
   const json::Object* object_;
 };
 
-}  // namespace
-
-std::string as_utf8(const std::string& text) {
-  return json::isUTF8(text) ? text : json::fixUTF8(text);
-}
-
 std::string to_json(std::vector<Record> records) {
   std::string text;
   llvm::raw_string_ostream stream(text);
@@ -201,21 +200,89 @@ std::string to_json(std::vector<Record> records) {
   return text;
 }
 
-std::vector<Record> from_json(std::string_view text) {
+json::Value parse(std::string_view text) {
   llvm::Expected<json::Value> root = json::parse(text);
   if (!root) {
     throw std::runtime_error("it has been changed, and is no JSON: " + toString(root.takeError()));
   }
-  Reader top(*root);
+  return std::move(*root);
+}
+
+Record read_record(const json::Value& entry) {
+  Reader reader(entry);
+  Record record;
+  walk_record(reader, record);
+  return record;
+}
+
+std::vector<Record> from_json(std::string_view text) {
+  const json::Value root = parse(text);
+  Reader top(root);
   u64 version = 0;
   top.number("format_version", version);
   if (version != format_version) throw std::runtime_error("it has another format version");
   std::vector<Record> records;
-  for (const json::Value& entry : top.array("kernels")) {
-    Reader reader(entry);
-    walk_record(reader, records.emplace_back());
+  for (const json::Value& entry : top.array("kernels")) records.push_back(read_record(entry));
+  return records;
+}
+
+/// The records of a text that `to_json` wrote, by their indentation: no string holds a line break.
+std::vector<std::string_view> split_records(std::string_view text) {
+  constexpr std::string_view opening = "\n    {";
+  constexpr std::string_view closing = "\n    }";
+  std::vector<std::string_view> records;
+  for (std::size_t start = 0; (start = text.find(opening, start)) != std::string_view::npos;) {
+    const std::size_t end = text.find(closing, start) + closing.size();
+    records.push_back(text.substr(start, end - start));
+    start = end;
   }
   return records;
+}
+
+std::string text_of_record(const Record& record) {
+  return std::string(split_records(to_json({record})).front());
+}
+
+/// Two code objects may have different kernels of one name.
+auto identity(const Record& record) {
+  return std::tie(record.name, record.target, record.resources);
+}
+
+/// Reads and writes only the records that it must, in a text that `to_json` wrote.
+std::string splice(std::string text, const Record& launch) {
+  const std::vector<std::string_view> records = split_records(text);
+  if (records.empty()) return to_json({launch});
+  const auto offset_of = [&](std::string_view record) -> std::size_t {
+    return record.data() - text.data();
+  };
+  const auto place = std::ranges::partition_point(records, [&](std::string_view each) {
+    return identity(read_record(parse(each))) < identity(launch);
+  });
+  if (place == records.end()) {
+    text.insert(offset_of(records.back()) + records.back().size(), ',' + text_of_record(launch));
+  } else if (Record record = read_record(parse(*place)); identity(record) == identity(launch)) {
+    record.add(launch);
+    text.replace(offset_of(*place), place->size(), text_of_record(record));
+  } else {
+    text.insert(offset_of(*place), text_of_record(launch) + ',');
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string as_utf8(const std::string& text) {
+  return json::isUTF8(text) ? text : json::fixUTF8(text);
+}
+
+std::string with_launch(std::string text, const Record& launch) {
+  // Reading all records takes longer than most launches, so what this process wrote is trusted.
+  static std::atomic<std::size_t> last_written;
+  const std::hash<std::string> hash;
+  if (hash(text) != last_written) text = to_json(from_json(text));
+  text = splice(std::move(text), launch);
+  last_written = hash(text);
+  return text;
 }
 
 }  // namespace andesite::detail::sim::statistics

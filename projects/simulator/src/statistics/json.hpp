@@ -2,8 +2,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
-#include <vector>
 
 #include "statistics/record.hpp"
 
@@ -12,9 +10,8 @@ namespace andesite::detail::sim::statistics {
 /// JSON holds only valid UTF-8, and the names in a code object may be any bytes.
 std::string as_utf8(const std::string& text);
 
-std::string to_json(std::vector<Record> records);
-
-/// Throws `std::runtime_error` unless `to_json` could have written the text.
-std::vector<Record> from_json(std::string_view text);
+/// The text with a launch added to its kernel's record. Throws `std::runtime_error` unless the text
+/// is that of a statistics file.
+std::string with_launch(std::string text, const Record& launch);
 
 }  // namespace andesite::detail::sim::statistics
