@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from andesite_forge import conda, environments, steps
 from andesite_forge.errors import ForgeError
 from andesite_forge.machine import SOURCE_DIR, cache_dir
 from andesite_forge.setup import CLANG_FORMAT
+from andesite_forge.tidy_cache import CleanResults
 
 _CPP_SUFFIXES = frozenset({".c", ".cpp", ".cu", ".cuh", ".h", ".hip", ".hpp"})
 _PYTHON_SCRIPTS = frozenset({SOURCE_DIR / "build_tools" / "forge"})
@@ -64,6 +66,18 @@ def source_files(paths: Iterable[Path]) -> list[Path]:
     return sources
 
 
+def _check_format(files: Sequence[Path], logs: Path, fix: bool) -> None:
+    """Runs clang-format on the files that have changed since they passed."""
+    clean, start = CleanResults(logs, "clang-format"), time.time()
+    tool = steps.output_of([CLANG_FORMAT, "--version"])
+    if changed := [file for file in files if not clean.recall(f"{tool}{file}")]:
+        names = [file.relative_to(SOURCE_DIR) for file in changed]
+        command: list[str | Path] = [CLANG_FORMAT, "-i" if fix else "--dry-run", "--Werror", *names]
+        steps.run("clang-format", command, logs / "clang-format.log", cwd=SOURCE_DIR)
+    for file in changed:
+        clean.remember(f"{tool}{file}", [file, SOURCE_DIR / ".clang-format"], start)
+
+
 def check_text(files: Sequence[Path], logs: Path, *, fix: bool = False) -> None:
     """Runs the linters that need no build, and reports the findings of all."""
     names = [file.relative_to(SOURCE_DIR) for file in files]
@@ -71,8 +85,6 @@ def check_text(files: Sequence[Path], logs: Path, *, fix: bool = False) -> None:
     typed = [name for name in python if "tests" not in name.parts and name.name != "conftest.py"]
 
     linters: dict[str, list[str | Path]] = {}
-    if cpp := cpp_files(names):
-        linters["clang-format"] = [CLANG_FORMAT, "-i" if fix else "--dry-run", "--Werror", *cpp]
     if python:
         module: list[str | Path] = [environments.tools_python(logs), "-m"]
         ruff = [*module, "ruff"]
@@ -91,6 +103,11 @@ def check_text(files: Sequence[Path], logs: Path, *, fix: bool = False) -> None:
         linters["actionlint"] = ["actionlint", "-shellcheck=", "-pyflakes=", *workflows]
 
     findings = []
+    if cpp := cpp_files(files):
+        try:
+            _check_format(cpp, logs, fix)
+        except ForgeError as error:
+            findings.append(str(error))
     for name, command in linters.items():
         try:
             steps.run(name, command, logs / f"{name.replace(' ', '-')}.log", cwd=SOURCE_DIR)

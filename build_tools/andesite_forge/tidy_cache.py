@@ -1,4 +1,4 @@
-"""Remembers each clean result of clang-tidy by the contents of all that it read."""
+"""Remembers each clean result of clang-tidy or clang-format by the contents of all that it read."""
 
 from __future__ import annotations
 
@@ -18,10 +18,10 @@ def _digest(file: Path) -> str:
 class CleanResults:
     """A `key` is text that holds all else that a result depends on, such as the command."""
 
-    def __init__(self, build: Path) -> None:
+    def __init__(self, build: Path, tool: str = "clang-tidy") -> None:
         self._build = build
         self._digest_at_start = functools.cache(_digest)
-        self._folder = cache_dir() / "clang-tidy"
+        self._folder = cache_dir() / tool
         self._folder.mkdir(parents=True, exist_ok=True)
 
     def _portable(self, text: str) -> str:

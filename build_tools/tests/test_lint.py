@@ -127,6 +127,24 @@ def test_damaged_record_is_a_miss(check_sources, tmp_path, damage):
     assert check_sources("int a;") == 1
 
 
+def test_format_is_checked_again_when_the_file_or_the_style_changes(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(lint, "SOURCE_DIR", tmp_path)
+
+    def runs_for(style, text):
+        for name, content in {".clang-format": f"PointerAlignment: {style}", "a.cpp": text}.items():
+            (tmp_path / name).write_text(f"{content}\n")
+            os.utime(tmp_path / name, (0, 0))
+        capsys.readouterr()
+        lint.check_text([tmp_path / "a.cpp"], tmp_path / "logs")
+        return "clang-format" in capsys.readouterr().out
+
+    assert [runs_for("Left", "int* a;") for _ in range(2)] == [True, False]
+    for style, text in [("Left", "int *a;"), ("Right", "int* a;")] * 2:
+        with pytest.raises(ForgeError, match="clang-format-violations"):
+            runs_for(style, text)
+
+
 def test_actionlint_reads_the_workflows(tmp_path, monkeypatch):
     monkeypatch.setattr(lint, "SOURCE_DIR", tmp_path)
     workflow = tmp_path / ".github/workflows/ci.yml"
