@@ -1,5 +1,6 @@
 """The build under test, and ways to make others like it."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -50,6 +51,31 @@ def configure(source, folder, *, env=None, fails=False, **variables):
 
 def build(folder, *targets, env=None):
     return run("ninja", "-C", folder, f"-j{jobs()}", *targets, env=env)
+
+
+def launcher(prefix, folder):
+    """Lets ccache serve a user's compiles in a folder, against the installation in a prefix."""
+    if BUILD.variable("ANDESITE_CCACHE") != "ON" or not (ccache := shutil.which("ccache")):
+        return []
+    # A compile of host and device code lists only what one of them read, so every header counts.
+    headers = repr(sorted(files_below(prefix / "include").items()))
+    (digest := folder / "headers.sha256").write_text(hashlib.sha256(headers.encode()).hexdigest())
+    base = os.path.commonpath([prefix, folder])
+    return [
+        "env",
+        f"CCACHE_BASEDIR={base}",
+        "CCACHE_DEPEND=1",
+        f"CCACHE_EXTRAFILES={digest}",
+        ccache,
+    ]
+
+
+def configure_as_user(source, folder, prefix, **variables):
+    folder.mkdir(exist_ok=True)
+    if "hipcc" not in str(variables):  # a script, which hides its compiler from ccache
+        language = "CUDA" if "CMAKE_CUDA_COMPILER" in variables else "CXX"
+        variables[f"CMAKE_{language}_COMPILER_LAUNCHER"] = ";".join(launcher(prefix, folder))
+    configure(source, folder, CMAKE_PREFIX_PATH=prefix, **variables)
 
 
 def copy_sources(folder):

@@ -11,6 +11,7 @@ python    Those of a page run in order, as one program, on a simulated gfx942.
 Python blocks, and sessions that call `python`, get the environment that has the wheels.
 """
 
+import functools
 import os
 import re
 import shlex
@@ -22,7 +23,7 @@ import pytest
 
 from andesite_forge import cli, lint
 from andesite_forge.machine import SOURCE_DIR
-from support import BUILD, LIBDIR, run
+from support import BUILD, LIBDIR, launcher, run
 
 PAGES = sorted([*SOURCE_DIR.glob("README.md"), *(SOURCE_DIR / "docs").glob("*.md")])
 FENCE = re.compile(r"^( *)```(\w*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
@@ -64,23 +65,26 @@ def squeezed(text):
 
 def check_program(language, code, prefix, folder):
     (folder / f"main.{language}").write_text(code)
-    flags = ["-Wall", "-Werror", f"-I{prefix}/include", f"-L{prefix / LIBDIR}", "-landesite"]
-    run(
-        *COMPILERS[language],
-        f"main.{language}",
-        *flags,
-        f"-Wl,-rpath,{prefix / LIBDIR}",
-        cwd=folder,
-    )
+    compiler, libraries = COMPILERS[language], prefix / LIBDIR
+    flags = ["-Wall", "-Werror", f"-I{prefix}/include", "-MD", "-c"]
+    run(*launcher(prefix, folder), *compiler, *flags, f"main.{language}", cwd=folder)
+    run(*compiler, "main.o", f"-L{libraries}", "-landesite", f"-Wl,-rpath,{libraries}", cwd=folder)
     run(prefix / "bin/andesite-sim", "--target", "gfx942", "--", folder / "a.out")
 
 
-def check_excerpt(language, code):
+@functools.cache
+def source_texts(language):
     sources = lint.cpp_files(lint.source_files([SOURCE_DIR]))
     if language == "cmake":
         sources = {source.with_name("CMakeLists.txt") for source in sources}
-    texts = (squeezed(file.read_text(encoding="utf-8")) for file in sources if file.exists())
-    assert any(squeezed(code) in text for text in texts), "no source file has this excerpt"
+    return [squeezed(file.read_text(encoding="utf-8")) for file in sources if file.exists()]
+
+
+def check_excerpt(language, code):
+    excerpt = squeezed(code)
+    assert any(excerpt in text for text in source_texts(language)), (
+        "no source file has this excerpt"
+    )
 
 
 def check_session(code, prefix, folder):

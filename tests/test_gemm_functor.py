@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from andesite_forge.machine import SOURCE_DIR
-from support import BUILD, HIP_COMPILER, ON_HARDWARE, TARGETS, build, configure, run
+from support import BUILD, HIP_COMPILER, ON_HARDWARE, TARGETS, build, configure_as_user, run
 
 EXAMPLE = SOURCE_DIR / "examples/gemm_functor"
 RIGHT = "0 of 5000 scores are wrong\n"
@@ -13,7 +13,7 @@ HOPPER = [target for target in TARGETS if target.processor.vendor != "amd"]
 
 def build_for_amd(project: Path, folder: Path, prefix: Path, targets: str) -> None:
     variables = {"CMAKE_CXX_COMPILER": HIP_COMPILER, "GPU_TARGETS": targets}
-    configure(project, folder, CMAKE_PREFIX_PATH=prefix, **variables)
+    configure_as_user(project, folder, prefix, **variables)
     assert "warning" not in build(folder)
 
 
@@ -41,7 +41,7 @@ if HOPPER:
     def test_nvcc_builds_the_same_source(installed: Path, tmp_path: Path) -> None:
         nvcc = BUILD.variable("ANDESITE_CUDA_COMPILER")
         variables = {"CMAKE_CUDA_COMPILER": nvcc, "GPU_TARGETS": HOPPER[0]}
-        configure(EXAMPLE, tmp_path, CMAKE_PREFIX_PATH=installed, **variables)
+        configure_as_user(EXAMPLE, tmp_path, installed, **variables)
         assert "warning" not in build(tmp_path)
         assert b"sm_90a" in (tmp_path / "scores").read_bytes()
         if HOPPER[0] in ON_HARDWARE:

@@ -5,7 +5,16 @@ import os
 import pytest
 
 from andesite_forge.machine import SOURCE_DIR
-from support import BUILD, HIP_COMPILER, ON_HARDWARE, TARGETS, build, configure, run
+from support import (
+    BUILD,
+    HIP_COMPILER,
+    ON_HARDWARE,
+    TARGETS,
+    build,
+    configure,
+    configure_as_user,
+    run,
+)
 
 EXAMPLE = SOURCE_DIR / "examples/primitives"
 RIGHT = "0 of 100000 terms are wrong\n"
@@ -35,7 +44,7 @@ def compilers():
 @pytest.mark.parametrize(("compiler", "targets"), compilers())
 def test_one_program_runs_on_both_wave_sizes(installed, tmp_path, compiler, targets):
     variables = {"CMAKE_CXX_COMPILER": compiler, "GPU_TARGETS": targets}
-    configure(EXAMPLE, tmp_path, CMAKE_PREFIX_PATH=installed, **variables)
+    configure_as_user(EXAMPLE, tmp_path, installed, **variables)
     assert "warning" not in build(tmp_path)
     simulate_on_two(installed, targets, tmp_path / "recurrence")
 
@@ -52,7 +61,7 @@ if HOPPER:
     def test_nvcc_builds_the_same_source(installed, tmp_path):
         nvcc = BUILD.variable("ANDESITE_CUDA_COMPILER")
         variables = {"CMAKE_CUDA_COMPILER": nvcc, "GPU_TARGETS": HOPPER[0]}
-        configure(EXAMPLE, tmp_path, CMAKE_PREFIX_PATH=installed, **variables)
+        configure_as_user(EXAMPLE, tmp_path, installed, **variables)
         assert "warning" not in build(tmp_path)
         assert b"sm_90a" in (tmp_path / "recurrence").read_bytes()
         if HOPPER[0] in ON_HARDWARE:

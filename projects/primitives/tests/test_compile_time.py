@@ -21,7 +21,10 @@ def test_three_algorithms(tmp_path, capsys):
     command = Path(os.environ["ANDESITE_SINGLE_SOURCE_COMMAND"]).read_text().split(";")
     command += ["-c", Path(__file__).with_name("three_algorithms.hip"), "-o", tmp_path / "three.o"]
     # Other work on the machine can only add to a time.
-    seconds, megabytes = min(cost_of(command) for _ in range(4))
+    for _ in range(4):
+        seconds, megabytes = cost_of(command)
+        if seconds <= MOST_SECONDS:
+            break
     with capsys.disabled():
         print(f"\nreduce, scan and sort: {seconds:.2f} s, {megabytes:.0f} MB")
     assert seconds <= MOST_SECONDS
