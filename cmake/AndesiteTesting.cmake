@@ -43,15 +43,26 @@ if(BUILD_TESTING)
   endblock()
 endif()
 
+# andesite_compile_as_test(<target>...)
+#
+# Optimizing GoogleTest's macros takes longer than it saves. A release's tests are stripped when they
+# are packaged, so only a sanitizer, for its reports, has a use for their line tables.
+function(andesite_compile_as_test)
+  foreach(target IN LISTS ARGN)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:-Og>)
+    if(NOT ANDESITE_SANITIZER)
+      _andesite_drop_options("TARGET;${target}" COMPILE_OPTIONS -g1)
+    endif()
+  endforeach()
+endfunction()
+
 function(_andesite_add_test_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
   set_target_properties(${name} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/${ANDESITE_TESTDIR}")
-  # Optimizing GoogleTest's macros takes longer than it saves.
-  set(level $<IF:$<BOOL:${ANDESITE_SANITIZER}>,-Og,-O1>)
-  target_compile_options(${name} PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:${level}>)
+  andesite_compile_as_test(${name})
 endfunction()
 
 # Sets `labels` and `timeout` for a test of this subproject.

@@ -106,6 +106,8 @@ def test_host_flags_stay_off_device_compiles(tmp_path):
     )
     found = units.all_units(tmp_path)
     assert {unit.target for unit in found} == {"", "gfx942"}
+    sources = {unit.source for unit in found}  # whether or not they compile in batches
+    assert {*(SOURCE_DIR / "projects/kernels/src").rglob("*.cpp")} < sources
     for unit in found:
         host_flags = {"-DHOST_ONLY", "-fcf-protection", "-g"}
         assert host_flags & set(unit.flags) == (set() if unit.target else host_flags)

@@ -41,7 +41,13 @@ def _unit(build: Path, words: Sequence[str], target: str) -> Unit:
 
 def _host_units(build: Path) -> Iterator[Unit]:
     for entry in json.loads((build / "compile_commands.json").read_text(encoding="utf-8")):
-        yield _unit(build, shlex.split(entry["command"]), "")
+        unit = _unit(build, shlex.split(entry["command"]), "")
+        if unit.source.parent != build.resolve() / "joined":
+            yield unit
+            continue
+        # A batch of cmake/AndesiteJoinedSources.cmake. Each of its sources must also stand alone.
+        flags = tuple(flag for flag in unit.flags if not flag.startswith("-iquote"))
+        yield from (Unit(SOURCE_DIR / name, flags, "") for name in _includes(unit.source))
 
 
 def _for_clang(unit: Unit, nvcc: str) -> Unit:

@@ -1,0 +1,98 @@
+# Compiles several host sources of a target as one. Most of a source's time goes into parsing and
+# instantiating headers, which a batch does once.
+#
+# CMake's UNITY_BUILD would trip over equal names in anonymous namespaces, which join_sources.py keeps
+# apart. It also writes the checkout's path into each batch, and so into ccache's keys.
+option(ANDESITE_JOIN_SOURCES "Compile host sources in batches" ON)
+if(NOT ANDESITE_JOIN_SOURCES)
+  return()
+endif()
+
+# Sets <out> to the whole path of a target's source, or to nothing if it must compile alone.
+function(_andesite_joinable_path out target source)
+  set(${out} "" PARENT_SCOPE)
+  get_target_property(folder ${target} SOURCE_DIR)
+  cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${folder}" NORMALIZE)
+  cmake_path(IS_PREFIX PROJECT_BINARY_DIR "${source}" is_generated)
+  if(is_generated OR NOT source MATCHES "\\.cpp$")
+    return()
+  endif()
+  foreach(property COMPILE_DEFINITIONS COMPILE_OPTIONS INCLUDE_DIRECTORIES SKIP_UNITY_BUILD_INCLUSION)
+    get_source_file_property(value "${source}" TARGET_DIRECTORY ${target} ${property})
+    if(value)
+      return()
+    endif()
+  endforeach()
+  set(${out} "${source}" PARENT_SCOPE)
+endfunction()
+
+# Puts one source that includes the given ones in their place. forge's units.py reads it.
+function(_andesite_add_batch target)
+  set(text "// If these sources clash, configure again: that chooses the batches anew.\n")
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU) # which takes an included source for a header
+    string(APPEND text "#pragma GCC diagnostic ignored \"-Wsubobject-linkage\"\n")
+  endif()
+  foreach(source IN LISTS ARGN)
+    file(RELATIVE_PATH name "${PROJECT_SOURCE_DIR}" "${source}")
+    string(APPEND text "#include \"${name}\"\n")
+  endforeach()
+  cmake_path(GET ARGV1 STEM stem)
+  string(MD5 hash "${text}")
+  string(SUBSTRING ${hash} 0 6 hash)
+  set(batch "${PROJECT_BINARY_DIR}/joined/${stem}-${hash}.cpp")
+  file(CONFIGURE OUTPUT "${batch}" CONTENT "${text}" @ONLY)
+  set_source_files_properties("${batch}" TARGET_DIRECTORY ${target}
+    PROPERTIES COMPILE_OPTIONS "-iquote${PROJECT_SOURCE_DIR}")
+
+  get_target_property(sources ${target} SOURCES)
+  set(kept "${batch}")
+  foreach(source IN LISTS sources)
+    _andesite_joinable_path(path ${target} "${source}")
+    if(NOT path IN_LIST ARGN)
+      list(APPEND kept "${source}")
+    endif()
+  endforeach()
+  set_property(TARGET ${target} PROPERTY SOURCES "${kept}")
+endfunction()
+
+function(_andesite_join_sources)
+  set(arguments "")
+  set(headers "")
+  _andesite_host_targets(targets "${PROJECT_SOURCE_DIR}")
+  foreach(target IN LISTS targets)
+    foreach(property INCLUDE_DIRECTORIES INTERFACE_INCLUDE_DIRECTORIES)
+      get_property(folders TARGET ${target} PROPERTY ${property})
+      list(APPEND headers ${folders})
+    endforeach()
+    list(APPEND arguments --target ${target})
+    get_property(sources TARGET ${target} PROPERTY SOURCES)
+    foreach(source IN LISTS sources)
+      _andesite_joinable_path(path ${target} "${source}")
+      list(APPEND arguments ${path})
+    endforeach()
+  endforeach()
+
+  # Only headers of the checkout count, so that the machine has no part in the choice.
+  list(TRANSFORM headers REPLACE "^\\$<BUILD_INTERFACE:(.*)>$" "\\1")
+  list(REMOVE_DUPLICATES headers)
+  list(APPEND arguments --headers)
+  foreach(folder IN LISTS headers)
+    cmake_path(IS_PREFIX PROJECT_SOURCE_DIR "${folder}" is_ours)
+    cmake_path(IS_PREFIX PROJECT_BINARY_DIR "${folder}" is_generated)
+    if(is_ours AND NOT is_generated)
+      list(APPEND arguments "${folder}")
+    endif()
+  endforeach()
+
+  set(planner "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/join_sources.py")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${planner}")
+  execute_process(COMMAND "${Python3_EXECUTABLE}" -B "${planner}" ${arguments}
+    OUTPUT_VARIABLE lines COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCHALL "[^\n]+" lines "${lines}")
+  foreach(line IN LISTS lines)
+    string(REPLACE "|" ";" batch "${line}")
+    _andesite_add_batch(${batch})
+  endforeach()
+endfunction()
+
+cmake_language(DEFER CALL _andesite_join_sources)
