@@ -16,7 +16,7 @@ BALLAST_CACHES = 5
 MAX_ROUNDS = 31
 MIN_ROUNDS = 7
 SECONDS_PER_RACE = 0.2
-HEAD_START_CYCLES = 20_000_000
+HEAD_START_CYCLES = 60_000_000
 
 
 class Stopwatch:
@@ -29,6 +29,10 @@ class Stopwatch:
         """The median seconds of each contender. Slow ones get fewer rounds."""
         rounds = int(SECONDS_PER_RACE / sum(self._medians(contenders, 0, 1)))
         return self._medians(contenders, WARM_UP_ROUNDS, min(max(rounds, MIN_ROUNDS), MAX_ROUNDS))
+
+    def once(self, contender: Contender) -> float:
+        """The seconds of one lap, for contenders too many or too slow to race."""
+        return self._medians([contender], 0, 1)[0]
 
     def _medians(self, contenders: Sequence[Contender], warm_up: int, rounds: int) -> list[float]:
         laps: list[list[tuple[torch.cuda.Event, torch.cuda.Event]]] = [[] for _ in contenders]

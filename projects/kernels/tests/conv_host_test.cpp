@@ -1,8 +1,10 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <random>
 #include <string>
 
+#include "andesite/conv/algorithms.hpp"
 #include "andesite/conv/operation.hpp"
 #include "andesite/conv/pass.hpp"
 #include "andesite/targets/error.hpp"
@@ -54,6 +56,18 @@ TEST(ConvolutionShapes, ThatCannotFitAreRefusedByName) {
             "x is f16 and w is f32, but they must both be f32, f16 or bf16, or forward also i8");
 }
 
+TEST(ConvolutionInstances, KeepTheRulesAndIncludeTheDefaultsOnEveryProcessor) {
+  for (const Processor& processor : processors) {
+    const std::vector<Spec> specs = Operation::instances(processor);
+    for (const Spec& spec : specs) {
+      EXPECT_EQ(spelling(check(spec, processor)), "none") << processor.name << " " << name_of(spec);
+      const Spec by_default =
+          code_of(spec_of(spec.signature, default_algorithm(spec.signature, processor)));
+      EXPECT_EQ(std::ranges::count(specs, by_default), 1) << processor.name << " " << name_of(spec);
+    }
+  }
+}
+
 TEST(BackwardData, MultipliesEachTapInOnePassAlone) {
   const Problem problem{.direction = Direction::backward_data,
                         .axes = {{{}, {28, 3, 2, 1, 1, 1}, {27, 5, 3, 2}}}};
@@ -66,6 +80,23 @@ TEST(BackwardData, MultipliesEachTapInOnePassAlone) {
   }
   EXPECT_EQ(taps, 3 * 5);
   EXPECT_EQ(positions, 28 * 27);
+}
+
+TEST(ConvolutionProbes, SuitEveryInstanceAndSplitWhereTheyAskTo) {
+  for (const Processor& processor : processors) {
+    for (const Spec& spec : Operation::instances(processor)) {
+      SCOPED_TRACE(std::string(processor.name) + " " + name_of(spec));
+      std::int64_t merged_groups = 1;
+      for (const Problem& probe : Operation::probes(spec)) {
+        ASSERT_NO_THROW(Operation::validate(probe));
+        ASSERT_EQ(Operation::supports(spec, probe).value_or(""), "");
+        EXPECT_EQ(Operation::split_for(spec, probe, {&processor, 80}), probe.split);
+        merged_groups = std::max(merged_groups, Operation::merged_groups(spec, probe));
+      }
+      EXPECT_EQ(merged_groups > 1, spec.signature.direction == Direction::backward_weight &&
+                                       spec.algorithm.loop != Loop::direct);
+    }
+  }
 }
 
 }  // namespace

@@ -43,7 +43,9 @@ class Algorithms {
 
   // The rest are of the portable loop.
   [[nodiscard]] constexpr Algorithm wide() const {
-    if (bytes_ == 4) return portable({128, 64}, {128 / processor_.wave_size, 2}, 2);
+    if (bytes_ == 4 && instruction_.kind != MatrixKind::fma) {
+      return portable({128, 64}, {128 / processor_.wave_size, 2}, 2);
+    }
     switch (instruction_.kind) {
       case MatrixKind::mfma:
         return portable({128, 128}, {2, 2}, processor_.lds_banks == 64 ? 2 : 1);
@@ -57,8 +59,7 @@ class Algorithms {
 
   // For few channels, or few positions.
   [[nodiscard]] constexpr Algorithm small() const {
-    return portable({64, 64},
-                    {instruction_.kind == MatrixKind::fma ? 128 / processor_.wave_size : 2, 2}, 2);
+    return instruction_.kind == MatrixKind::fma ? wide() : portable({64, 64}, {2, 2}, 2);
   }
 
   // For groups that are one instruction wide. So few columns cannot be transposed in chunks.
@@ -79,7 +80,7 @@ class Algorithms {
 
  private:
   [[nodiscard]] constexpr int step_bytes() const {
-    const bool is_short = instruction_.kind == MatrixKind::fma ||
+    const bool is_short = (instruction_.kind == MatrixKind::fma && bytes_ != 2) ||
                           (instruction_.kind == MatrixKind::wmma && processor_.lds_banks == 32);
     return is_short ? 64 : 128;
   }
