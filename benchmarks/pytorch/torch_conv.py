@@ -120,13 +120,13 @@ def measure(case: Case, stopwatch: Stopwatch, every_kernel: bool) -> Record:
     routes = explanation["ranking"] if every_kernel else [explanation["choice"]]
     contenders = [case.ours, *(partial(case.ours, kernel=one["kernel"]) for one in routes[1:])]
     expected = case.peer().float()
-    for route, contender in zip(routes, contenders):
+    for route, contender in zip(routes, contenders, strict=True):
         if not agrees(contender(), expected):
             return {"failure": f"{route['kernel']} disagrees with cuDNN"}
 
     seconds, peer_seconds = stopwatch.race([case.ours, case.peer])
     record = {**routes[0], "seconds": seconds, "cudnn_seconds": peer_seconds}
-    others = zip(routes[1:], contenders[1:])
+    others = zip(routes[1:], contenders[1:], strict=True)
     record["others"] = [{**route, "seconds": stopwatch.once(other)} for route, other in others]
     return {**record, "ratio": peer_seconds / seconds}
 
@@ -152,7 +152,7 @@ def main() -> int:
         "origin": "hardware",
         "card": torch.cuda.get_device_name(),
         "pytorch": torch.__version__,
-        "cudnn": torch.backends.cudnn.version(),  # type: ignore[no-untyped-call]
+        "cudnn": torch.backends.cudnn.version(),
         "andesite": andesite.__version__,
         "rows": [],
         "geometric_means": {},
