@@ -102,9 +102,9 @@ TEST_F(AttentionSchedule, TilesHoldEachRowOnceAndStepOverJustTheKeysThatTheySee)
         const std::uint32_t first = key - key % step_keys;
         if (is_seen && (wanted.empty() || wanted.back() != first)) wanted.push_back(first);
       }
-      std::vector<std::uint32_t> stepped;
+      std::vector<std::uint32_t> stepped(tile.end_step);
       for (std::uint32_t step = 0; step < tile.end_step; ++step)
-        stepped.push_back(tile.first_key(step, step_keys));
+        stepped[step] = tile.first_key(step, step_keys);
       ASSERT_EQ(stepped, wanted) << "trial " << trial;
     }
     ASSERT_EQ(next_row, call.q_offsets.back() * group);

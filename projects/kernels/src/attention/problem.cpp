@@ -68,7 +68,8 @@ void validate_numbers(const Problem& problem) {
          "`scale` is {}, but must be set to a finite f32, such as 1 / sqrt(k_dim)", problem.scale);
   }
   const double cap = problem.soft_cap;
-  if (cap != 0 && !(cap >= 1 / widest_cap && cap <= widest_cap)) {
+  const bool is_in_range = cap >= 1 / widest_cap && cap <= widest_cap;
+  if (cap != 0 && !is_in_range) {
     fail(invalid_argument, "`soft_cap` is {}, but must be 0 for none, or from 2^-100 to 2^100",
          cap);
   }
