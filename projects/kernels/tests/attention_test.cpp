@@ -244,11 +244,13 @@ TEST(Appending, TakesKAndVInterleavedButNotOverlapping) {
   auto* const pool = static_cast<std::uint16_t*>(address(4));
   append::Operands operands{address(1), address(2), address(3), pool, pool + page_elements};
   append::Operation::validate(problem, operands);
-  operands.v = pool + page_elements - 1;
-  EXPECT_PRED2(
-      test::contains,
-      test::error_of(invalid_argument, [&] { append::Operation::validate(problem, operands); }),
-      "overlaps");
+  for (const std::int64_t distance : {page_elements - 1, std::int64_t{0}}) {
+    operands.v = pool + distance;
+    EXPECT_PRED2(
+        test::contains,
+        test::error_of(invalid_argument, [&] { append::Operation::validate(problem, operands); }),
+        "overlaps");
+  }
 
   problem.slots.type = u32;
   EXPECT_PRED2(test::contains,
