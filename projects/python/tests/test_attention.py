@@ -228,6 +228,10 @@ def test_append_to_views_of_one_numpy_array():
     andesite.append_kv(new, -new, pool[:, 0], pool[:, 1], np.int64([6]))
     assert np.array_equal(pool, expected)
 
+    with pytest.raises(ValueError, match="`k_cache` overlaps `v_cache`"):
+        andesite.append_kv(new, -new, pool[:, 0], pool[:, 0], np.int64([6]))
+    assert np.array_equal(pool, expected)
+
 
 def test_autograd_notices_that_the_caches_have_changed(gpu):
     new, caches = torch.ones(1, 1, 8).half(), torch.zeros(2, 1, 1, 1, 8).half()

@@ -7,6 +7,7 @@ back, and neither protocol has a way to make it wait.
 from __future__ import annotations
 
 import contextlib
+import itertools
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -110,12 +111,23 @@ def _prepared(operation: Operation, operand: Operand, name: str, stream: int) ->
     return operand
 
 
+def _expect_apart(written: Mapping[str, Any]) -> None:
+    """The library sees only the copies of host arrays, which never overlap."""
+    hosts = [name for name, array in written.items() if is_numpy(array)]
+    for first, second in itertools.combinations(hosts, 2):
+        import numpy as np
+
+        if np.shares_memory(written[first], written[second]):
+            raise ValueError(f"`{first}` overlaps `{second}`, and both are written")
+
+
 def operands_of(
     operation: Operation, arrays: Sequence[Any], stream: int, stack: contextlib.ExitStack
 ) -> dict[str, View | _Staged]:
     """Borrows the arrays, and makes their device current, until `stack` closes."""
     named = zip(operation.names, arrays, strict=False)
     given = {name: array for name, array in named if array is not None}
+    _expect_apart({name: array for name, array in given.items() if name in operation.writes})
     devices = {name: _device_of(array, name) for name, array in given.items()}
     stack.enter_context(_runtime.on_device(common_device(devices)))
     return {
