@@ -37,12 +37,12 @@ class Consumer {
       begin_job();
       const RunningSoftmax finished = softmax_;
       softmax_ = {};
-      round();
+      run_round();
       if (has_sums) end_job(finished);
       if (letter().job().is_end != 0) return;
       sums_ = {};
 #pragma unroll 1
-      while (step_ != end_step_) decay_sums(round());
+      while (step_ != end_step_) decay_sums(run_round());
       rings_.jobs.advance();
       rings_.q.advance();
     }
@@ -83,7 +83,7 @@ class Consumer {
     jobs.release();
   }
 
-  ANDESITE_DEVICE RunningSoftmax::Decay round() {
+  ANDESITE_DEVICE RunningSoftmax::Decay run_round() {
     typename Product::Scores scores;
     issue(scores);
 

@@ -11,6 +11,7 @@
 #include "andesite/attention/hopper/running_softmax.hpp"
 #include "andesite/attention/softmax.hpp"
 #include "andesite/device/entry.hpp"
+#include "andesite/device/hopper/global_memory.hpp"
 #include "andesite/device/hopper/wgmma.hpp"
 #include "andesite/device/numbers.hpp"
 #include "andesite/device/vector.hpp"
@@ -84,7 +85,7 @@ class Epilogue {
   ANDESITE_DEVICE void write_floats(Sums& sums, int row, float factor) const {
     std::byte* to = letter_.note(own_row(row)).results;
     if (to == nullptr) return;
-    __builtin_assume(__isGlobal(to));
+    hw::assume_global(to);
     to += first_own_column() * sizeof(float);
 #pragma unroll
     for (int run = 0; run < dim / run_length; ++run) {
@@ -132,7 +133,7 @@ class Epilogue {
 #pragma unroll
       for (int turn = 0; turn < turns; ++turn) {
         if (is_in_head && to[turn] != nullptr) {
-          __builtin_assume(__isGlobal(to[turn]));
+          hw::assume_global(to[turn]);
           device::store(to[turn] + byte + panel * line_bytes, chunks[turn]);
         }
       }

@@ -61,7 +61,7 @@ struct RingLayout {
 };
 
 // Shared memory holds the rings of Q, K and V, an output panel for each consumer warp, the address
-// of each row that a loader gathers, the ring of jobs, and the mbarriers.
+// of each row that a loader gathers, the ring of letters (see letter.hpp), and the mbarriers.
 struct Geometry {
   DataType type = DataType::f16;
   Block q;

@@ -10,6 +10,7 @@
 #include "andesite/attention/hopper/ring.hpp"
 #include "andesite/device/atomics.hpp"
 #include "andesite/device/entry.hpp"
+#include "andesite/device/hopper/cluster.hpp"
 #include "andesite/device/lanes.hpp"
 
 namespace andesite::detail::attention::hopper {
@@ -52,7 +53,8 @@ ANDESITE_DEVICE void post_jobs(const Arguments& arguments, Rings<geometry> rings
 
     rings.demand.wait(phase);
     if (hw::lane_index() == 0)
-      number = gridDim.x + device::atomic_add<device::Scope::agent>(&counts.tickets, 1U);
+      number =
+          hw::Cluster<1>::count() + device::atomic_add<device::Scope::agent>(&counts.tickets, 1U);
     number = device::read_lane(number, 0);
   }
 }

@@ -74,8 +74,8 @@ class RunningSoftmax {
   static constexpr float largest_fused_offset = 512;
 
   ANDESITE_DEVICE static float across_row(float value, auto combine) {
-    value = combine(value, __shfl_xor_sync(device::all_lanes, value, 1));
-    return combine(value, __shfl_xor_sync(device::all_lanes, value, 2));
+    value = combine(value, exchange(value, 1));
+    return combine(value, exchange(value, 2));
   }
 
   template <int keys>
