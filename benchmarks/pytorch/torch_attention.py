@@ -130,13 +130,13 @@ def measure(shape: Shape, stopwatch: Stopwatch, every_kernel: bool) -> Record:
     routes = explanation["ranking"] if every_kernel else [explanation["choice"]]
     contenders = [case.ours, *(partial(case.ours, kernel=one["kernel"]) for one in routes[1:])]
     expected = case.peer().flatten(0, 1).float()
-    for route, contender in zip(routes, contenders):
+    for route, contender in zip(routes, contenders, strict=True):
         if not agrees(contender(), expected):
             return {"failure": f"{route['kernel']} disagrees with cuDNN"}
 
     seconds, peer_seconds = stopwatch.race([case.ours, case.peer])
     record = {**routes[0], "seconds": seconds, "cudnn_seconds": peer_seconds}
-    others = zip(routes[1:], contenders[1:])
+    others = zip(routes[1:], contenders[1:], strict=True)
     record["others"] = [{**route, "seconds": stopwatch.once(other)} for route, other in others]
     return {**record, "tflops": shape.flops / seconds / 1e12, "ratio": peer_seconds / seconds}
 
@@ -161,7 +161,7 @@ def main() -> int:
         "origin": "hardware",
         "card": torch.cuda.get_device_name(),
         "pytorch": torch.__version__,
-        "cudnn": torch.backends.cudnn.version(),  # type: ignore[no-untyped-call]
+        "cudnn": torch.backends.cudnn.version(),
         "andesite": andesite.__version__,
         "rows": [],
     }

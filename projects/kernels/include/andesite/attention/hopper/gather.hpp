@@ -65,8 +65,9 @@ class Gather {
 #pragma unroll
       for (int index = 0; index < 2 * batch; ++index) {
         const std::byte* from = pairs[index / 2].rows[index % 2];
-        const hw::SharedAddress to = hw::swizzled(slot, first_row + index % 2, byte) +
-                                     (start + index / 2 * swizzle_lines) * line_bytes;
+        const hw::SharedAddress to =
+            hw::swizzled(slot, first_row + index % 2, static_cast<int>(byte)) +
+            (start + index / 2 * swizzle_lines) * line_bytes;
 #pragma unroll
         for (int panel = 0; panel < panels; ++panel) {
           const bool is_in_head = panel * line_bytes + byte < dim * element_bytes;
