@@ -77,6 +77,38 @@ TEST_P(Shapes, WithPaddingWiderThanTheFilter) {
   expect_right({.axes = {{1, 1, 2, 1, 1, 1}}, .epilogue_ops = 1});
 }
 
+// The padded input is the longest there can be, and the input lies under each of the four taps.
+TEST_P(Shapes, WithCoordinatesOfAll32Bits) {
+  constexpr std::int64_t stride = (std::int64_t{1} << 31) + 1;
+  constexpr std::int64_t dilation = conv::max_count - stride - 1;
+  constexpr std::int64_t padding = conv::max_count - 3;
+  for (const std::int64_t before : {std::int64_t{0}, dilation - 1, stride - 1, padding}) {
+    expect_right({.axes = {{3, 2, stride, dilation, before, padding - before}},
+                  .inputs = wide_channels(),
+                  .outputs = wide_channels(),
+                  .types = {f16}});
+  }
+}
+
+// Hopper's window maps share 16 bits among the axes, and take strides of up to 8.
+TEST_P(Shapes, AtTheLimitsOfAWindowMapAndJustBeyond) {
+  Case given{.inputs = wide_channels(), .outputs = wide_channels(), .types = {bf16}};
+  for (const int dimensions : {1, 2, 3}) {
+    const std::int64_t half = (std::int64_t{1} << 16 / dimensions) / 2;
+    for (const std::int64_t beyond : {0, 1}) {
+      // The middle tap reads the input, and the corner is `half` before it.
+      const std::int64_t dilation = half - 1 + beyond;
+      given.axes.assign(dimensions, {2, 1});
+      given.axes[0] = {3, 3, 1, dilation, half, dilation};
+      expect_right(given);
+      if (dimensions == 1) continue;
+      // The last corner is as far past the input as it can be.
+      given.axes[0] = {2 - beyond, 1, 8, 1, 0, half - 1 + beyond};
+      expect_right(given);
+    }
+  }
+}
+
 TEST_P(Shapes, WithDilationAndGroups) {
   expect_right_on_any_channels({.axes = {{9, 2, 1, 3, 1, 2}}, .groups = 2, .epilogue_ops = 1});
   expect_right({.axes = square({5, 2, 1, 2}), .groups = 3, .inputs = 1, .outputs = 1});
