@@ -81,11 +81,25 @@ TEST(Convolutions, ThatKernelsCannotCountAreRefusedNamingTheDimension) {
   expect_unsupported(
       "the padded input along the height is 4294967304, and kernels count to 4294901760",
       [](Problem& p) { p.axes[0].padding_before = p.axes[0].padding_after = 1LL << 31; });
-  expect_unsupported("there are 4294967296 positions, and kernels count to 4294901760",
-                     [](Problem& p) { p.batch = 1 << 26; });
-  expect_unsupported("there are 4831838208 taps, and kernels count to 4294901760",
-                     [](Problem& p) { p.in_channels = 1 << 29; });
+  expect_unsupported(
+      "the batch times the output's positions is 4294967296, and kernels count to 4294901760",
+      [](Problem& p) { p.batch = 1 << 26; });
+  expect_unsupported(
+      "in_channels / groups times the filter's taps is 4831838208, and kernels count to 4294901760",
+      [](Problem& p) { p.in_channels = 1 << 29; });
+  expect_unsupported(
+      "backward data takes a launch for each remainder of the strides that the filter reaches, and "
+      "at most 65536, but there are 65792, with 257 along the width",
+      [](Problem& p) {
+        p.direction = backward_data;
+        p.axes = {{{256, 256, 256}, {257, 257, 257}}};
+      });
 }
+
+// An overflow would not be a constant.
+static_assert(ConvAxis{std::numeric_limits<std::int64_t>::min(), 1}.output() == 0);
+static_assert(ConvAxis{4294901760, 1}.output() == 4294901760);
+static_assert(ConvAxis{4294901760, 1, 1, 1, 1}.output() == 0);
 
 TEST(Convolutions, OfOtherTypesAreRefused) {
   expect_invalid("the type of x is not set", [](Problem& p) { p.x.type = none; });

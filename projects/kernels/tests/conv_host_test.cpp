@@ -50,8 +50,9 @@ TEST(ConvolutionShapes, ThatCannotFitAreRefusedByName) {
   EXPECT_EQ(
       refusal_after([](Problem& p) { p.axes[1].dilation = 4; }),
       "along the height, a filter of 3 with a dilation of 4 is wider than the padded input of 8");
-  EXPECT_EQ(refusal_after([](Problem& p) { p.batch = 1 << 27; }),
-            "there are 4831838208 positions, and kernels count to 4294901760");
+  EXPECT_EQ(
+      refusal_after([](Problem& p) { p.batch = 1 << 27; }),
+      "the batch times the output's positions is 4831838208, and kernels count to 4294901760");
   EXPECT_EQ(refusal_after([](Problem& p) { p.w.type = DataType::f32; }),
             "x is f16 and w is f32, but they must both be f32, f16 or bf16, or forward also i8");
 }
@@ -80,6 +81,33 @@ TEST(BackwardData, MultipliesEachTapInOnePassAlone) {
   }
   EXPECT_EQ(taps, 3 * 5);
   EXPECT_EQ(positions, 28 * 27);
+}
+
+TEST(BackwardWeight, MergesGroupsOnlyWithinTheBoundOfTheSlots) {
+  for (const Processor& processor : processors) {
+    const Machine machine{&processor, 132};
+    for (const Spec& spec : Operation::instances(processor)) {
+      if (spec.signature.direction != Direction::backward_weight) continue;
+      for (const std::int64_t filter : {9, 49, 170, 171, 961, 8192}) {
+        const Tensor tensor{spec.signature.type, {0, 1, 0, 0, 1024}};
+        Problem depthwise{.direction = Direction::backward_weight,
+                          .in_channels = 1024,
+                          .out_channels = 1024,
+                          .groups = 1024,
+                          .axes = {{{}, {}, {16384, filter}}},
+                          .x = tensor,
+                          .w = tensor,
+                          .y = tensor};
+        SCOPED_TRACE(name_of(spec) + " for " + std::to_string(filter));
+        if (Operation::supports(spec, depthwise)) {
+          EXPECT_GT(filter, 9);
+          continue;
+        }
+        depthwise.split = Operation::split_for(spec, depthwise, machine);
+        EXPECT_LE(Operation::workspace_bytes(spec, depthwise, machine), Operation::max_slot_bytes);
+      }
+    }
+  }
 }
 
 TEST(ConvolutionProbes, SuitEveryInstanceAndSplitWhereTheyAskTo) {

@@ -29,7 +29,17 @@ Split asked_split(const Spec& spec, const Problem& problem) {
   return parts == 1 ? Split{none} : Split{even, parts};
 }
 
-// Left to the plan, as many groups are merged as the kernel takes. Their sums must be split.
+// Of a split in two, which takes three slots for each of a cluster's tiles.
+double halved_slot_bytes(const Algorithm& algorithm, const Pass& pass) {
+  const std::int64_t rows = count_of(pass.rows());
+  const std::int64_t height = std::int64_t{algorithm.tile.m} * algorithm.cluster.m;
+  const std::int64_t slot_rows = gemm::ceil_div(rows, height) * std::min(rows, height);
+  return 3.0 * static_cast<double>(pass.groups) * static_cast<double>(slot_rows) *
+         algorithm.tile.n * sizeof(float);
+}
+
+// Left to the plan, as many groups are merged as the kernel takes. Their sums must be split, and
+// the slots have the dropped blocks too, so large filters stay apart.
 Pass merged_for(const Spec& spec, const Pass& pass, Split split) {
   if (pass.summed != Summed::positions) return pass;
   if (const int members = reduction_of(spec).merged_groups) return merge_groups(pass, members);
@@ -38,7 +48,8 @@ Pass merged_for(const Spec& spec, const Pass& pass, Split split) {
        members > 1; --members) {
     if (pass.groups % members != 0) continue;
     const Pass merged = merge_groups(pass, members);
-    if (!supports(spec, merged)) return merged;
+    if (supports(spec, merged)) continue;
+    if (halved_slot_bytes(spec.algorithm, merged) <= Operation::max_slot_bytes) return merged;
   }
   return pass;
 }

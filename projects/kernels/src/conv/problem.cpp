@@ -1,10 +1,12 @@
 // What makes a problem valid. This runs for every plan, so it allocates only to refuse.
 #include "andesite/conv/problem.hpp"
 
+#include <algorithm>
 #include <string_view>
 
 #include "../gemm/fail.hpp"
 #include "andesite/conv/operation.hpp"
+#include "andesite/conv/pass.hpp"
 #include "tensors.hpp"
 
 namespace andesite::detail::conv {
@@ -48,12 +50,24 @@ void validate_channels(std::string_view name, std::int64_t channels, std::int64_
 }
 
 // A first factor of 0 does not excuse the others, which are multiplied by themselves too.
-void validate_count(std::string_view name, std::int64_t first, const Problem& problem,
+void validate_count(std::string_view factors, std::int64_t first, const Problem& problem,
                     std::int64_t (*size_along)(const Axis&)) {
   auto count = static_cast<double>(first == 0 ? 1 : first);
   for (const Axis& axis : problem.axes) count *= static_cast<double>(size_along(axis));
   if (count <= max_count) return;
-  fail(unsupported, "there are {:.0f} {}, and kernels count to {}", count, name, max_count);
+  fail(unsupported, "{} is {:.0f}, and kernels count to {}", factors, count, max_count);
+}
+
+// Each pass is planned and launched by itself, so their number bounds the time of both.
+void validate_passes(const Problem& problem) {
+  constexpr std::int64_t max_passes = 1 << 16;
+  const std::int64_t count = count_passes(problem);
+  if (count <= max_passes) return;
+  const auto most = std::ranges::max_element(problem.axes, {}, count_phases);
+  fail(unsupported,
+       "backward data takes a launch for each remainder of the strides that the filter reaches, "
+       "and at most {}, but there are {}, with {} along the {}",
+       max_passes, count, count_phases(*most), axis_names[most - problem.axes.begin()]);
 }
 
 // The result's type and the epilogue follow GEMM's rules.
@@ -78,13 +92,19 @@ void validate_sizes(const Problem& problem) {
     validate_axis(problem.axes[index], axis_names[index]);
   }
 
-  const bool is_of_data = problem.direction == Direction::backward_data;
-  validate_count(
-      "positions", problem.batch, problem,
-      is_of_data ? +[](const Axis& axis) { return axis.input; }
-                 : +[](const Axis& axis) { return axis.output(); });
-  validate_count("taps", (is_of_data ? problem.out_channels : problem.in_channels) / problem.groups,
-                 problem, [](const Axis& axis) { return axis.filter; });
+  const auto filter = [](const Axis& axis) { return axis.filter; };
+  if (problem.direction == Direction::backward_data) {
+    validate_count("the batch times the input's positions", problem.batch, problem,
+                   [](const Axis& axis) { return axis.input; });
+    validate_count("out_channels / groups times the filter's taps",
+                   problem.out_channels / problem.groups, problem, filter);
+    validate_passes(problem);
+  } else {
+    validate_count("the batch times the output's positions", problem.batch, problem,
+                   [](const Axis& axis) { return axis.output(); });
+    validate_count("in_channels / groups times the filter's taps",
+                   problem.in_channels / problem.groups, problem, filter);
+  }
 }
 
 }  // namespace

@@ -29,12 +29,15 @@ struct ConvAxis {
 
   /// It is 0 for an axis that a plan would refuse.
   [[nodiscard]] constexpr std::int64_t output() const noexcept {
-    constexpr std::int64_t limit = std::int64_t{1} << 32;
-    for (const std::int64_t size :
-         {input - 1, filter - 1, stride - 1, dilation - 1, padding_before, padding_after}) {
-      if (size < 0 || size >= limit) return 0;
+    constexpr std::int64_t limit = (std::int64_t{1} << 32) - (1 << 16);
+    for (const std::int64_t size : {input, filter, stride, dilation}) {
+      if (size < 1 || size > limit) return 0;
+    }
+    for (const std::int64_t size : {padding_before, padding_after}) {
+      if (size < 0 || size > limit) return 0;
     }
     const std::int64_t last = padding_before + input + padding_after - 1;
+    if (last >= limit) return 0;
     return filter - 1 > last / dilation ? 0 : (last - dilation * (filter - 1)) / stride + 1;
   }
 };
