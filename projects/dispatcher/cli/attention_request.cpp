@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -103,6 +104,18 @@ Lengths parse_lengths(std::string_view text) {
     lengths.insert(lengths.end(), *count, *length);
   }
   return lengths;
+}
+
+std::string spell_lengths(const Lengths& lengths) {
+  std::string text;
+  for (auto first = lengths.begin(); first != lengths.end();) {
+    const auto end =
+        std::find_if(first, lengths.end(), [&](std::int64_t length) { return length != *first; });
+    if (!text.empty()) text += ",";
+    text += end - first == 1 ? std::to_string(*first) : fmt::format("{}x{}", end - first, *first);
+    first = end;
+  }
+  return text;
 }
 
 AttentionCall attention_call_of(const AttentionRequest& request, bool simulated) {

@@ -60,6 +60,7 @@ inline constexpr std::int64_t max_requests = 1 << 16;
 
 // Lengths joined by commas, where COUNTxLENGTH stands for several.
 [[nodiscard]] std::vector<std::int64_t> parse_lengths(std::string_view text);
+[[nodiscard]] std::string spell_lengths(const std::vector<std::int64_t>& lengths);
 
 // The pool has a page of its own for every page of every request.
 [[nodiscard]] AttentionCall attention_call_of(const AttentionRequest& request, bool simulated);

@@ -1,6 +1,8 @@
 // bench: times one operation, once its result is known to be right.
 #include <algorithm>
 
+#include "andesite/reference/append_trial.hpp"
+#include "andesite/reference/attention_trial.hpp"
 #include "andesite/reference/conv_trial.hpp"
 #include "andesite/reference/gemm_trial.hpp"
 #include "andesite/reference/primitive_trial.hpp"
@@ -133,6 +135,37 @@ BenchReport bench(const ConvRequest& request, const BenchSettings& settings) {
   reference::ConvTrial trial(problem);
   if (check_and_time(plan, trial, count_repeats(settings, report.gpu), report)) {
     report.tflops = 2e-12 * reference::multiplications(problem) / report.median_seconds;
+  }
+  return report;
+}
+
+BenchReport bench(const AttentionRequest& request, const BenchSettings& settings) {
+  BenchReport report = start_report(settings);
+  const AttentionCall call = attention_call_of(request, report.gpu.info.simulated);
+  report.problem = call.problem;
+  report.queries = call.queries;
+  report.keys = call.keys;
+  const AttentionPlan plan = AttentionPlan::create(call.problem, report.options).value();
+  reference::AttentionTrialOptions options;
+  for (std::size_t index = 0; index < call.queries.size(); ++index) {
+    options.requests.push_back({call.queries[index], call.keys[index]});
+  }
+  reference::AttentionTrial trial(call.problem, options);
+  if (check_and_time(plan, trial, count_repeats(settings, report.gpu), report)) {
+    report.tflops = 2e-12 * multiplications(call) / report.median_seconds;
+  }
+  return report;
+}
+
+BenchReport bench(const AppendKvRequest& request, const BenchSettings& settings) {
+  BenchReport report = start_report(settings);
+  const AppendKvProblem problem = append_kv_problem_of(request, report.gpu.info.simulated);
+  report.problem = problem;
+  const AppendKvPlan plan = AppendKvPlan::create(problem, report.options).value();
+  reference::AppendKvTrial trial(problem);
+  if (check_and_time(plan, trial, count_repeats(settings, report.gpu), report)) {
+    const KvCache& cache = problem.cache;
+    give_rates(problem.tokens * cache.heads * (cache.k_dim + cache.v_dim), trial, report);
   }
   return report;
 }

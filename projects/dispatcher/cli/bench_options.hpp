@@ -2,8 +2,10 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 
 #include "andesite/precompiled/problem.hpp"
+#include "attention_options.hpp"
 #include "conv_options.hpp"
 #include "problem_options.hpp"
 
@@ -100,10 +102,21 @@ inline void check_bench_options(const CLI::App* command, const BenchRequest& req
   if (!complaint.empty()) throw CLI::ValidationError("--layout", complaint);
 }
 
+template <class Request>
+void add_timed(Commands& commands, CLI::App* command, const char* name, const char* help,
+               void (*add_problem_options)(CLI::App*, Request&), bool splits = true) {
+  const auto given = std::make_shared<std::pair<Request, BenchSettings>>();
+  CLI::App* operation = commands.add_operation(
+      command, name, help, [given] { return bench(given->first, given->second); });
+  operation->footer("When simulated, the default sizes are smaller.");
+  add_problem_options(operation, given->first);
+  add_bench_settings(operation, given->second);
+  if (splits) add_split_options(operation, given->second.plan);
+}
+
 inline void add_bench_command(Commands& commands) {
   struct Arguments {
     BenchRequest request;
-    ConvRequest conv;
     BenchSettings settings;
     CLI::App* command = nullptr;
   };
@@ -114,12 +127,11 @@ inline void add_bench_command(Commands& commands) {
   });
   add_bench_options(given->command, given->request, given->settings);
 
-  CLI::App* conv = commands.add_operation(
-      given->command, "conv", "Time a convolution; when simulated, the default sizes are smaller",
-      [given] { return bench(given->conv, given->settings); });
-  add_conv_problem_options(conv, given->conv);
-  add_bench_settings(conv, given->settings);
-  add_split_options(conv, given->settings.plan);
+  add_timed(commands, given->command, "conv", "Time a convolution", add_conv_problem_options);
+  add_timed(commands, given->command, "attention", "Time paged attention",
+            add_attention_problem_options);
+  add_timed(commands, given->command, "append_kv", "Time writing into a paged cache",
+            add_append_kv_problem_options, /*splits=*/false);
 }
 
 }  // namespace andesite::detail::cli

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "attention_request.hpp"
 #include "conv_request.hpp"
 #include "reports.hpp"
 
@@ -72,8 +73,11 @@ struct ExplainSettings {
 [[nodiscard]] VerifyReport verify(int device);
 [[nodiscard]] BenchReport bench(const BenchRequest& request, const BenchSettings& settings);
 [[nodiscard]] BenchReport bench(const ConvRequest& request, const BenchSettings& settings);
+[[nodiscard]] BenchReport bench(const AttentionRequest& request, const BenchSettings& settings);
+[[nodiscard]] BenchReport bench(const AppendKvRequest& request, const BenchSettings& settings);
 [[nodiscard]] Rendered explain(const BenchRequest& request, const ExplainSettings& settings);
 [[nodiscard]] Rendered explain(const ConvRequest& request, const ExplainSettings& settings);
+[[nodiscard]] Rendered explain(const AttentionRequest& request, const ExplainSettings& settings);
 
 // Makes the device current.
 [[nodiscard]] Gpu use_gpu(int index);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "andesite/reference/attention_trial.hpp"
 #include "andesite/reference/conv_trial.hpp"
 #include "andesite/reference/gemm_trial.hpp"
 #include "andesite/targets/error.hpp"
@@ -54,14 +55,15 @@ std::string record_text(const Json& report) {
 // What differs between the reports of the operations.
 struct Wording {
   std::string_view split;   // the heading of that column
-  std::string_view own;     // that of the operation's own column
+  std::string_view own;     // that of the operation's own column, if it has one
   const char* own_key;      // of a route
   std::string_view inputs;  // those whose alignment decides on the kernel
 };
 
 std::string row_text(const auto& cycles, std::string_view split, std::string_view own,
                      std::string_view workspace, std::string_view kernel) {
-  return fmt::format("  {:>11}  {:>7}  {:>6}  {:>10}  {}\n", cycles, split, own, workspace, kernel);
+  return fmt::format("  {:>11}  {:>7}{:>{}}  {:>10}  {}\n", cycles, split, own, own.empty() ? 0 : 8,
+                     workspace, kernel);
 }
 
 std::string cell_text(const Json& value) {
@@ -75,8 +77,8 @@ std::string table_text(const std::string& title, const Json& routes, const Wordi
   for (const Json& route : routes) {
     text += row_text(fmt::format("{:.0f}", route.at("cycles").get<double>()),
                      route.at("stream_k").get<bool>() ? "stream" : cell_text(route.at("split_k")),
-                     cell_text(route.at(wording.own_key)), size_text(route.at("workspace_bytes")),
-                     text_at(route, "kernel"));
+                     wording.own.empty() ? "" : cell_text(route.at(wording.own_key)),
+                     size_text(route.at("workspace_bytes")), text_at(route, "kernel"));
   }
   return text;
 }
@@ -149,6 +151,11 @@ Rendered explain(const BenchRequest& request, const ExplainSettings& settings) {
 Rendered explain(const ConvRequest& request, const ExplainSettings& settings) {
   return explain_problem(conv_problem_of(request, /*simulated=*/false), explain_conv, settings,
                          {"split", "merged", "merged_groups", "an input"});
+}
+
+Rendered explain(const AttentionRequest& request, const ExplainSettings& settings) {
+  return explain_problem(attention_call_of(request, /*simulated=*/false).problem, explain_attention,
+                         settings, {.split = "split", .inputs = "q, the cache or the output"});
 }
 
 }  // namespace andesite::detail::cli

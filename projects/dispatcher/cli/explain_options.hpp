@@ -2,7 +2,9 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 
+#include "attention_options.hpp"
 #include "conv_options.hpp"
 #include "problem_options.hpp"
 
@@ -20,10 +22,19 @@ inline void add_explain_settings(CLI::App* command, ExplainSettings& settings) {
   add_split_options(command, settings.plan);
 }
 
+template <class Request>
+void add_explained(Commands& commands, CLI::App* command, const char* name, const char* help,
+                   void (*add_problem_options)(CLI::App*, Request&)) {
+  const auto given = std::make_shared<std::pair<Request, ExplainSettings>>();
+  CLI::App* operation = commands.add_operation(
+      command, name, help, [given] { return explain(given->first, given->second); });
+  add_problem_options(operation, given->first);
+  add_explain_settings(operation, given->second);
+}
+
 inline void add_explain_command(Commands& commands) {
   struct Arguments {
     BenchRequest gemm;
-    ConvRequest conv;
     ExplainSettings settings;
   };
   const auto given = std::make_shared<Arguments>();
@@ -36,11 +47,9 @@ inline void add_explain_command(Commands& commands) {
   add_gemm_problem_options(command, given->gemm);
   add_explain_settings(command, given->settings);
 
-  CLI::App* conv = commands.add_operation(command, "conv", "Explain a convolution", [given] {
-    return explain(given->conv, given->settings);
-  });
-  add_conv_problem_options(conv, given->conv);
-  add_explain_settings(conv, given->settings);
+  add_explained(commands, command, "conv", "Explain a convolution", add_conv_problem_options);
+  add_explained(commands, command, "attention", "Explain paged attention",
+                add_attention_problem_options);
 }
 
 }  // namespace andesite::detail::cli

@@ -11,6 +11,8 @@ using Json = nlohmann::ordered_json;
 
 [[nodiscard]] Json problem_json(const GemmProblem& problem);
 [[nodiscard]] Json problem_json(const ConvProblem& problem);
+[[nodiscard]] Json problem_json(const AttentionProblem& problem);
+[[nodiscard]] Json problem_json(const AppendKvProblem& problem);
 [[nodiscard]] Json problem_json(const QuantizeProblem& problem);
 [[nodiscard]] Json problem_json(const PrimitiveProblem& problem);
 

@@ -67,9 +67,13 @@ struct VerifyReport {
 struct BenchReport {
   Gpu gpu;
   // Of an array, the largest.
-  std::variant<GemmProblem, ConvProblem, QuantizeProblem, PrimitiveProblem> problem;
+  std::variant<GemmProblem, ConvProblem, AttentionProblem, AppendKvProblem, QuantizeProblem,
+               PrimitiveProblem>
+      problem;
   std::vector<std::int64_t> array_rows;  // the M of each problem of an array
   std::vector<std::int32_t> group_ends;  // of ragged groups
+  std::vector<std::int64_t> queries;     // of each request of attention
+  std::vector<std::int64_t> keys;
   PlanOptions options;
   std::string kernel;
   std::size_t workspace_bytes = 0;

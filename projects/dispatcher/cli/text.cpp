@@ -5,9 +5,12 @@
 #include <algorithm>
 
 #include "andesite/precompiled/problem.hpp"
+#include "andesite/reference/append_trial.hpp"
+#include "andesite/reference/attention_trial.hpp"
 #include "andesite/reference/conv_trial.hpp"
 #include "andesite/reference/gemm_trial.hpp"
 #include "andesite/reference/quantize_trial.hpp"
+#include "attention_request.hpp"
 #include "reports.hpp"
 
 namespace andesite::detail::cli {
@@ -65,6 +68,13 @@ std::string problem_of(const BenchReport& report) {
   }
   if (const auto* quantize = std::get_if<QuantizeProblem>(&report.problem)) {
     return reference::describe(*quantize);
+  }
+  if (const auto* append = std::get_if<AppendKvProblem>(&report.problem)) {
+    return reference::describe(*append);
+  }
+  if (const auto* attention = std::get_if<AttentionProblem>(&report.problem)) {
+    return fmt::format("{}; queries {}; keys {}", reference::describe(*attention, report.options),
+                       spell_lengths(report.queries), spell_lengths(report.keys));
   }
   if (const auto* conv = std::get_if<ConvProblem>(&report.problem)) {
     return reference::describe(*conv, report.options);

@@ -6,6 +6,10 @@
 #include <vector>
 
 #include "abilities.hpp"
+#include "andesite/attention/append/operation.hpp"
+#include "andesite/attention/merge/operation.hpp"
+#include "andesite/attention/operation.hpp"
+#include "andesite/attention/schedule/operation.hpp"
 #include "andesite/conv/algorithms.hpp"
 #include "andesite/conv/finish/operation.hpp"
 #include "andesite/conv/operation.hpp"
@@ -15,6 +19,8 @@
 #include "andesite/gemm/table/operation.hpp"
 #include "andesite/precompiled/operation.hpp"
 #include "andesite/quantize/operation.hpp"
+#include "andesite/reference/append_trial.hpp"
+#include "andesite/reference/attention_trial.hpp"
 #include "andesite/reference/conv_trial.hpp"
 #include "andesite/reference/gemm_trial.hpp"
 #include "andesite/reference/primitive_trial.hpp"
@@ -137,6 +143,25 @@ void try_out_conv_finish(VerifyReport::Kernel& kernel, const Machine& machine) {
   }
 }
 
+void try_out_attention_helper(VerifyReport::Kernel& kernel, const Machine& machine) {
+  for (const attention::Problem& probe : attention::Operation::helper_probes()) {
+    const AttentionPlan plan = AttentionPlan::create(reference::to_public(probe)).value();
+    try_out_helper<attention::Operation, AttentionPlan>(
+        kernel, probe, parse_name<attention::Spec>(plan.kernel_name()), machine);
+  }
+}
+
+void try_out_append(VerifyReport::Kernel& kernel, const Machine& /*machine*/) {
+  for (const auto& probe : attention::append::Operation::probes({})) {
+    const AppendKvProblem problem = reference::to_public(probe);
+    const AppendKvPlan plan = AppendKvPlan::create(problem, {.kernel = kernel.name}).value();
+    if (const reference::Fault fault = reference::run_probe(plan, problem, kernel.launches++)) {
+      kernel.error = *fault + ", for " + reference::describe(problem);
+      return;
+    }
+  }
+}
+
 void try_out_quantize(VerifyReport::Kernel& kernel, const Machine& /*machine*/) {
   for (const auto& probe : quantize::Operation::probes(parse_name<quantize::Spec>(kernel.name))) {
     const QuantizeProblem problem = reference::to_public(probe);
@@ -178,6 +203,10 @@ constexpr std::array triers{
     Trier{gemm::repack::Operation::name, try_out_repack},
     Trier{conv::Operation::name, try_out_main<conv::Operation, ConvPlan>},
     Trier{conv::finish::Operation::name, try_out_conv_finish},
+    Trier{attention::Operation::name, try_out_main<attention::Operation, AttentionPlan>},
+    Trier{attention::schedule::Operation::name, try_out_attention_helper},
+    Trier{attention::merge::Operation::name, try_out_attention_helper},
+    Trier{attention::append::Operation::name, try_out_append},
     Trier{precompiled::Operation::name, try_out_primitive},
     Trier{quantize::Operation::name, try_out_quantize},
 };

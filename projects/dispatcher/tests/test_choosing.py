@@ -10,6 +10,7 @@ DEVICE = os.environ["ANDESITE_TEST_DEVICE"]
 TARGET = os.environ["ANDESITE_TEST_TARGET"]
 SMALL = "-m 24 -n 40 -k 256"
 CONV = "conv --batch 2 --in-channels 32 --input 12x9"
+ATTENTION = "attention --queries 5,1 --keys 20,600 --heads 1 --head-dim 64"
 NO_COMPILER = {"ANDESITE_HIP_COMPILER": "/nonexistent"}
 
 
@@ -120,6 +121,21 @@ def test_every_convolution_kernel_is_ranked_or_refused_without_a_gpu():
     assert row[1:3] == ["4", str(merging["merged_groups"])]
 
 
+def test_every_attention_kernel_is_ranked_or_refused_without_a_gpu():
+    arguments = f"explain attention --queries 1 --keys 9000 --split-k 4 --target {DEVICE}"
+    explained = report(arguments, gpu=False)
+    choice, others = explained["choice"], explained["ranking"] + explained["refused"]
+    kernels = report(f"list --target {DEVICE}", gpu=False)["kernels"]
+    assert sorted(each["kernel"] for each in others) == sorted(
+        kernel["name"] for kernel in kernels if kernel["operation"] == "attention"
+    )
+    assert (explained["problem"]["heads"], explained["problem"]["table"]["entries"]) == (32, 563)
+
+    rows = [line.split() for line in run(arguments, gpu=False).stdout.splitlines()]
+    row = rows[rows.index(["cycles", "split", "workspace", "kernel"]) + 1]
+    assert (row[1], row[-1]) == ("4", choice["kernel"])
+
+
 def test_compute_units_are_the_devices_or_those_given_or_a_known_gpus(usual):
     assert (usual["compute_units"], usual["assumed_gpu"]) == (80, None)
     assert report(f"explain {SMALL} --target {DEVICE} --compute-units 80", gpu=False) == usual
@@ -141,6 +157,9 @@ def test_compute_units_are_the_devices_or_those_given_or_a_known_gpus(usual):
         f"{SMALL} --dtype f8_e4m3 --a-scale block --b-scale block --groups 3",
         f"{SMALL} --batch-invariant --unaligned --epilogue bias,gelu",
         f"{SMALL} --stream-k",
+        f"{ATTENTION} --cache-dtype f8_e4m3",
+        f"{ATTENTION} --split-k 3",
+        f"{ATTENTION} --max-workspace 2KiB",
         f"{CONV} --epilogue bias,silu --layout channels_first",
         f"{CONV} --direction backward_data --stride 2 --split-k 2",
         f"{CONV} --direction backward_weight --groups 2",

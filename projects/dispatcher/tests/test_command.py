@@ -426,6 +426,83 @@ def test_same_padding_puts_an_odd_element_after(andesite):
     assert found == [(0, 1, 4), (4, 5, 7), (0, 0, 2)]
 
 
+def test_wrong_attention_fails_verify_and_is_not_timed(andesite):
+    twins = [name for name in andesite.names if ".cache-same.kdim-64." in name]
+    kernels = [kernel for kernel in andesite.manifest["kernels"] if kernel["name"] in twins]
+    kernels[0]["name"], kernels[1]["name"] = kernels[1]["name"], kernels[0]["name"]
+    andesite.keep_only("attention-")
+
+    # The helpers are seen through a kernel of the smallest heads.
+    errors = {kernel["name"]: kernel["error"] for kernel in andesite.report("verify")["kernels"]}
+    helpers = {"attention_schedule.v1", "attention_merge.v1"}
+    assert {name for name, error in errors.items() if error} == {*twins, *helpers}
+    assert all(errors[name].endswith(f"; it ran beside {twins[0]}") for name in helpers)
+
+    report = andesite.report("bench", "attention", "--queries", "9", "--head-dim", "64")
+    assert ("the result is wrong" in report["error"], report["seconds"]) == (True, [])
+
+
+def test_bench_runs_the_attention_that_was_asked(andesite):
+    sizes = "--queries 7,2x1,0 --keys 40,0,2x17 --heads 6 --kv-heads 2 --head-dim 16 --v-dim 8"
+    cache = "--layout vectorized --table indptr --cache-dtype f8_e4m3 --descale page"
+    extras = "--mask top_left --window 3 --sink-keys 1 --soft-cap 30 --bias --sinks --lse"
+    report = bench(andesite, f"attention {sizes} {cache} {extras} --dtype f16 --out-dtype f32")
+    assert (report["queries"], report["keys"]) == ([7, 1, 1, 0], [40, 0, 17, 17])
+
+    def tensor(type_, *strides):
+        return {"type": type_, "strides": list(strides)}
+
+    assert report["problem"] == {
+        "batch": 4,
+        "tokens": 9,
+        "heads": 6,
+        "q": tensor("f16", 96, 16, 1),
+        "out": tensor("f32", 48, 8, 1),
+        "cache": {
+            "layout": "vectorized",
+            "pages": 7,
+            "page_size": 16,
+            "heads": 2,
+            "k_dim": 16,
+            "v_dim": 8,
+            "k": tensor("f8_e4m3", 512, 256, 256, 16, 1),
+            "v": tensor("f8_e4m3", 256, 128, 128, 16, 1),
+            "k_descale": tensor("f32", 2, 1),
+            "v_descale": tensor("f32", 2, 1),
+        },
+        "table": {"kind": "indptr", "entries": 7, "row_stride": 0},
+        "mask": {"diagonal": "top_left", "left": 3, "right": 0, "sink_keys": 1},
+        "scale": 0.25,
+        "soft_cap": 30,
+        "q_descale": None,
+        "bias": tensor("f16", 360, 40, 1),
+        "bias_keys": 40,
+        "sinks": tensor("f32", 1),
+        "lse": tensor("f32", 9, 1),
+    }
+
+
+@pytest.mark.parametrize(
+    ("options", "batch_and_heads"),
+    [
+        ("--head-dim 8", (1, 4, 1)),
+        ("--batch 3 --queries 2 --heads 2 --dtype f8_e5m2 --mask none", (3, 2, 2)),
+        ("--queries 1 --keys 0 --kv-heads 3", (1, 3, 3)),
+    ],
+)
+def test_bench_has_defaults_for_attention(andesite, options, batch_and_heads):
+    problem = bench(andesite, f"attention {options}")["problem"]
+    assert (problem["batch"], problem["heads"], problem["cache"]["heads"]) == batch_and_heads
+
+
+def test_bench_appends_to_a_cache(andesite):
+    report = bench(andesite, "append_kv --tokens 9 --page-size 4 --dtype f32 --cache-dtype f8_e5m2")
+    problem = report["problem"]
+    assert (report["kernel"], problem["new_k"]["type"]) == ("append_kv.v1", "f32")
+    descale = {"type": "f32", "strides": [0, 0]}
+    assert (problem["cache"]["pages"], problem["cache"]["v_descale"]) == (6, descale)
+
+
 def test_describe_knows_the_finishing_and_table_kernels(andesite):
     # Never edit these names: users may have stored them.
     stored = {f"finish.v1.sums-{sums}": {"sums": sums} for sums in ("f32", "f64", "i32")}
@@ -508,6 +585,19 @@ def test_bench_has_defaults_for_every_primitive(andesite):
         ("bench conv --direction backward_data --dtype i8", 1, "forward also i8"),
         ("bench conv --input 4000000000x4000000000", 1, "x is too large"),
         ("bench conv --input 60000x60000 --in-channels 4096", 1, "hipErrorOutOfMemory"),
+        ("bench attention --queries 5,", 2, "'5,' is not up to 65536 lengths"),
+        ("bench attention --keys 65536x1,1", 2, "is not up to 65536 lengths"),
+        ("bench attention --sink-keys 2", 2, "--sink-keys requires --window"),
+        ("bench attention --queries 1,2 --keys 3x9", 1, "--queries has 2 lengths, but there are 3"),
+        ("bench attention --queries 0", 1, "no request has a query"),
+        ("bench attention --keys 9x2000000000", 1, "--keys adds up to 18000000000"),
+        ("bench attention --heads 4 --kv-heads 3", 1, "not a multiple of the cache's 3 heads"),
+        ("bench attention --head-dim 20", 1, "`k_dim` is 20"),
+        ("bench attention --layout vectorized --page-size 4", 1, "must be a multiple of 8"),
+        ("bench attention --descale page", 1, "only one of fp8 has descales"),
+        ("bench attention --keys 2000000000 --heads 64", 1, "hipErrorOutOfMemory"),
+        ("bench append_kv --split-k 2", 2, "not expected: "),
+        ("bench conv attention", 2, "not expected: attention"),
         ("bench --count 5", 2, "--count is not an option of gemm"),
         ("bench sort --m 5", 2, "--m is not an option of sort"),
         ("bench reduce --op mean", 2, "mean"),

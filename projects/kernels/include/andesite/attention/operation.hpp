@@ -76,6 +76,8 @@ struct Operation {
 
   // Whoever runs one makes up its lengths and tables.
   [[nodiscard]] static std::vector<Problem> probes(const Spec& spec);
+  // For the kernels that schedule and merge, beside whichever a plan chooses.
+  [[nodiscard]] static std::vector<Problem> helper_probes();
 };
 
 [[nodiscard]] KernelRecipe recipe_of(const Spec& spec);
