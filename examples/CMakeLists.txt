@@ -21,3 +21,9 @@ target_link_libraries(conv PRIVATE andesite::andesite)
 
 add_executable(conv_c conv.c)
 target_link_libraries(conv_c PRIVATE andesite::andesite)
+
+add_executable(attention attention.cpp)
+target_link_libraries(attention PRIVATE andesite::andesite)
+
+add_executable(attention_c attention.c)
+target_link_libraries(attention_c PRIVATE andesite::andesite)

@@ -96,6 +96,8 @@ def test_one_binary_serves_every_target(prefix, examples, target):
         assert simulate(prefix, target, examples / "gemm_c") == "0 of 4 elements are wrong\n"
         assert simulate(prefix, target, examples / "conv").endswith("three directions agree\n")
         assert simulate(prefix, target, examples / "conv_c") == "0 of 6 elements are wrong\n"
+        assert simulate(prefix, target, examples / "attention") == "0 of 1344 elements are wrong\n"
+        assert simulate(prefix, target, examples / "attention_c") == "0 of 3 tokens are wrong\n"
     else:
         assert (examples / "gemm").exists(), "a target that is only built must still link"
 
