@@ -24,6 +24,7 @@ bool is_in(const KvCache& cache, std::int64_t slot) {
 // Once the pool is full, tokens are passed over.
 std::vector<std::int64_t> all_slots(const AppendKvProblem& problem,
                                     const AppendKvTrialOptions& options) {
+  expect_room_for(problem.cache, problem.tokens);
   std::vector<std::int64_t> slots = options.slots;
   const std::int64_t most = problem.slots.type == Type::i32 ? INT32_MAX : INT64_MAX;
   Shuffled pool(std::min(count_slots(problem.cache), most), options.seed);

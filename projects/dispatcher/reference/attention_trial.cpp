@@ -32,8 +32,10 @@ std::int64_t keys_in(const AttentionProblem& problem, std::int64_t entries) {
 void expect_room(const AttentionProblem& problem, const AttentionTrialOptions& options) {
   std::int64_t tokens = options.first_token;
   std::int64_t entries = 0;
+  std::int64_t all_pages = 0;
   for (const auto& [queries, keys, pages] : options.requests) {
     tokens += queries;
+    all_pages += pages_for(problem, keys);
     entries = (has_blocks(problem) ? 0 : entries) + pages_for(problem, keys);
     if (entries > problem.table.entries || keys > keys_in(problem, entries)) {
       throw std::invalid_argument("a request has more keys than the table, the pool or the bias");
@@ -43,6 +45,7 @@ void expect_room(const AttentionProblem& problem, const AttentionTrialOptions& o
     throw std::invalid_argument(
         "a trial takes one request for each of the batch, within the tokens");
   }
+  expect_room_for(problem.cache, all_pages);
 }
 
 AttentionTrialOptions completed(const AttentionProblem& problem, AttentionTrialOptions options) {

@@ -1,5 +1,8 @@
 #include "andesite/reference/mirrored_cache.hpp"
 
+#include <algorithm>
+
+#include "host_memory.hpp"
 #include "trial_data.hpp"
 
 namespace andesite::detail::reference {
@@ -19,6 +22,16 @@ Coordinates shape_of(const KvCache& cache, CacheSide::Which which) {
     return {cache.pages, cache.page_size, cache.heads, is_k ? cache.k_dim : cache.v_dim, 1};
   if (is_k) return {cache.pages, cache.heads, cache.k_dim / x, cache.page_size, x};
   return {cache.pages, cache.heads, cache.page_size / x, cache.v_dim, x};
+}
+
+void expect_room_for(const KvCache& cache, std::int64_t pages) {
+  constexpr double bytes_to_list_a_page = 128;
+  const double row_bytes = static_cast<double>(cache.k_dim + cache.v_dim) *
+                           static_cast<double>(NumberFormat::of(cache.k.type).bytes());
+  const double page_bytes = static_cast<double>(cache.page_size * cache.heads) * row_bytes;
+  expect_host_memory(
+      static_cast<double>(std::min(pages, cache.pages)) * (page_bytes + bytes_to_list_a_page),
+      "pages");
 }
 
 CacheSide::CacheSide(const KvCache& cache, Which which, Use use, const Slices& pages, int offset)

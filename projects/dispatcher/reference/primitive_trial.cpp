@@ -1,7 +1,6 @@
 #include "andesite/reference/primitive_trial.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,6 +8,7 @@
 
 #include "andesite/precompiled/problem.hpp"
 #include "andesite/targets/error.hpp"
+#include "host_memory.hpp"
 
 namespace andesite::detail::reference {
 namespace {
@@ -143,12 +143,7 @@ void expect_room_for(const PrimitiveProblem& problem) {
   const int arrays = (problem.key_type != Type::none) + (problem.value_type != Type::none);
   const std::int64_t needed =
       80 * arrays * (problem.count + problem.other_count + problem.segments);
-  const std::int64_t memory = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  if (needed <= memory) return;
-  throw Error(
-      ErrorKind::out_of_memory,
-      fmt::format("checking so many items takes about {} MiB of the host's memory, which has {}",
-                  needed >> 20, memory >> 20));
+  expect_host_memory(static_cast<double>(needed), "items");
 }
 
 }  // namespace andesite::detail::reference

@@ -438,7 +438,7 @@ def test_wrong_attention_fails_verify_and_is_not_timed(andesite):
     assert {name for name, error in errors.items() if error} == {*twins, *helpers}
     assert all(errors[name].endswith(f"; it ran beside {twins[0]}") for name in helpers)
 
-    report = andesite.report("bench", "attention", "--queries", "9", "--head-dim", "64")
+    report = andesite.report("bench", "attention", "--head-dim", "64", "--kernel", twins[1])
     assert ("the result is wrong" in report["error"], report["seconds"]) == (True, [])
 
 
@@ -595,7 +595,8 @@ def test_bench_has_defaults_for_every_primitive(andesite):
         ("bench attention --head-dim 20", 1, "`k_dim` is 20"),
         ("bench attention --layout vectorized --page-size 4", 1, "must be a multiple of 8"),
         ("bench attention --descale page", 1, "only one of fp8 has descales"),
-        ("bench attention --keys 2000000000 --heads 64", 1, "hipErrorOutOfMemory"),
+        ("bench attention --keys 2000000000 --heads 64", 1, "of the host's memory"),
+        ("bench append_kv --tokens 2000000000 --head-dim 256", 1, "of the host's memory"),
         ("bench append_kv --split-k 2", 2, "not expected: "),
         ("bench conv attention", 2, "not expected: attention"),
         ("bench --count 5", 2, "--count is not an option of gemm"),

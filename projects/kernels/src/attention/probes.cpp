@@ -15,11 +15,12 @@ using gemm::Split;
 // Lines are padded, so a kernel that reads past the end of one meets what the caller put there.
 // `step` is the last index's stride.
 Tensor lay_out(DataType type, const PerIndex& shape, int rank, int step = 1) {
+  constexpr int padding = 16;  // which keeps runs of any type aligned
   Tensor tensor{type};
   std::int64_t stride = step;
   for (int index = rank - 1; index >= 0; --index) {
     tensor.strides[index] = stride;
-    stride = stride * shape[index] + (index == rank - 1 ? 16 / size_of(type) : 0);
+    stride = stride * shape[index] + (index == rank - 1 ? padding : 0);
   }
   return tensor;
 }

@@ -40,4 +40,7 @@ class CacheSide {
 // The sizes that the indices of K or of V have in the cache's layout.
 [[nodiscard]] Coordinates shape_of(const KvCache& cache, CacheSide::Which which);
 
+// Throws Error(out_of_memory) unless the host can mirror that many pages of K and V.
+void expect_room_for(const KvCache& cache, std::int64_t pages);
+
 }  // namespace andesite::detail::reference
