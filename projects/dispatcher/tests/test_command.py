@@ -427,18 +427,20 @@ def test_same_padding_puts_an_odd_element_after(andesite):
 
 
 def test_wrong_attention_fails_verify_and_is_not_timed(andesite):
-    twins = [name for name in andesite.names if ".cache-same.kdim-64." in name]
-    kernels = [kernel for kernel in andesite.manifest["kernels"] if kernel["name"] in twins]
-    kernels[0]["name"], kernels[1]["name"] = kernels[1]["name"], kernels[0]["name"]
+    twins = {name for name in andesite.names if ".cache-same." in name}
+    for kernel in andesite.manifest["kernels"]:
+        if (name := kernel["name"]) in twins:
+            old, new = ("-f16.", "-bf16.") if "-f16." in name else ("-bf16.", "-f16.")
+            kernel["name"] = name.replace(old, new)
     andesite.keep_only("attention-")
 
-    # The helpers are seen through a kernel of the smallest heads.
+    # The helpers are seen only through one of those.
     errors = {kernel["name"]: kernel["error"] for kernel in andesite.report("verify")["kernels"]}
     helpers = {"attention_schedule.v1", "attention_merge.v1"}
-    assert {name for name, error in errors.items() if error} == {*twins, *helpers}
-    assert all(errors[name].endswith(f"; it ran beside {twins[0]}") for name in helpers)
+    assert {name for name, error in errors.items() if error} == twins | helpers
+    assert {errors[name].partition("; it ran beside ")[2] for name in helpers} <= twins
 
-    report = andesite.report("bench", "attention", "--head-dim", "64", "--kernel", twins[1])
+    report = andesite.report("bench", "attention", "--queries", "9")
     assert ("the result is wrong" in report["error"], report["seconds"]) == (True, [])
 
 

@@ -142,6 +142,24 @@ TEST(AttentionInstances, EveryTargetHasASnugKernelAndOneForAnyPointers) {
   }
 }
 
+TEST(AttentionInstances, TakeTheirProbesAndSplitWhereThoseAskTo) {
+  for (const Processor& processor : processors) {
+    for (const Spec& spec : Operation::instances(processor)) {
+      SCOPED_TRACE(std::string(processor.name) + " " + name_of(spec));
+      bool has_bias = false;
+      bool is_vectorized = false;
+      for (const Problem& probe : Operation::probes(spec)) {
+        ASSERT_NO_THROW(Operation::validate(probe));
+        ASSERT_EQ(Operation::supports(spec, probe).value_or(""), "");
+        EXPECT_EQ(Operation::split_for(spec, probe, {&processor, 80}), probe.split);
+        has_bias |= probe.bias.has_value();
+        is_vectorized |= probe.cache.layout == Layout::vectorized;
+      }
+      EXPECT_TRUE((has_bias && is_vectorized) || spec.algorithm.loop == Loop::hopper);
+    }
+  }
+}
+
 TEST(AttentionInstances, AKernelOfRunsRefusesOtherStrides) {
   const Spec spec = parse_name<Spec>(stored_name);
   Problem problem = test::paged_problem(2, 3, 40, 64);
