@@ -414,7 +414,8 @@ def test_bench_runs_the_convolution_that_was_asked(andesite):
 
 
 def test_bench_has_defaults_for_a_convolution(andesite):
-    assert bench(andesite, "conv")["problem"]["y"] == {"type": "bf16", "strides": [9216, 1, 768, 64]}
+    problem = bench(andesite, "conv")["problem"]
+    assert problem["y"] == {"type": "bf16", "strides": [9216, 1, 768, 64]}
     problem = bench(andesite, "conv --input 5 --in-channels 3 --dtype i8")["problem"]
     assert (problem["out_channels"], problem["y"]["type"]) == (3, "i32")
 
