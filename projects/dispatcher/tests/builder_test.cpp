@@ -110,6 +110,12 @@ TEST(Builder, ATypeAndTheLibrarySayTheSame) {
       "gemm.v1.stages-1.a-f16.b-bf16.la-k_major.lb-mn_major.loop-portable.tile-256x128x64"
       ".waves-4x2.op-mfma_32x32x8">;
   using Scan = NamedKernel<"primitive.v1.step-scan.values-i32.op-sum">;
+  using Attention = NamedKernel<
+      "attention.v1.type-f16.cache-fp8.kdim-128.vdim-64.loop-portable.tile-64x32.waves-4"
+      ".op-wmma_16x16x16.stages-1.transfer-runs">;
+  static_assert(Attention::describe().brief() ==
+                "paged attention of f16 over an fp8 cache, with heads up to 128 and for V 64, in "
+                "64x32 tiles on wmma");
   static_assert(Gemm::describe().brief() == "GEMM of f16 by bf16, in 256x128x64 tiles on mfma");
   static_assert(Gemm::describe().instance_string().ends_with("stages-1"));
   static_assert(!Gemm::describe().conv_traits());
@@ -117,7 +123,7 @@ TEST(Builder, ATypeAndTheLibrarySayTheSame) {
 
   for (const ConstantDescription& constant :
        {Forward::describe(), Backward::describe(), Gradient::describe(), Gemm::describe(),
-        Scan::describe(), NamedKernel<"table.v1">::describe()}) {
+        Scan::describe(), Attention::describe(), NamedKernel<"table.v1">::describe()}) {
     const Description asked = describe(std::string(constant.instance_string())).value();
     EXPECT_EQ(asked.brief(), constant.brief());
     EXPECT_EQ(asked.detailed(), constant.detailed());

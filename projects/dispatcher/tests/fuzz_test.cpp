@@ -9,6 +9,7 @@
 #include <cmath>
 #include <random>
 
+#include "andesite/attention/operation.hpp"
 #include "andesite/conv/operation.hpp"
 #include "andesite/gemm/operation.hpp"
 #include "andesite/jit/operations.hpp"
@@ -159,6 +160,40 @@ int expect_plannable(const conv::Spec& spec, const Processor& processor) {
   return taken;
 }
 
+// Three requests of 50 queries, with a table long enough to be split.
+int expect_plannable(const attention::Spec& spec, const Processor& processor) {
+  using attention::Operation;
+  const auto [type, cache, k_dim, v_dim] = spec.signature;
+  const auto tokens = [&](std::int64_t dim) {
+    return attention::Tensor{spec.signature.type, {8 * dim, dim, 1}};
+  };
+  const DataType stored = cache == attention::CacheKind::fp8 ? DataType::f8_e4m3 : type;
+  const auto pool = [&](std::int64_t dim) {
+    return attention::Tensor{stored, {32 * dim, 2 * dim, dim, 1}};
+  };
+  attention::Problem problem{.batch = 3,
+                             .tokens = 150,
+                             .heads = 8,
+                             .q = tokens(k_dim),
+                             .out = tokens(v_dim),
+                             .cache = {.pages = 900,
+                                       .page_size = 16,
+                                       .heads = 2,
+                                       .k_dim = k_dim,
+                                       .v_dim = v_dim,
+                                       .k = pool(k_dim),
+                                       .v = pool(v_dim)},
+                             .table = {.entries = 300, .row_stride = 300}};
+  Operation::validate(problem);
+  if (Operation::supports(spec, problem)) return 0;
+  const Machine machine{&processor, 80};
+  problem.split = Operation::split_for(spec, problem, machine);
+  EXPECT_LE(Operation::workspace_bytes(spec, problem, machine), Operation::max_slot_bytes);
+  const double cycles = Operation::estimate(spec, problem, machine);
+  EXPECT_TRUE(std::isfinite(cycles) && cycles > 0) << cycles << " on " << processor.name;
+  return 1;
+}
+
 TEST_F(Fuzz, KernelNames) {
   const std::array targets{find_processor("gfx942"), find_processor("gfx1030"),
                            find_processor("gfx1250"), find_processor("sm_90a")};
@@ -182,6 +217,7 @@ TEST_F(Fuzz, KernelNames) {
 
   int gemms = 0;
   int convolutions = 0;
+  int attentions = 0;
   run(30000, samples, words, {ErrorKind::invalid_argument}, [&](const std::string& text) {
     const jit::AnyOperation& operation = jit::operation_for(text);
     const std::string name = operation.canonical_name(text);
@@ -200,12 +236,15 @@ TEST_F(Fuzz, KernelNames) {
           ++gemms;
         } else if (operation.name == conv::Operation::name) {
           convolutions += expect_plannable(parse_name<conv::Spec>(name), *processor);
+        } else if (operation.name == attention::Operation::name) {
+          attentions += expect_plannable(parse_name<attention::Spec>(name), *processor);
         }
       }
     });
   });
   EXPECT_GT(gemms, 200);
   EXPECT_GT(convolutions, 200);
+  EXPECT_GT(attentions, 50);
 }
 
 runtime::Manifest sample_manifest() {

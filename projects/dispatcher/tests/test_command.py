@@ -208,6 +208,18 @@ def test_describe_gives_what_a_launch_takes(andesite, tmp_path):
     assert f"Occupancy: {build['occupancy']['waves_per_simd']} waves per SIMD" in text
 
 
+def test_describe_knows_attention(andesite):
+    name = next(name for name in andesite.names if name.startswith("attention."))
+    report = andesite.report("describe", name, "--target", DEVICE, gpu=None)
+    [build] = report["builds"]
+    wave_size = 64 if DEVICE.startswith("gfx9") else 32
+    assert report["brief"].startswith("paged attention of")
+    assert build["workgroup_size"] == report["spec"]["algorithm"]["waves"] * wave_size
+    assert build["occupancy"]["workgroups_per_unit"] >= 1
+    for helper in ("attention_schedule.v1", "attention_merge.v1", "append_kv.v1"):
+        assert len(andesite.report("describe", helper, gpu=None)["builds"]) == 1
+
+
 def test_describe_finds_the_code_that_a_name_shares(andesite):
     packed = next(name for name in andesite.names if name.startswith("conv.v1.dir-backward_weight"))
     narrowed = packed + ".dims-2.epilogue-relu.split-3"

@@ -1,6 +1,10 @@
 #include <random>
 #include <set>
 
+#include "andesite/attention/append/spec.hpp"
+#include "andesite/attention/merge/spec.hpp"
+#include "andesite/attention/schedule/spec.hpp"
+#include "andesite/attention/spec.hpp"
 #include "andesite/conv/finish/spec.hpp"
 #include "andesite/conv/spec.hpp"
 #include "support.hpp"
@@ -74,6 +78,23 @@ TEST(Names, StoredOnesOfConvolutionKeepTheirMeaning) {
   using conv::finish::Job;
   expect_stored_names_mean<conv::finish::Spec>(
       {{Job::slots, i32}, {Job::merged_slots, f32}, {Job::empty_sums, f32}});
+}
+
+TEST(Names, StoredOnesOfAttentionKeepTheirMeaning) {
+  using enum MatrixKind;
+  using Cache = attention::CacheKind;
+  using Loop = attention::Loop;
+  using attention::Transfer;
+  expect_stored_names_mean<attention::Spec>(
+      {{{bf16, Cache::same, 128, 64},
+        {Loop::hopper, {192, 128}, 3, {wgmma, 64, 128, 16}, 2, Transfer::runs}},
+       {{f16, Cache::fp8, 64, 256},
+        {Loop::portable, {64, 32}, 4, {wmma, 16, 16, 16}, 1, Transfer::runs}},
+       {{f16, Cache::any, 256, 128},
+        {Loop::portable, {32, 16}, 2, {fma, 8, 8, 8}, 1, Transfer::elements}}});
+  expect_stored_names_mean(std::vector<attention::schedule::Spec>(1));
+  expect_stored_names_mean(std::vector<attention::merge::Spec>(1));
+  expect_stored_names_mean(std::vector<attention::append::Spec>(1));
 }
 
 TEST(Names, OfShippedKernelsParseBackAndGiveDistinctSymbols) {

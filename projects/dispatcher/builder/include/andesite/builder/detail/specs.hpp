@@ -6,6 +6,10 @@
 #include <string_view>
 #include <tuple>
 
+#include "andesite/attention/append/spec.hpp"
+#include "andesite/attention/merge/spec.hpp"
+#include "andesite/attention/schedule/spec.hpp"
+#include "andesite/attention/spec.hpp"
 #include "andesite/conv/finish/spec.hpp"
 #include "andesite/conv/spec.hpp"
 #include "andesite/gemm/finish/spec.hpp"
@@ -17,8 +21,10 @@
 
 namespace andesite::detail {
 
-using EverySpec = std::tuple<gemm::Spec, gemm::finish::Spec, gemm::table::Spec, gemm::repack::Spec,
-                             precompiled::Spec, quantize::Spec, conv::Spec, conv::finish::Spec>;
+using EverySpec =
+    std::tuple<gemm::Spec, gemm::finish::Spec, gemm::table::Spec, gemm::repack::Spec,
+               precompiled::Spec, quantize::Spec, conv::Spec, conv::finish::Spec, attention::Spec,
+               attention::schedule::Spec, attention::merge::Spec, attention::append::Spec>;
 
 inline constexpr auto every_operation_name =
     std::apply([](auto... spec) { return std::array{decltype(spec)::operation...}; }, EverySpec{});

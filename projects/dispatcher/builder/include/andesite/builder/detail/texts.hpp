@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <string_view>
 
+#include "andesite/attention/spec.hpp"
 #include "andesite/builder/detail/form.hpp"
 #include "andesite/conv/spec.hpp"
 #include "andesite/gemm/spec.hpp"
@@ -79,6 +80,15 @@ constexpr void write_brief(auto& out, conv::Spec spec) {
   if (signature.dimensions != 0) write_all(out, signature.dimensions, "D ");
   write_all(out, words.at(static_cast<std::size_t>(signature.direction)), " convolution of ",
             signature.type, ", in ", algorithm.tile, " tiles on ", algorithm.instruction.kind);
+}
+
+constexpr void write_brief(auto& out, attention::Spec spec) {
+  const auto& [signature, algorithm] = spec;
+  write_all(out, "paged attention of ", signature.type);
+  if (signature.cache == attention::CacheKind::fp8) write_all(out, " over an fp8 cache");
+  write_all(out, ", with heads up to ", signature.k_dim);
+  if (signature.v_dim != signature.k_dim) write_all(out, " and for V ", signature.v_dim);
+  write_all(out, ", in ", algorithm.tile, " tiles on ", algorithm.instruction.kind);
 }
 
 constexpr void write_tree(auto& out, const auto& spec) {
