@@ -19,6 +19,8 @@ constexpr auto relu = EpilogueKind::relu;
 constexpr auto last = ConvLayout::channels_last;
 constexpr ConvSignature half{.type = f16, .x = last, .w = last};
 constexpr ConvSignature gradient{.direction = backward_weight, .type = f16};
+constexpr ConvSignature long_epilogue{
+    .type = f16, .epilogue = {relu, relu, relu, relu, relu, relu, relu, relu, relu}};
 constexpr ConvAlgorithm plain = default_conv_algorithm("gfx942", gradient);
 constexpr ConvAlgorithm fast = default_conv_algorithm("gfx942", half);
 constexpr ConvAlgorithm hopper = default_conv_algorithm("sm_90a", half);
@@ -38,7 +40,7 @@ REFUSED = {
     "has 1 to 3 dimensions": '"gfx942", ConvSignature{.dimensions = 4, .type = f16}',
     "the inputs must be f32, f16 or bf16": '"gfx942", ConvSignature{}',
     "the result must be": '"gfx942", ConvSignature{.type = f16, .result_type = i32}',
-    "at most 8 operations": f'"gfx942", ConvSignature{{.type = f16, .epilogue = {{{"relu," * 9}}}}}',
+    "at most 8 operations": '"gfx942", long_epilogue',
     "in chunks must be channels_last": '"gfx942", gradient, fast',
     "the direct loop has only one algorithm": '"gfx942", half, direct',
     "a cluster shares B": '"sm_90a", half, clustered',
