@@ -125,13 +125,14 @@ Rendered describe(const std::string& name, const std::optional<std::string>& tar
   const std::optional<TargetId> wanted =
       target ? std::optional(parse_target_id(*target)) : std::nullopt;
   const jit::AnyOperation& operation = jit::operation_for(name);
-  const jit::KernelSource source = operation.source(name);
+  const std::string canonical = operation.canonical_name(name);
   const std::string code = operation.code_name(name);
+  const jit::KernelSource source = operation.source(code);
   const std::string tree = operation.describe(name, text::Form::detailed);
   const std::vector<Build> builds = builds_of(name, wanted);
 
-  std::string text = fmt::format("{}\n\n{}\n\n", source.name, tree);
-  if (code != source.name) text += fmt::format("It runs the code of {}\n", code);
+  std::string text = fmt::format("{}\n\n{}\n\n", canonical, tree);
+  if (code != canonical) text += fmt::format("It runs the code of {}\n", code);
   if (builds.empty()) text += "It is in none of the packs that were searched.\n";
 
   Json json{{"origin", "built"}};

@@ -225,7 +225,9 @@ def test_describe_finds_the_code_that_a_name_shares(andesite):
     narrowed = packed + ".dims-2.epilogue-relu.split-3"
     report = andesite.report("describe", narrowed, gpu=None)
     assert (report["code"], report["spec"]["own"]["split"]) == (packed, 3)
-    assert report["builds"] == andesite.report("describe", packed, gpu=None)["builds"] != []
+    general = andesite.report("describe", packed, gpu=None)
+    assert report["builds"] == general["builds"] != []
+    assert (report["symbol"], report["source"]) == (general["symbol"], general["source"])
     assert f"It runs the code of {packed}\n" in andesite.run("describe", narrowed, gpu=None).stdout
     assert andesite.report("describe", packed + ".dims-4", gpu=None)["builds"] == []
 
