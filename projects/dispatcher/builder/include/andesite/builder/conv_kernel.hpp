@@ -42,9 +42,11 @@ struct BuiltConvKernel {
 };
 
 // The constant has the rule's name, which clang prints before the sentence.
+// NOLINTBEGIN(bugprone-macro-parentheses): `rule` is a name, and no expression.
 #define ANDESITE_ASSERT_RULE(rule, sentence)              \
   constexpr bool rule = broken != decltype(broken)::rule; \
   static_assert(rule, sentence);
+// NOLINTEND(bugprone-macro-parentheses)
 
 template <conv::Rule broken>
 constexpr bool assert_own_rules() {
