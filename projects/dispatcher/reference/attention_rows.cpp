@@ -87,8 +87,7 @@ AttentionRows::AttentionRows(const AttentionProblem& problem, const AttentionDat
       values_(request.keys) {
   const FloatFormat format = FloatFormat::of(product_type(problem));
   weight_rounding_ = std::ldexp(1, -1 - format.fraction_bits);
-  const bool flushes = current_architecture() == Architecture::cdna2;
-  weight_floor_ = format.least_normal() * (flushes ? 1 : weight_rounding_);
+  weight_floor_ = format.least_normal() * weight_rounding_;
 
   const std::int64_t page_size = problem.cache.page_size;
   for (std::int64_t key = 0; key < request.keys; ++key) {

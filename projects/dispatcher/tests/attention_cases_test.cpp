@@ -178,6 +178,20 @@ TEST_P(Logits, AreHiddenByABroadcastBias) {
   }
 }
 
+// Models give their first key most of the weight. Here each of the others is subnormal in f16, but
+// together they make all of the output.
+TEST_P(Logits, FarBelowThePeakStillAddUp) {
+  const auto favor_first = [](AttentionData& data) {
+    fill(data.q, [](const Coordinates&) { return 0; });
+    fill(data.bias, [](const Coordinates& at) { return at[2] == 0 ? 11 : 0; });
+    fill(data.v.elements, [](const Coordinates& at) { return at[0] == 0 ? 0 : 1; });
+  };
+  expect_right({.requests = {{2, 200, {0}}},
+                .bias = f32,
+                .change_inputs = favor_first,
+                .forms = {usual_forms[0], usual_forms[2]}});
+}
+
 // The scores are whole numbers and the scales powers of two, so the reference stays sharp.
 TEST_P(Logits, ThatAreVeryLargeOrVeryNegative) {
   const auto make_negative = [](AttentionData& data) {

@@ -14,6 +14,15 @@ namespace andesite::detail::attention::portable {
 template <Spec spec>
 using AtomFor = device::MatrixAtom<spec.algorithm.instruction, spec.signature.type>;
 
+// What a weight of 1 is in the second product. The matrix unit of gfx90a takes a subnormal for 0,
+// and in f16 that would drop every key whose logit is 10 below the peak, however many there are.
+template <Spec spec>
+inline constexpr float weight_gain =
+    spec.signature.type == DataType::f16 &&
+            device::this_processor.architecture == Architecture::cdna2
+        ? 0x1p15F
+        : 1;
+
 // A lane's accumulators of `width` blocks for each block of its wave's queries.
 template <Spec spec, int width>
 struct Blocks {
@@ -164,6 +173,8 @@ class Products {
   // A weight that is a NaN has made its row's sum one, unless a descale of V brought it later.
   ANDESITE_DEVICE static std::uint32_t round_weights(float low, float high) {
     constexpr DataType type = spec.signature.type;
+    low *= weight_gain<spec>;
+    high *= weight_gain<spec>;
     return spec.signature.cache == CacheKind::same ? device::round_pair_quickly<type>(low, high)
                                                    : device::round_pair<type>(low, high);
   }

@@ -79,7 +79,7 @@ class Rows {
   }
   // What a 1 in the row's sums stands for. A row without keys owes nothing to any descale.
   [[nodiscard]] ANDESITE_DEVICE float unit(int own) const {
-    return rows_[own].peak == minus_infinity ? 0 : rows_[own].unit;
+    return rows_[own].peak == minus_infinity ? 0 : rows_[own].unit * (1 / weight_gain<spec>);
   }
 
  private:
