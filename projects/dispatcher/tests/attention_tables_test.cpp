@@ -1,6 +1,8 @@
 // Attention's pages and tables, sound and unsound, and what its plans promise.
+#include <algorithm>
 #include <array>
 #include <cmath>
+#include <span>
 
 #include "andesite/attention/operation.hpp"
 #include "attention_checks.hpp"
@@ -116,6 +118,59 @@ TEST_P(Pages, WithUnsoundOffsetsAndLengthsLeadNowhereOutside) {
         }
       }
     });
+  }
+}
+
+// A short request's window moves to the end of the longest that there can be. Its sink keys stay.
+TEST_P(Pages, OfTheLongestRequestAreFoundAtBothEndsOfItsTable) {
+  constexpr std::int32_t keys = detail::attention::max_count;
+  constexpr std::int64_t entries = keys / 16;
+  std::array<std::int32_t, 13> pages{};
+  const Buffer table = Buffer::allocate(entries * sizeof(std::int32_t)).value();
+  auto* const first = static_cast<std::int32_t*>(table.data());
+  const Case given{.requests = {{3, 16 * std::ssize(pages)}},
+                   .mask = {Diagonal::bottom_right, 70, 0, 5},
+                   .forms = {usual_forms[0], usual_forms[4]}};
+  for_each_plan(given, [&](AttentionTrial& trial, const AttentionPlan& plan) {
+    AttentionProblem longest = trial.problem();
+    longest.table = {blocks, entries, entries};
+    AttentionOperands operands = trial.operands();
+    operands.page_indices = first;
+    std::ranges::copy(trial.requests()[0].pages, pages.begin());
+    copy_to_device(first, pages.data(), sizeof pages[0]).throw_if_failed();
+    copy_to_device(first + entries - pages.size(), pages.data(), sizeof pages).throw_if_failed();
+    trial.data().kv_lens.set({}, keys);
+    for (const int parts : {0, 2}) {
+      trial.upload();
+      launch(
+          AttentionPlan::create(longest, {.kernel = plan.kernel_name(), .split_k = parts}).value(),
+          operands);
+      EXPECT_EQ(trial.judge(), std::nullopt);
+    }
+  });
+}
+
+// Three requests claim the same tokens, and so three times the room that their parts could need.
+// They race to write the output, so this test runs without the simulator's check for that.
+TEST(OverlappingRequests, StayWithinTheWorkspace) {
+  AttentionTrial trial =
+      make_trial({.requests = {{4, 700}, {0, 700}, {0, 700}, {0, 700}, {0, 700}}});
+  AttentionData& data = trial.data();
+  fill(data.q_offsets, [](const Coordinates& at) { return at[0] % 2 == 0 ? 0 : 4; });
+  for (const int parts : {0, 3}) {
+    const AttentionPlan plan = AttentionPlan::create(trial.problem(), {.split_k = parts}).value();
+    const std::size_t size = plan.workspace_size();
+    std::vector<std::uint8_t> bytes(4 * size);
+    const Buffer memory = Buffer::allocate(bytes.size()).value();
+    fill_memory(memory.data(), 0xa5, bytes.size()).throw_if_failed();
+    trial.upload();
+    plan.launch(trial.operands(), {memory.data(), size}).throw_if_failed();
+    copy_to_host(bytes.data(), memory.data(), bytes.size()).throw_if_failed();
+    EXPECT_EQ(std::ranges::count(std::span(bytes).subspan(size), 0xa5), 3 * size);
+    for (MirroredTensor* output : {&data.out, &data.lse}) {
+      output->download(nullptr);
+      EXPECT_EQ(output->find_stray_write(), std::nullopt);
+    }
   }
 }
 
