@@ -270,6 +270,7 @@ X, W, DY = ones(2, 4, 5, 6), ones(6, 4, 3, 3), ones(2, 6, 3, 4)
         (ValueError, "has 9 operations", {"bias": ones(6), "epilogue": [epilogue.relu()] * 8}),
         (ValueError, "`out` has the shape", {"out": X}),
         (ValueError, "give it or `out`, not both", {"out": DY, "channels_last": False}),
+        (TypeError, "must be a bool or None", {"channels_last": torch.contiguous_format}),
         (ValueError, "`split_k` is 0", {"split_k": 0}),
     ],
 )

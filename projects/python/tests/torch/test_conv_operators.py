@@ -174,6 +174,32 @@ def test_one_compiled_graph_serves_every_size(backend):
             assert_matches(found, expected)
 
 
+@pytest.mark.parametrize("backend", ["eager", pytest.param("inductor", marks=pytest.mark.standard)])
+@pytest.mark.parametrize(
+    ("x", "w"), [((2, 1, 5, 4), (3, 2, 2, 1)), ((2, 6, 5, 4), (3, 1, 1, 6))], ids=str
+)
+def test_compiled_calls_keep_a_layout_that_only_axes_of_size_1_tell(backend, x, w):
+    def layer(x, w):
+        return andesite.conv(x, w.permute(0, 3, 1, 2))
+
+    x, w = random(*x), random(*w)
+    result = torch.compile(layer, backend=backend, fullgraph=True)(x, w)
+    assert result.is_contiguous(memory_format=torch.channels_last)
+    assert_matches(result, exact_conv(x, w.permute(0, 3, 1, 2)))
+
+
+def test_the_operators_layout_is_only_what_it_is_told():
+    x, w = leaf(2, 4, 3, 5, last=True), leaf(3, 4, 2, 2, last=True)
+    for inputs in (x, w), (x.to("meta"), w.to("meta")):
+        assert OPS.conv(*inputs).stride() == (24, 8, 4, 1)
+        assert OPS.conv(*inputs, channels_last=True).stride() == (24, 1, 12, 3)
+
+
+def test_an_input_with_too_few_axes_under_autograd():
+    with pytest.raises(ValueError, match="an input of 4 axes, or of 3"):
+        andesite.conv(leaf(5, 6), leaf(3, 1, 2, 2))
+
+
 @pytest.mark.standard
 def test_the_backward_directions_compile_with_symbolic_shapes():
     def both(x, w):
