@@ -54,6 +54,7 @@ KEYWORDS = {
     "sinks": lambda: {"sinks": normal(8)[::2], "causal": True},
     "bias": lambda: {"bias": normal(20, 14, 4, dtype=torch.half).permute(2, 1, 0)},
     "bias of each head": lambda: {"bias": normal(4, 1, 17)},
+    "bias of each query": lambda: {"bias": normal(14, 1), "sinks": normal(4)},
 }
 
 

@@ -85,7 +85,7 @@ def paged_prefill(
         sink_keys: So many leading keys stay visible to the left of the window.
         sinks: [heads], a logit that joins each softmax and has no value.
         soft_cap: cap(x) = soft_cap * tanh(x / soft_cap).
-        bias: Broadcasts to [heads, tokens, keys], with no fewer keys than any request has.
+        bias: Broadcasts to [heads, tokens, keys], with one key or no fewer than any request has.
         q_descale: The factors of an fp8 `q`: a number, or float32 that broadcasts to
             [tokens, heads].
         k_descale: Those of an fp8 `k_cache`, which broadcast to [pages, kv_heads].

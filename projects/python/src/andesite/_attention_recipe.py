@@ -22,6 +22,7 @@ _MEMBERS = {
     "v": "new_v",
     "block_table": "page_indices",
 }
+_MOST_KEYS = 2**31 - 2**16  # that a request can have
 _TABLES = ("q_offsets", "block_table", "kv_lens", "kv_indptr", "last_page_lens")
 
 
@@ -73,6 +74,12 @@ def _mask(settings: Settings) -> _abi.AttentionMask:
     )
 
 
+def _bias_keys(bias: Layout | None) -> int:
+    if bias is None:
+        return 0
+    return _MOST_KEYS if bias.shape[-1] == 1 else bias.shape[-1]
+
+
 def _members(*arrays: Mapping[str, Layout]) -> dict[str, str]:
     return {_MEMBERS.get(name, name): name for layouts in arrays for name in layouts}
 
@@ -106,7 +113,7 @@ def _describe_prefill(operands: Mapping[str, Layout], given: tuple[Any, ...]) ->
         soft_cap=0 if settings.soft_cap is None else c_real(settings.soft_cap, "`soft_cap`"),
         q_descale=_tensor(operands.get("q_descale"), 2),
         bias=_tensor(operands.get("bias"), 3),
-        bias_keys=operands["bias"].shape[-1] if "bias" in operands else 0,
+        bias_keys=_bias_keys(operands.get("bias")),
         sinks=_tensor(operands.get("sinks"), 1),
         lse=_tensor(results.get("lse"), 2),
     )
