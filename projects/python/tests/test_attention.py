@@ -134,7 +134,7 @@ def test_the_check_names_a_page_outside_the_pool(kind):
     given = batch.arguments() | {"check": True}
     check(kind, batch, given)
     given["block_table"][1, 2] = 99
-    with pytest.raises(ValueError, match=r"page_indices\[1\]\[2\] is 99"):
+    with pytest.raises(ValueError, match=r"block_table\[1\]\[2\] is 99"):
         kind.call(andesite.paged_prefill, **given)
 
 
@@ -234,6 +234,12 @@ def test_append_to_views_of_one_numpy_array():
     assert np.array_equal(pool, expected)
 
 
+def test_a_cache_is_not_called_by_the_name_of_the_new_keys():
+    new, caches = np.ones((1, 1, 8), np.float16), np.ones((2, 1, 1, 1, 8), np.uint8)
+    with pytest.raises(andesite.UnsupportedError, match=r"^k_cache is u8"):
+        andesite.append_kv(new, new, *caches, np.int32([0]))
+
+
 def test_autograd_notices_that_the_caches_have_changed(gpu):
     new, caches = torch.ones(1, 1, 8).half(), torch.zeros(2, 1, 1, 1, 8).half()
     arrays = list(map(GpuTensors(gpu).put, (new, new, *caches, int32([0]))))
@@ -279,6 +285,7 @@ VECTORS = {"k_cache": ones(3, 2, 2, 8, 8), "v_cache": ones(3, 2, 1, 16, 8)}
         (ValueError, r"`k_descale` .* broadcast to \[3, 2\]", {"k_descale": ones(3, dtype="f4")}),
         (TypeError, "`v_descale` must be of float32", {"v_descale": ones(1)}),
         (ValueError, "descale", {"k_descale": 2.0}),
+        (ValueError, "4 keys, but the last axis of `bias` is 3", {"bias": ones(3), "check": True}),
         (TypeError, "`window` must be a pair", {"window": 4}),
         (ValueError, "`window` has -2", {"window": (-2, 0)}),
         (TypeError, "`causal` is 'top_left'", {"causal": "top_left"}),
@@ -300,6 +307,7 @@ def test_bad_arguments(error, message, changes):
     ("error", "message", "changes"),
     [
         (ValueError, r"`v` .* must be \[2, 1, 8\]", {"v": ones(3, 1, 8)}),
+        (andesite.UnsupportedError, "^k is f64", {"k": ones(2, 1, 8, dtype="f8")}),
         (TypeError, "`slots` must be of int32 or int64", {"slots": np.uint8([0, 1])}),
         (ValueError, r"`slots` .* must be \[tokens\]", {"slots": np.int32([[0, 1]])}),
         (ValueError, "`v_cache` is read-only", {"v_cache": np.broadcast_to(ones(8), (1, 4, 1, 8))}),

@@ -286,6 +286,8 @@ def test_bad_shapes_going_backward():
         andesite.conv_backward_weight(X, DY, (6, 3, 3, 3))
     with pytest.raises(ValueError, match="`x_shape` has -1"):
         andesite.conv_backward_data(DY, W, (-1, 4, 5, 6))
+    with pytest.raises(andesite.UnsupportedError, match="x is i8 and dy is i8"):
+        andesite.conv_backward_weight(X.astype("i1"), DY.astype("i1"), W.shape)
     with pytest.raises(TypeError, match="`w_shape` must be a tuple or a list"):
         andesite.conv_backward_weight(X, DY, None)
 

@@ -22,6 +22,9 @@ _MEMBERS = {
     "v": "new_v",
     "block_table": "page_indices",
 }
+_ORIGINS = {theirs: ours for ours, theirs in _MEMBERS.items()} | {
+    "`bias_keys`": "the last axis of `bias`"
+}
 _MOST_KEYS = 2**31 - 2**16  # that a request can have
 _TABLES = ("q_offsets", "block_table", "kv_lens", "kv_indptr", "last_page_lens")
 
@@ -119,8 +122,16 @@ def _describe_prefill(operands: Mapping[str, Layout], given: tuple[Any, ...]) ->
     )
     options = plan_options(settings.kernel, settings.max_workspace, settings.split_k)
     members = _members(operands, results)
-    checked = bool(settings.check)
-    return Recipe("attention", problem, operands, results, members, options, checked=checked)
+    return Recipe(
+        "attention",
+        problem,
+        operands,
+        results,
+        members,
+        options,
+        origins=_ORIGINS,
+        checked=bool(settings.check),
+    )
 
 
 def _describe_append(operands: Mapping[str, Layout], settings: tuple[()]) -> Recipe:
@@ -132,7 +143,7 @@ def _describe_append(operands: Mapping[str, Layout], settings: tuple[()]) -> Rec
         slots=_tensor(operands["slots"], 1),
         cache=_cache(operands),
     )
-    return Recipe("append_kv", problem, operands, {}, _members(operands))
+    return Recipe("append_kv", problem, operands, {}, _members(operands), origins=_ORIGINS)
 
 
 # In both, the descales are the last arrays.

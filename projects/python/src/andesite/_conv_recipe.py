@@ -97,7 +97,7 @@ def _describe(
             members[_abi.TENSORS[index]] = name
 
     results = {} if out else {"out": result}
-    origins = [f"`{name}`" for name in steps]
+    origins = _fusion.origins(steps) | {"y": members.get("y", "y")}
     options = plan_options(
         settings.kernel, settings.max_workspace, settings.split_k, settings.stream_k
     )

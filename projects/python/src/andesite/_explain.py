@@ -103,7 +103,7 @@ def _without_data(operation: _plan.Operation, array: Any, name: str) -> Any:
     return View(0, layout, array.get_device() if array.is_cuda else None)
 
 
-def _text(function: str, *arguments: object, origins: Any = ()) -> str:
+def _text(function: str, *arguments: object, origins: Any = None) -> str:
     text = ctypes.c_void_p()
     if status := _library.function(function)(*arguments, ctypes.byref(text)):
         raise _plan.failure(status, origins)
@@ -113,7 +113,7 @@ def _text(function: str, *arguments: object, origins: Any = ()) -> str:
         _library.function("string_free")(text)
 
 
-def _report(function: str, *arguments: object, origins: Any = ()) -> dict[str, Any]:
+def _report(function: str, *arguments: object, origins: Any = None) -> dict[str, Any]:
     return dict(json.loads(_text(function, *arguments, origins=origins)))
 
 

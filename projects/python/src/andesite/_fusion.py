@@ -68,6 +68,12 @@ def steps(operands: Mapping[str, Layout], ops: Sequence[Op], **first: Op) -> dic
     return named
 
 
+def origins(named: Mapping[str, Op]) -> dict[str, str]:
+    """The library counts a bias and a numeric scale among the epilogue's operations. Its caller
+    does not."""
+    return {theirs: f"`{ours}`" for theirs, ours in zip(EPILOGUE_NAMES, named, strict=False)}
+
+
 def checked_out(out: Layout, shape: Shape, dtype: DataType) -> Layout:
     if out.shape != shape:
         raise ValueError(f"`out` has the shape {list(out.shape)}, but the result {list(shape)}")

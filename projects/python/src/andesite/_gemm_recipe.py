@@ -140,7 +140,7 @@ def _describe(operands: Mapping[str, Layout], given: tuple[Any, ...]) -> Recipe:
             members[_abi.TENSORS[index]] = name
 
     results = {} if "out" in operands else {"out": out}
-    origins = [f"`{name}`" for name in steps]
+    origins = _fusion.origins(steps)
     options = plan_options(
         settings.kernel, settings.max_workspace, settings.split_k, settings.stream_k
     )

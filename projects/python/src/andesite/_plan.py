@@ -34,8 +34,8 @@ class Recipe:
     options: _abi.PlanOptions = dataclasses.field(default_factory=_abi.PlanOptions)
     loops: Sequence[Axis] = ()
     boundaries: range | None = None
-    # The arguments that the operations of the library's epilogue came from.
-    origins: Sequence[str] = ()
+    # For a name in the library's errors, the argument that it came from.
+    origins: Mapping[str, str] = dataclasses.field(default_factory=dict)
     # Before each launch, the library waits for the stream and checks what the arrays hold.
     checked: bool = False
 
@@ -140,10 +140,10 @@ def _checked_launch(
     return int(check(byref(recipe.problem), operands, stream)) or launch(handle, operands, *others)
 
 
-def failure(status: int, origins: Sequence[str]) -> Exception:
-    """The library counts a bias and a numeric scale among the epilogue's operations. Its caller
-    does not."""
+def failure(status: int, origins: Mapping[str, str] | None) -> Exception:
+    """The library's error, in the caller's names."""
     error = _library.failure(status)
     if origins:
-        error.args = (re.sub(r"epilogue\[(\d)\]", lambda at: origins[int(at[1])], str(error)),)
+        names = "|".join(map(re.escape, origins))
+        error.args = (re.sub(rf"(?<!\w)({names})(?!\w)", lambda at: origins[at[1]], str(error)),)
     return error
