@@ -113,11 +113,14 @@ def _prepared(operation: Operation, operand: Operand, name: str, stream: int) ->
 
 def _expect_apart(written: Mapping[str, Any]) -> None:
     """The library sees only the copies of host arrays, which never overlap."""
-    hosts = [name for name, array in written.items() if is_numpy(array)]
+    arrays = {
+        name: one.bits if isinstance(one, HostArray) else one for name, one in written.items()
+    }
+    hosts = [name for name, array in arrays.items() if is_numpy(array)]
     for first, second in itertools.combinations(hosts, 2):
         import numpy as np
 
-        if np.shares_memory(written[first], written[second]):
+        if np.shares_memory(arrays[first], arrays[second]):
             raise ValueError(f"`{first}` overlaps `{second}`, and both are written")
 
 

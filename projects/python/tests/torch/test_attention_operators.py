@@ -114,6 +114,17 @@ def test_keys_that_need_a_gradient_are_stored_as_constants():
     assert torch.equal(caches, torch.stack([k, -k])[:, None])
 
 
+def test_caches_that_overlap_or_need_a_gradient_are_refused():
+    k, cache, trained = half(1, 1, 8), half(1, 1, 1, 8), half(1, 1, 1, 8, grad=True)
+    with pytest.raises(ValueError, match=r"_cache.* overlaps .*_cache"):
+        andesite.append_kv(k, k, cache, cache, ends(0))
+    with pytest.raises(ValueError, match="`v_cache` needs a gradient"):
+        andesite.append_kv(k, k, cache, trained, ends(0))
+    with torch.no_grad():
+        andesite.append_kv(k, k, cache, trained, ends(0))
+    assert torch.equal(trained[0], k)
+
+
 def test_meta_tensors_give_shapes_and_types():
     given = [one.to("meta") for one in (*arguments(), ends(7))]
     out, lse = andesite.paged_prefill(*given, return_lse=True, out_dtype="bfloat16")

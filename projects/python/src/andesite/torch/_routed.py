@@ -182,6 +182,12 @@ def append_kv(arrays: Sequence[Any]) -> None:
     tensors = dict(zip(APPEND_KV.names, arrays, strict=True))
     _expect_tensors(tensors)
     _attention_shapes.append_kv(tensors)
+    for name in APPEND_KV.writes:
+        if torch.is_grad_enabled() and tensors[name].requires_grad:
+            raise ValueError(
+                f"`{name}` needs a gradient, which `append_kv` would make wrong: call it under"
+                " torch.no_grad(), or detach the cache"
+            )
     torch.ops.andesite.append_kv.default(*arrays)
 
 
