@@ -161,7 +161,8 @@ def test_a_new_result_has_the_layout_that_pytorch_gives(gpu, last, channels, fil
         for name, shape in (("x", (2, channels, 3, 4)), ("w", (3, channels, filter_size, 2)))
     )
     put = GpuTensors(gpu).put
-    assert andesite.conv(put(x), put(w)).stride() == functional.conv2d(x, w).stride()
+    for inputs in (put(x), put(w)), (x, w):
+        assert andesite.conv(*inputs).stride() == functional.conv2d(x, w).stride()
 
 
 @pytest.mark.parametrize("sizes", [(5,), (5, 3), (2, 5, 3)], ids=str)

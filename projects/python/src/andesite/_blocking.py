@@ -52,7 +52,9 @@ class _Staged:
             self.copy = bits[without_repeats]
             if not (self.copy.flags.c_contiguous or self.copy.flags.f_contiguous):
                 self.copy = self.copy.copy(order="K")
-        strides = np.broadcast_to(self.copy, bits.shape).strides
+        # np.broadcast_to would drop the strides of axes of size 1, which can tell channels-last.
+        axes = zip(self.copy.strides, self.copy.shape, bits.shape, strict=True)
+        strides = [stride if kept == size else 0 for stride, kept, size in axes]
         self.layout = Layout(bits.shape, tuple(s // bits.itemsize for s in strides), array.dtype)
 
     def upload(self, pointer: int, stream: int) -> None:

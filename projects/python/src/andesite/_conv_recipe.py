@@ -39,7 +39,7 @@ def _result(
     if out is not None:
         return _fusion.checked_out(out, shape, found.dtype)
     if wanted is None:
-        wanted = _conv_shapes.follows_channels_last([(x.shape, x.strides) for x in inputs], axis)
+        wanted = any(_conv_shapes.is_channels_last(x.shape, x.strides, axis) for x in inputs)
     return Layout(shape, _conv_shapes.dense_strides(shape, axis, bool(wanted)), found.dtype)
 
 

@@ -212,19 +212,12 @@ def expect_one_layout(out: Any, channels_last: Any) -> None:
 def is_channels_last(shape: Shape, strides: Shape, channel_axis: int) -> bool:
     """Whether each position's channels lie before the next position. As in PyTorch, the strides of
     axes of size 1 count, so that a network keeps its layout where it has only one channel."""
-    if len(shape) < -channel_axis:  # `convolution` refuses it.
-        return False
     if all(_shapes.is_plainly(size, 1) for size in shape[channel_axis:]):
         return False
     channel, *others = map(abs, strides[channel_axis:])
     steps = [step for step in others if not _shapes.is_plainly(step, 0)]
     span = channel * shape[channel_axis]
     return bool(steps and span > 0 and all(step >= span for step in steps))
-
-
-def follows_channels_last(inputs: Sequence[tuple[Shape, Shape]], channel_axis: int) -> bool:
-    """The default layout of a new result, from the shape and the strides of each input."""
-    return any(is_channels_last(shape, strides, channel_axis) for shape, strides in inputs)
 
 
 def dense_strides(shape: Shape, channel_axis: int, channels_last: bool) -> Shape:

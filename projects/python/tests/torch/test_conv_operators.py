@@ -188,11 +188,11 @@ def test_compiled_calls_keep_a_layout_that_only_axes_of_size_1_tell(backend, x, 
     assert_matches(result, exact_conv(x, w.permute(0, 3, 1, 2)))
 
 
-def test_the_operators_layout_is_only_what_it_is_told():
+def test_the_operators_layout_follows_its_inputs_unless_it_is_told():
     x, w = leaf(2, 4, 3, 5, last=True), leaf(3, 4, 2, 2, last=True)
     for inputs in (x, w), (x.to("meta"), w.to("meta")):
-        assert OPS.conv(*inputs).stride() == (24, 8, 4, 1)
-        assert OPS.conv(*inputs, channels_last=True).stride() == (24, 1, 12, 3)
+        assert OPS.conv(*inputs).stride() == (24, 1, 12, 3)
+        assert OPS.conv(*inputs, channels_last=False).stride() == (24, 8, 4, 1)
 
 
 def test_an_input_with_too_few_axes_under_autograd():

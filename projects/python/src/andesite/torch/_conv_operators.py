@@ -15,11 +15,9 @@ from andesite.torch import _conv_gradients
 from andesite.torch._definition import fake_result
 from andesite.torch._fused import PLAN_SETTINGS, SPLIT_SETTINGS, Fused, Given
 
-# The layout of a result does not follow the inputs here. Inductor changes the strides of their axes
-# of size 1, so a call could choose another than the one that was traced.
 _SETTINGS = (
     "int[1] stride=1, int[1] padding=0, int[1]? padding_after=None, int[1] dilation=1,"
-    " int groups=1, ScalarType? out_dtype=None, bool channels_last=False,"
+    " int groups=1, ScalarType? out_dtype=None, bool? channels_last=None,"
     f" {PLAN_SETTINGS}, {SPLIT_SETTINGS}"
 )
 # The dispatcher drops the arguments that have them.
@@ -29,7 +27,6 @@ _DEFAULTS = {"stride": 1, "padding": [0], "dilation": 1, "groups": 1}
 def _translate(given: Given) -> None:
     for name, default in _DEFAULTS.items():
         given.setdefault(name, default)
-    given.setdefault("channels_last", False)
     if (after := given.pop("padding_after", None)) is None:
         return
     if len(after) != len(given["padding"]):
@@ -48,9 +45,10 @@ def _fake(direction: Direction, given: Given, inputs: Sequence[Any]) -> torch.Te
         epilogue=given["epilogue"],
     )
     shape, axis = found.shapes[direction.roles[2]], found.channel_axis
-    strides = _conv_shapes.dense_strides(shape, axis, given["channels_last"])
+    if (last := given.get("channels_last")) is None:
+        last = any(_conv_shapes.is_channels_last(x.shape, x.stride(), axis) for x in inputs[:2])
     result = fake_result(_shapes.Result(shape, found.dtype), inputs)
-    return result.new_empty_strided(shape, strides)
+    return result.new_empty_strided(shape, _conv_shapes.dense_strides(shape, axis, last))
 
 
 for _direction in _conv_shapes.DIRECTIONS:

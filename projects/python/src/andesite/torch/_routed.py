@@ -129,9 +129,6 @@ def convolve(
     place = direction.roles.index("w")
     w_shape = second.shape if place == 1 else positional[2]
     windows = _conv_shapes.windows_of(w_shape, names[place], stride, padding, dilation)
-    if channels_last is None:
-        inputs = [(one.shape, one.stride()) for one in (first, second)]
-        channels_last = _conv_shapes.follows_channels_last(inputs, -1 - len(windows))
     return _fused(
         function,
         positional,
@@ -144,7 +141,7 @@ def convolve(
         padding_after=[window.padding_after for window in windows],
         dilation=[window.dilation for window in windows],
         groups=whole(groups, "groups", 1),
-        channels_last=bool(channels_last),
+        channels_last=None if channels_last is None else bool(channels_last),
         kernel=kernel,
         max_workspace=max_workspace,
         split_k=split_k,
