@@ -7,8 +7,7 @@
 
 namespace andesite::detail::cli {
 
-// Small enough that no tensor's size overflows.
-inline CLI::Validator head_count() { return whole_number(1, 1 << 12); }
+inline CLI::Validator head_count() { return whole_number(1, max_head_count); }
 
 inline void add_cache_options(CLI::App* command, CacheRequest& request) {
   command->add_option("--kv-heads", request.heads, "Heads of the cache [8]")
@@ -18,7 +17,7 @@ inline void add_cache_options(CLI::App* command, CacheRequest& request) {
   command->add_option("--v-dim", request.v_dim, "Head size of V [--head-dim]")
       ->transform(head_count());
   command->add_option("--page-size", request.page_size, "Tokens in a page [16]")
-      ->transform(whole_number(1, 1 << 20));
+      ->transform(whole_number(1, max_page_size));
   add_text(command, "--layout", request.layout, "Of the cache [linear]")
       ->check(CLI::IsMember({"linear", "vectorized"}));
   add_text(command, "--cache-dtype", request.type, "Type of the cache [--dtype]");

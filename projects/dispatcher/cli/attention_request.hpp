@@ -53,7 +53,10 @@ struct AttentionCall {
   std::vector<std::int64_t> keys;
 };
 
+// Small enough that no tensor's size overflows.
 inline constexpr std::int64_t max_requests = 1 << 16;
+inline constexpr std::int64_t max_head_count = 1 << 12;  // also of a head's elements
+inline constexpr std::int64_t max_page_size = 1 << 20;
 
 // Each of the functions below throws Error(invalid_argument) for what it cannot read. Whether the
 // sizes fit together is left to the library.

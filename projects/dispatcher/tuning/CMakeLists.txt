@@ -2,7 +2,8 @@
 
 # The record and the call log, which the library and the command share.
 add_library(andesite-tuning STATIC
-  src/call_log.cpp src/conv_form.cpp src/gemm_form.cpp src/lookup.cpp src/record.cpp)
+  src/attention_form.cpp src/call_log.cpp src/conv_form.cpp src/gemm_form.cpp src/lookup.cpp
+  src/record.cpp)
 target_include_directories(andesite-tuning PUBLIC include)
 target_link_libraries(andesite-tuning PUBLIC andesite-files andesite::detail::kernels)
 target_link_libraries(andesite PRIVATE andesite-tuning)
@@ -19,8 +20,8 @@ foreach(target andesite-tuning andesite-tuner)
 endforeach()
 
 target_sources(andesite-cli PRIVATE
-  command/conv_table.cpp command/gemm_table.cpp command/shape_table.cpp command/tune.cpp
-  command/type_names.cpp command/workload.cpp)
+  command/attention_table.cpp command/conv_table.cpp command/gemm_table.cpp command/shape_table.cpp
+  command/tune.cpp command/type_names.cpp command/workload.cpp)
 target_include_directories(andesite-cli PRIVATE command)
 target_link_libraries(andesite-cli PRIVATE andesite-tuner)
 

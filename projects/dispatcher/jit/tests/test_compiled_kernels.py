@@ -1,6 +1,7 @@
 """Kernels that no pack ships, compiled and then run on the simulator."""
 
 import random
+import shutil
 
 import pytest
 from installation import TARGET, fields_of, names_in, succeeded
@@ -53,3 +54,20 @@ def test_random_convolution_specs_give_the_right_result(andesite, direction):
     for name in names_in(andesite.pack(andesite.write({"version": 1, "kernels": chosen}))):
         arguments = [*problem.split(), "--padding", "1", "--direction", direction, "--kernel", name]
         succeeded(andesite.report("bench", "conv", *arguments, simulator=["--check", "races"]))
+
+
+def test_an_attention_kernel_from_a_sweep_is_compiled_for_a_plan(andesite):
+    shipped = andesite.shipped()
+    model = next(name for name in shipped if name.startswith("attention.v1.type-bf16."))
+    fields = {"kdim": [72, 128], "tile": ["32x32", "32x64"], "waves": [1, 2]}
+    sweep = andesite.write({"version": 1, "kernels": [{"like": model, "fields": fields}]})
+    report = andesite.gen(sweep, target=TARGET)
+    assert report["refused"][0]["rule"] == "head_sizes_are_64_128_or_256"
+
+    few = andesite.write({"version": 1, "kernels": names_in(report)})
+    name = next(name for name in names_in(andesite.pack(few)) if name not in shipped)
+    shutil.rmtree(andesite.cache)
+    problem = "--queries 40,1 --keys 70,130 --heads 2 --kv-heads 1 --head-dim 128 --v-dim 64"
+    arguments = ["bench", "attention", *problem.split(), "--kernel", name]
+    report = andesite.report(*arguments, simulator=["--check", "races"])
+    assert (succeeded(report)["kernel"], len(andesite.entries())) == (name, 1)

@@ -4,7 +4,6 @@
 
 #include "andesite/files/text.hpp"
 #include "andesite/reference/conv_trial.hpp"
-#include "andesite/targets/error.hpp"
 #include "table_kind.hpp"
 
 namespace andesite::detail::tuning {
@@ -19,25 +18,7 @@ constexpr auto others = std::to_array<Name>({"direction", "batch", "groups", "st
 constexpr auto synonyms = std::to_array<TableKind::Synonym>(
     {{"batchsize", "batch"}, {"kernelsize", "filter"}, {"type", "dtype"}, {"indtype", "dtype"}});
 
-// From "3 x 3", Python's "(3, 3)" or pandas's "3.0", to the form of the options. Outside brackets,
-// a comma may be part of a number.
-std::string as_axes(std::string text) {
-  const bool is_tuple = (text.starts_with('(') && text.ends_with(')')) ||
-                        (text.starts_with('[') && text.ends_with(']'));
-  if (is_tuple) {
-    text = text.substr(1, text.size() - (text.ends_with(",)") ? 3 : 2));
-    std::ranges::replace(text, ',', 'x');
-  } else if (text.ends_with(".0")) {
-    text.resize(text.size() - 2);
-  }
-  std::string axes;
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t end = std::min(text.find('x', start), text.size());
-    axes.append(start == 0 ? "" : "x").append(files::trimmed(text.substr(start, end - start)));
-    start = end + 1;
-  }
-  return axes;
-}
+std::string as_axes(std::string text) { return as_list(std::move(text), 'x'); }
 
 std::string as_name(std::string text) {
   std::ranges::replace_if(text, [](char c) { return c == ' ' || c == '-'; }, '_');
@@ -53,28 +34,20 @@ std::string as_layouts(std::string text) {
 
 Job read_row(const Cells& cells, const Request& options) {
   cli::ConvRequest request = options.conv;
-  const auto read = [&](std::string_view column, std::optional<std::string>& member, auto tidy,
-                        auto parse, const char* wanted) {
-    const std::optional<std::string> cell = cells.text(column);
-    if (!cell) return;
-    member = tidy(*cell);
-    try {
-      static_cast<void>(parse(*member));
-    } catch (const Error&) {
-      cells.refuse(column, wanted);
-    }
-  };
-  read("direction", request.direction, as_name, cli::parse_direction,
-       "forward, backward_data or backward_weight");
+  set(request.direction, cells.parsed("direction", as_name, cli::parse_direction,
+                                      "forward, backward_data or backward_weight"));
   for (const auto& [column, member] : {std::pair{"input", &request.input},
                                        {"filter", &request.filter},
                                        {"stride", &request.stride},
                                        {"dilation", &request.dilation}}) {
-    read(column, *member, as_axes, cli::parse_sizes, "one to three sizes, as 3 or 56x56");
+    set(*member,
+        cells.parsed(column, as_axes, cli::parse_sizes, "one to three sizes, as 3 or 56x56"));
   }
-  read("padding", request.padding, as_axes, cli::parse_padding, "as 1, 1x2, 0:1x0:1 or same");
-  read("layout", request.layout, as_layouts, cli::parse_layouts,
-       "channels_last or channels_first, or three of them for x, w and y");
+  set(request.padding,
+      cells.parsed("padding", as_axes, cli::parse_padding, "as 1, 1x2, 0:1x0:1 or same"));
+  set(request.layout,
+      cells.parsed("layout", as_layouts, cli::parse_layouts,
+                   "channels_last or channels_first, or three of them for x, w and y"));
   set(request.batch, cells.size("batch"));
   set(request.in_channels, cells.size("inchannels"));
   set(request.out_channels, cells.size("outchannels"));

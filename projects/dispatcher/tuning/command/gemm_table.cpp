@@ -21,9 +21,7 @@ constexpr auto synonyms = std::to_array<TableKind::Synonym>({{"b", "batch"},
                                                              {"cdtype", "outdtype"}});
 
 std::optional<std::string> scale_in(const Cells& cells, std::string_view column) {
-  std::optional<std::string> cell = cells.text(column);
-  if (!cell || cell == "none" || cell == "tensor" || cell == "line" || cell == "block") return cell;
-  cells.refuse(column, "none, tensor, line or block");
+  return cells.choice(column, {"none", "tensor", "line", "block"});
 }
 
 std::optional<std::string> layout_in(const Cells& cells) {

@@ -7,6 +7,7 @@
 
 #include "andesite/files/text.hpp"
 #include "table_kind.hpp"
+#include "words.hpp"
 
 namespace andesite::detail::tuning {
 namespace {
@@ -14,7 +15,8 @@ namespace {
 using files::excerpt;
 using files::Row;
 
-constexpr std::array kinds{&gemm_table, &conv_table};
+constexpr std::int64_t largest_size = std::int64_t{1} << 40;
+constexpr std::array kinds{&gemm_table, &conv_table, &attention_table};
 
 std::string plain(std::string_view name) {
   std::string text = files::lower_case(name);
@@ -116,8 +118,13 @@ std::optional<std::string> Cells::text(std::string_view column) const {
   return files::lower_case(row_.cells[index]);
 }
 
-// pandas may write 4096.0, and NumPy 4.096e+03. But 4.000 could be four or four thousand.
 std::optional<std::int64_t> Cells::size(std::string_view column) const {
+  return number(column, 1, largest_size);
+}
+
+// pandas may write 4096.0, and NumPy 4.096e+03. But 4.000 could be four or four thousand.
+std::optional<std::int64_t> Cells::number(std::string_view column, std::int64_t least,
+                                          std::int64_t most) const {
   const std::optional<std::string> cell = text(column);
   if (!cell) return std::nullopt;
   double value = 0;
@@ -128,10 +135,24 @@ std::optional<std::int64_t> Cells::size(std::string_view column) const {
   const bool is_read = std::from_chars(cell->data(), end, value).ptr == end;
   const bool is_clear = std::ranges::count(plain_tails, tail) != 0 ||
                         (is_read && tail.find('e') != std::string_view::npos);
-  if (!is_clear || value < 1 || value > 0x1p40 || value != std::floor(value)) {
-    refuse(column, "a whole number from 1 to 2^40, without separators");
+  if (!is_clear || tail.size() == cell->size() || value < static_cast<double>(least) ||
+      value > static_cast<double>(most) || value != std::floor(value)) {
+    refuse(column, "a whole number from " + std::to_string(least) + " to " +
+                       (most == largest_size ? "2^40" : std::to_string(most)) +
+                       ", without separators");
   }
   return static_cast<std::int64_t>(value);
+}
+
+std::optional<std::string> Cells::choice(std::string_view column,
+                                         std::initializer_list<std::string_view> choices) const {
+  std::optional<std::string> cell = text(column);
+  if (!cell || std::ranges::count(choices, *cell) != 0) return cell;
+  std::string wanted;
+  for (const std::string_view& each : choices) {
+    wanted.append(wanted.empty() ? "" : &each + 1 == choices.end() ? " or " : ", ").append(each);
+  }
+  refuse(column, wanted);
 }
 
 std::optional<bool> Cells::flag(std::string_view column) const {
@@ -166,6 +187,26 @@ void Cells::refuse(std::string_view column, const std::string& wanted) const {
   files::refuse(place_, excerpt(header_.row.cells[index]) + " is " +
                             (text(column) ? excerpt(row_.cells[index]) : "empty") +
                             ", but must be " + wanted);
+}
+
+bool is_bracketed(std::string_view text) {
+  return (text.starts_with('(') && text.ends_with(')')) ||
+         (text.starts_with('[') && text.ends_with(']'));
+}
+
+std::string as_list(std::string text, char joiner) {
+  if (is_bracketed(text)) {
+    text = text.substr(1, text.size() - (text.ends_with(",)") ? 3 : 2));
+    std::ranges::replace(text, ',', joiner);
+  } else if (text.ends_with(".0")) {
+    text.resize(text.size() - 2);
+  }
+  std::string list;
+  for (const std::string_view item : cli::split_at(joiner, text)) {
+    list.append(files::trimmed(item)).push_back(joiner);
+  }
+  list.pop_back();
+  return list;
 }
 
 bool has_shape_header(std::string_view text, const std::string& file) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <map>
 #include <optional>
 #include <span>
@@ -11,6 +12,7 @@
 #include <vector>
 
 #include "andesite/files/table.hpp"
+#include "andesite/targets/error.hpp"
 #include "workload.hpp"
 
 namespace andesite::detail::tuning {
@@ -30,10 +32,28 @@ class Cells {
 
   [[nodiscard]] std::optional<std::string> text(std::string_view column) const;  // in lower case
   [[nodiscard]] std::optional<std::int64_t> size(std::string_view column) const;
+  [[nodiscard]] std::optional<std::int64_t> number(std::string_view column, std::int64_t least,
+                                                   std::int64_t most) const;
+  [[nodiscard]] std::optional<std::string> choice(
+      std::string_view column, std::initializer_list<std::string_view> choices) const;
   [[nodiscard]] std::optional<bool> flag(std::string_view column) const;
   // Some of `choices`, or none.
   [[nodiscard]] std::optional<std::vector<std::string>> words(
       std::string_view column, const std::vector<std::string>& choices) const;
+
+  // What `tidy` makes of the text, which `parse` must take without an Error.
+  [[nodiscard]] std::optional<std::string> parsed(std::string_view column, auto tidy, auto parse,
+                                                  const char* wanted) const {
+    std::optional<std::string> cell = text(column);
+    if (!cell) return cell;
+    try {
+      cell = tidy(*cell);
+      static_cast<void>(parse(*cell));
+    } catch (const Error&) {
+      refuse(column, wanted);
+    }
+    return cell;
+  }
 
   [[noreturn]] void refuse(std::string_view column, const std::string& wanted) const;
 
@@ -59,6 +79,13 @@ struct TableKind {
 
 extern const TableKind gemm_table;
 extern const TableKind conv_table;
+extern const TableKind attention_table;
+
+// As Python writes a tuple or a list.
+[[nodiscard]] bool is_bracketed(std::string_view text);
+// From such a list, from items with spaces around them, or from pandas's "3.0", to items that
+// `joiner` alone joins. Outside brackets, a comma may be part of a number, and stays.
+[[nodiscard]] std::string as_list(std::string text, char joiner);
 
 template <class Member, class Value>
 void set(Member& member, const std::optional<Value>& value) {

@@ -71,7 +71,7 @@ cli::Rendered tune(const Request& request) {
            .record = record_to_write(request, gpu.info, usual),
            .kernels = kernels,
            .retune = request.retune,
-           .bench_for = [&](const Job& job) { return benches.bench_for(job.problem); },
+           .bench_for = [&](const Job& job) { return benches.bench_for(job.problem, job.lengths); },
            .on_start = [&](std::size_t job) { progress.start(job); },
            .on_end = [&](std::size_t job, const Outcome& outcome) { progress.end(job, outcome); }},
           workload.jobs);

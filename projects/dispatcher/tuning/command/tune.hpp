@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "attention_request.hpp"
 #include "commands.hpp"
 #include "conv_request.hpp"
 
@@ -21,6 +22,7 @@ struct Request {
   // and otherwise what a table's rows leave unsaid.
   cli::BenchRequest gemm;  // A scale that was not given is empty.
   cli::ConvRequest conv;
+  cli::AttentionRequest attention;
   bool has_problem_options = false;
 
   std::optional<std::size_t> max_workspace_bytes;
@@ -30,7 +32,7 @@ struct Request {
   bool retune = false;
   bool dry_run = false;
 
-  [[nodiscard]] bool names_type() const { return gemm.type || conv.type; }
+  [[nodiscard]] bool names_type() const { return gemm.type || conv.type || attention.type; }
 };
 
 [[nodiscard]] cli::Rendered tune(const Request& request);

@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <memory>
 
+#include "attention_options.hpp"
 #include "conv_options.hpp"
 #include "problem_options.hpp"
 #include "tune.hpp"
@@ -38,8 +39,10 @@ inline void add_tuning_options(CLI::App* command, tuning::Request& request) {
 inline void drop_defaults(CLI::App* command, std::initializer_list<const char*> sizes) {
   for (const char* name : sizes) {
     CLI::Option* option = command->get_option(name);
-    const std::string help = option->get_description();
-    option->description(help.substr(0, help.rfind(" [")));
+    std::string help = option->get_description();
+    if (const std::size_t start = help.find(" ["); start != std::string::npos) {
+      option->description(help.erase(start, help.find(']', start) + 1 - start));
+    }
   }
 }
 
@@ -66,6 +69,22 @@ inline void add_conv_tuning(Commands& commands, CLI::App* tune) {
   add_tuning_options(command, *request);
 }
 
+inline void add_attention_tuning(Commands& commands, CLI::App* tune) {
+  const auto request = std::make_shared<tuning::Request>();
+  request->operation = "attention";
+  CLI::App* command = commands.add_operation(tune, "attention", "Only attention", [request] {
+    const AttentionRequest& given = request->attention;
+    expect_files_or_sizes(
+        *request,
+        {given.queries.has_value(), given.heads.has_value(), given.cache.k_dim.has_value()},
+        "--queries, --heads and --head-dim");
+    return tuning::tune(*request);
+  });
+  add_attention_problem_options(command, request->attention);
+  drop_defaults(command, {"--queries", "--heads", "--head-dim"});
+  add_tuning_options(command, *request);
+}
+
 inline void add_tune_command(Commands& commands) {
   const auto request = std::make_shared<tuning::Request>();
   const auto body = [request] {
@@ -86,6 +105,7 @@ inline void add_tune_command(Commands& commands) {
   drop_defaults(command, {"-m", "-n", "-k"});
   add_tuning_options(command, *request);
   add_conv_tuning(commands, command);
+  add_attention_tuning(commands, command);
 }
 
 }  // namespace andesite::detail::cli

@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "andesite/attention/operation.hpp"
 #include "andesite/conv/operation.hpp"
 #include "andesite/files/table.hpp"
 #include "andesite/files/text.hpp"
@@ -17,10 +18,12 @@ namespace {
 
 void validate(const gemm::Problem& problem) { gemm::Operation::validate(problem); }
 void validate(const conv::Problem& problem) { conv::Operation::validate(problem); }
+void validate(const attention::Problem& problem) { attention::Operation::validate(problem); }
 
 // Only one operation's options can have been given.
 Job job_of_options(const Request& request, const std::string& place) {
   if (request.operation == ConvForm::traits.operation) return job_of(request.conv, place);
+  if (request.operation == AttentionForm::traits.operation) return job_of(request.attention, place);
   return job_of(request.gemm, place);
 }
 
@@ -116,12 +119,13 @@ Workload read_workload(const Request& request) {
   const std::string command_line = "the command line";
   if (request.files.empty()) return {{job_of_options(request, command_line)}, {}};
   for (const auto& type : {request.gemm.type, request.gemm.b_type, request.gemm.out_type,
-                           request.conv.type, request.conv.out_type}) {
+                           request.conv.type, request.conv.out_type, request.attention.type,
+                           request.attention.cache.type, request.attention.out_type}) {
     if (type) static_cast<void>(type_named(*type, command_line));
   }
 
   Workload all;
-  std::set<Shape> seen;
+  std::map<Shape, std::size_t> seen;  // the place of each among the jobs
   for (const std::string& file : request.files) {
     const std::string text = files::read_text(file, max_shape_file_bytes);
     if (files::trimmed(text).empty()) files::refuse(file, "it is empty");
@@ -129,7 +133,13 @@ Workload read_workload(const Request& request) {
                                             : read_shape_table(text, file, request);
     if (part.jobs.empty()) files::refuse(file, "it has nothing to tune");
     for (Job& job : part.jobs) {
-      if (seen.insert(job.shape).second) all.jobs.push_back(std::move(job));
+      const auto [first, is_new] = seen.try_emplace(job.shape, all.jobs.size());
+      if (is_new) {
+        all.jobs.push_back(std::move(job));
+      } else if (!job.lengths.empty() && job.lengths != all.jobs[first->second].lengths) {
+        part.notes.push_back(job.place + ": a plan cannot tell these lengths from those of " +
+                             all.jobs[first->second].place + ", so only those are timed");
+      }
     }
     all.notes.insert(all.notes.end(), part.notes.begin(), part.notes.end());
   }

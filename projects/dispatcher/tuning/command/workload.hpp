@@ -24,6 +24,7 @@ inline constexpr std::size_t max_shape_rows = 100'000;  // of a file
 [[nodiscard]] Job validated(const std::string& place, const std::function<AnyProblem()>& make);
 [[nodiscard]] Job job_of(cli::BenchRequest request, const std::string& place);
 [[nodiscard]] Job job_of(cli::ConvRequest request, const std::string& place);
+[[nodiscard]] Job job_of(cli::AttentionRequest request, const std::string& place);
 void expect_room_for_row(const std::vector<Job>& rows, const std::string& place);
 
 [[nodiscard]] bool has_shape_header(std::string_view text, const std::string& file);

@@ -116,15 +116,13 @@ std::optional<Tuned> find_tuned(const conv::Problem& problem, const Machine& mac
   return find_entry(problem, machine);
 }
 
-void log_call(const gemm::Problem& problem) { log_as<GemmForm>(problem); }
-void log_call(const conv::Problem& problem) { log_as<ConvForm>(problem); }
-
-// Records and the log hold no attention.
-std::optional<Tuned> find_tuned(const attention::Problem& /*problem*/, const Machine& /*machine*/) {
-  return std::nullopt;
+std::optional<Tuned> find_tuned(const attention::Problem& problem, const Machine& machine) {
+  return find_entry(problem, machine);
 }
 
-void log_call(const attention::Problem& /*problem*/) {}
+void log_call(const gemm::Problem& problem) { log_as<GemmForm>(problem); }
+void log_call(const conv::Problem& problem) { log_as<ConvForm>(problem); }
+void log_call(const attention::Problem& problem) { log_as<AttentionForm>(problem); }
 
 std::optional<std::string> record_complaint() { return loaded().complaint; }
 

@@ -4,7 +4,7 @@ andesite_add_gpu_test(tuning_benches SOURCES gpu_bench_test.cpp LIBRARIES andesi
 
 set(command "ANDESITE_TEST_COMMAND=$<TARGET_FILE:andesite::cli>")
 andesite_add_pytest(tuning_files PATHS test_shape_files.py test_record.py test_conv_files.py
-  ENVIRONMENT "${command}")
+  test_attention_files.py ENVIRONMENT "${command}")
 
 set(amd_targets ${ANDESITE_GPU_TARGETS})
 list(FILTER amd_targets INCLUDE REGEX "^gfx")

@@ -165,6 +165,35 @@ const Contender c{"c", 1};
 const Contender as_estimated{"a"};
 const Contender nothing;
 
+// The queries of each request, and then its keys.
+Sizes listed(const Lengths& lengths, std::int64_t tokens) {
+  Sizes sizes;
+  for_each_request(lengths, tokens, [&](std::int64_t queries, std::int64_t keys) {
+    sizes.insert(sizes.end(), {queries, keys});
+  });
+  return sizes;
+}
+
+TEST(Lengths, FewerTokensCutTheQueriesInProportionAndKeepTheKeys) {
+  const Lengths lengths{{12, 50, 1}, {1, 70, 4}};
+  EXPECT_TRUE((listed(lengths, 16) == Sizes{12, 50, 1, 70, 1, 70, 1, 70, 1, 70}));
+  EXPECT_TRUE((listed(lengths, 8) == Sizes{6, 50, 0, 70, 1, 70, 0, 70, 1, 70}));
+}
+
+TEST(Lengths, ThoseOfALoggedCallFitItsTableAndNeedLittleOfItsPool) {
+  attention::Problem problem{.batch = 3,
+                             .tokens = 47,
+                             .cache = {.pages = 1'000'000, .page_size = 16},
+                             .table = {.entries = 8192}};
+  EXPECT_TRUE((listed(make_up_lengths(problem), 47) == Sizes{15, 2064, 16, 2064, 16, 2064}));
+  EXPECT_EQ(problem.cache.pages, 3 * 129);
+  problem.table = {attention::TableKind::indptr, 8};
+  EXPECT_EQ(make_up_lengths(problem).front().keys, 32);
+  problem.bias = attention::Tensor{};
+  problem.bias_keys = 20;
+  EXPECT_EQ(make_up_lengths(problem).front().keys, 20);
+}
+
 TEST_F(Tuning, TheFastestIsKeptInTheDocumentedForm) {
   EXPECT_FALSE(tune({64}).error);
   EXPECT_EQ(

@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 from tuning_support import (
+    CALLS,
     COMMAND,
-    CONV_CALLS,
     SAMPLES,
     WAYS_TO_SAVE,
     complaint,
@@ -80,7 +80,7 @@ def test_a_table_from_a_spreadsheet_or_a_script_gives_the_same_shapes(file, text
 
 
 def test_a_row_and_the_command_line_say_what_the_log_does(file):
-    words = CONV_CALLS[1].split()
+    words = CALLS["conv"][1].split()
     names = ",".join(name.removeprefix("--") for name in words[::2])
     table = file(names + "\n" + ",".join(f'"{value}"' for value in words[1::2]))
     assert shapes_in(table) == shapes_in("conv", *words) == IN_LOG[1:]
@@ -109,7 +109,7 @@ def test_operations_mix_unless_one_is_named_or_has_options(file):
 
 
 def test_one_shape_needs_all_its_sizes_and_no_file(file):
-    words = CONV_CALLS[0].split()
+    words = CALLS["conv"][0].split()
     for arguments in [[], words[2:], [file(TABLE), *words], [file(TABLE), "--filter", "3"]]:
         command = [COMMAND, "tune", "conv", "--dry-run", *arguments]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
@@ -186,7 +186,7 @@ def explain(options="", record=RECORD):
 
 
 @pytest.mark.parametrize(
-    ("options", "line"), [("", 5), ("--direction backward_weight", 6), (CONV_CALLS[1], 7)]
+    ("options", "line"), [("", 5), ("--direction backward_weight", 6), (CALLS["conv"][1], 7)]
 )
 def test_the_first_version_is_still_followed(options, line):
     report = explain(options)

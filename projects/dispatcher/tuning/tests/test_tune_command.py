@@ -7,7 +7,8 @@ import signal
 import subprocess
 from pathlib import Path
 
-from tuning_support import COMMAND, CONV_CALLS, SAMPLES, run, shapes_in
+import pytest
+from tuning_support import CALLS, COMMAND, SAMPLES, run, shapes_in
 
 LIBRARY = Path(os.environ["ANDESITE_TEST_LIBRARY"])
 SIMULATOR = [
@@ -60,17 +61,18 @@ def test_a_logged_run_can_be_tuned(tmp_path):
     assert record.read_text() == (SAMPLES / "tuning_v1.json").read_text()
 
 
-def test_logged_convolutions_can_be_tuned_and_a_plan_follows_the_winner(tmp_path):
+@pytest.mark.parametrize("operation", CALLS)
+def test_each_operations_calls_can_be_tuned_and_a_plan_follows_the_winner(tmp_path, operation):
     log = tmp_path / "calls"
-    for problem in CONV_CALLS:
-        assert simulate("bench", "conv", *problem.split(), ANDESITE_CALL_LOG=str(log))["ok"]
-    assert log.read_text() == (SAMPLES / "conv_calls_v1.jsonl").read_text()
+    for problem in CALLS[operation]:
+        assert simulate("bench", operation, *problem.split(), ANDESITE_CALL_LOG=str(log))["ok"]
+    assert log.read_text() == (SAMPLES / f"{operation}_calls_v1.jsonl").read_text()
 
     report = simulate("tune", log)
     assert report["ok"], report["error"]
     gpu = {key: report[key] for key in ("target", "compute_units")}
-    for shape, options in zip(report["shapes"], CONV_CALLS, strict=True):
-        problem = ["conv", *options.split()]
+    for shape, options in zip(report["shapes"], CALLS[operation], strict=True):
+        problem = [operation, *options.split()]
         ranking = [each["kernel"] for each in simulate("explain", *problem)["ranking"]]
         assert [each["kernel"] for each in shape["candidates"][: len(ranking)]] == ranking
         assert all(each["seconds"] > 0 and not each["fault"] for each in shape["candidates"])
@@ -82,6 +84,14 @@ def test_logged_convolutions_can_be_tuned_and_a_plan_follows_the_winner(tmp_path
         tuned = simulate("bench", *problem, ANDESITE_TUNING_RECORD=str(tmp_path / "record"))
         assert (tuned["ok"], tuned["kernel"]) == (True, ranking[-1])
         assert ranking[-1] != ranking[0]
+
+
+def test_attention_is_tuned_on_its_lengths_and_keeps_the_plans_split():
+    sizes = ["--queries", "3,0,1", "--keys", "2,0,300", "--heads", "1", "--head-dim", "256"]
+    (shape,) = simulate("tune", "attention", *sizes)["shapes"]
+    assert shape["status"] == "tuned"
+    assert simulate("explain", "attention", *sizes)["choice"]["stream_k"]
+    assert {(each["split_k"], each["stream_k"]) for each in shape["candidates"]} == {(0, False)}
 
 
 def test_processes_share_a_log(tmp_path):

@@ -10,14 +10,23 @@ COMMAND = Path(os.environ["ANDESITE_TEST_COMMAND"])
 SAMPLES = Path(__file__).parent
 NO_GPU = {"HIP_VISIBLE_DEVICES": "-1", "CUDA_VISIBLE_DEVICES": "-1"}
 
-# The options of the problems in conv_calls_v1.jsonl.
-CONV_CALLS = [
-    "--batch 1 --in-channels 8 --out-channels 16 --input 6 --filter 3 --dtype f16 "
-    "--epilogue bias,clamp",
-    "--direction backward_data --batch 2 --in-channels 6 --out-channels 4 --groups 2 --input 4x5x9 "
-    "--filter 1x2x3 --stride 1x1x2 --dilation 1x2x1 --padding 0x1x0:2 --dtype bf16 --out-dtype f32 "
-    "--layout channels_first,channels_last,channels_first --epilogue residual,relu",
-]
+# The options of the problems in each OPERATION_calls_v1.jsonl.
+CALLS = {
+    "conv": [
+        "--batch 1 --in-channels 8 --out-channels 16 --input 6 --filter 3 --dtype f16 "
+        "--epilogue bias,clamp",
+        "--direction backward_data --batch 2 --in-channels 6 --out-channels 4 --groups 2 "
+        "--input 4x5x9 --filter 1x2x3 --stride 1x1x2 --dilation 1x2x1 --padding 0x1x0:2 "
+        "--dtype bf16 --out-dtype f32 --layout channels_first,channels_last,channels_first "
+        "--epilogue residual,relu",
+    ],
+    "attention": [
+        "--queries 20,2x1 --keys 40 --heads 4 --kv-heads 2 --head-dim 64 --dtype f16",
+        "--queries 5 --keys 20 --heads 2 --kv-heads 1 --head-dim 32 --v-dim 16 --layout vectorized "
+        "--table indptr --dtype f8_e4m3 --descale page --mask top_left --window 7 --sink-keys 2 "
+        "--soft-cap 30 --bias --sinks --lse",
+    ],
+}
 
 # Each takes a file's clean text.
 WAYS_TO_SAVE = {

@@ -6,9 +6,11 @@
 #include <utility>
 
 #include "abilities.hpp"
+#include "andesite/attention/operation.hpp"
 #include "andesite/conv/operation.hpp"
 #include "andesite/files/json.hpp"
 #include "andesite/gemm/operation.hpp"
+#include "andesite/reference/attention_trial.hpp"
 #include "andesite/reference/conv_trial.hpp"
 #include "andesite/reference/gemm_trial.hpp"
 #include "andesite/reference/sampled_trial.hpp"
@@ -39,7 +41,10 @@ struct Means<gemm::Problem> {
   using Operation = gemm::Operation;
   using Plan = GemmPlan;
   static constexpr auto explain = explain_gemm;
-  static auto trial_of(const GemmProblem& problem) { return reference::SampledTrial(problem); }
+  static constexpr bool tunes_split = true;
+  static auto trial_of(const GemmProblem& problem, const Lengths& /*none*/) {
+    return reference::SampledTrial(problem);
+  }
 };
 
 template <>
@@ -47,9 +52,26 @@ struct Means<conv::Problem> {
   using Operation = conv::Operation;
   using Plan = ConvPlan;
   static constexpr auto explain = explain_conv;
+  static constexpr bool tunes_split = true;
   // A weight's gradient has sums so long that only exact ones show a lost term.
-  static auto trial_of(const ConvProblem& problem) {
+  static auto trial_of(const ConvProblem& problem, const Lengths& /*none*/) {
     return reference::ConvTrial(problem, {.values = reference::Values::integers});
+  }
+};
+
+template <>
+struct Means<attention::Problem> {
+  using Operation = attention::Operation;
+  using Plan = AttentionPlan;
+  static constexpr auto explain = explain_attention;
+  // An entry serves requests of any lengths, and only the plan's own split follows them.
+  static constexpr bool tunes_split = false;
+  static auto trial_of(const AttentionProblem& problem, const Lengths& lengths) {
+    reference::AttentionTrialOptions options;
+    for_each_request(lengths, problem.tokens, [&](std::int64_t queries, std::int64_t keys) {
+      options.requests.push_back({queries, keys});
+    });
+    return reference::AttentionTrial(problem, std::move(options));
   }
 };
 
@@ -61,11 +83,11 @@ class GpuBench : public Bench {
   using Spec = typename Operation::Spec;
   using Plan = typename Means<Problem>::Plan;
   using PublicProblem = decltype(reference::to_public(std::declval<Problem>()));
-  using Trial = decltype(Means<Problem>::trial_of(std::declval<PublicProblem>()));
+  using Trial = decltype(Means<Problem>::trial_of(std::declval<PublicProblem>(), {}));
 
  public:
-  GpuBench(GpuBenches& shared, const Problem& problem)
-      : shared_(shared), problem_(reference::to_public(problem)) {}
+  GpuBench(GpuBenches& shared, const Problem& problem, Lengths lengths)
+      : shared_(shared), problem_(reference::to_public(problem)), lengths_(std::move(lengths)) {}
 
   std::vector<Contender> ranking() override {
     const JsonValue explanation = explain({.max_workspace_bytes = shared_.max_workspace_bytes_});
@@ -77,6 +99,9 @@ class GpuBench : public Bench {
   }
 
   Contender resolve(const Contender& wish) override {
+    if (!Means<Problem>::tunes_split && wish != Contender{wish.kernel}) {
+      throw Refused("the plan chooses the split");
+    }
     const JsonValue explanation = explain(options_for(wish));
     Contender contender = contender_of(explanation.at("choice"));
     const auto failure = shared_.compile_failures_.find(code_name(contender.kernel));
@@ -96,7 +121,7 @@ class GpuBench : public Bench {
   }
 
   void set_up() override {
-    unless_out_of_memory([&] { trial_.emplace(Means<Problem>::trial_of(problem_)); });
+    unless_out_of_memory([&] { trial_.emplace(Means<Problem>::trial_of(problem_, lengths_)); });
   }
 
   Fault check(const Contender& contender) override {
@@ -148,6 +173,7 @@ class GpuBench : public Bench {
   // Past the number of steps along K, more parts make the same launches. The first of those splits
   // then stands for the rest.
   Contender contender_of(const JsonValue& route) {
+    if (!Means<Problem>::tunes_split) return {route.at("kernel").text()};
     const Contender contender{
         route.at("kernel").text(),
         static_cast<int>(route.at("split_k").integer(0, std::numeric_limits<int>::max())),
@@ -196,6 +222,7 @@ class GpuBench : public Bench {
 
   GpuBenches& shared_;
   PublicProblem problem_;
+  Lengths lengths_;
   std::optional<Trial> trial_;
   Buffer workspace_;
   std::map<Contender, Plan> plans_;
@@ -203,10 +230,12 @@ class GpuBench : public Bench {
   std::map<Costs, Contender> by_costs_;
 };
 
-std::unique_ptr<Bench> GpuBenches::bench_for(const AnyProblem& problem) {
+std::unique_ptr<Bench> GpuBenches::bench_for(AnyProblem problem, Lengths lengths) {
+  auto* ragged = std::get_if<attention::Problem>(&problem);
+  if (ragged != nullptr && lengths.empty()) lengths = make_up_lengths(*ragged);
   return std::visit(
       [&]<class Problem>(const Problem& own) -> std::unique_ptr<Bench> {
-        return std::make_unique<GpuBench<Problem>>(*this, own);
+        return std::make_unique<GpuBench<Problem>>(*this, own, std::move(lengths));
       },
       problem);
 }

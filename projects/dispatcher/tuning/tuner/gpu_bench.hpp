@@ -11,6 +11,7 @@
 #include "andesite/andesite.hpp"
 #include "andesite/tuning/shape.hpp"
 #include "bench.hpp"
+#include "lengths.hpp"
 #include "timing.hpp"
 
 namespace andesite::detail::tuning {
@@ -21,7 +22,7 @@ class GpuBenches {
   GpuBenches(const DeviceInfo& device, std::optional<std::size_t> max_workspace_bytes)
       : stopwatch_(device), max_workspace_bytes_(max_workspace_bytes) {}
 
-  [[nodiscard]] std::unique_ptr<Bench> bench_for(const AnyProblem& problem);
+  [[nodiscard]] std::unique_ptr<Bench> bench_for(AnyProblem problem, Lengths lengths = {});
 
  private:
   template <class Problem>

@@ -13,6 +13,7 @@
 #include "andesite/andesite.hpp"
 #include "andesite/tuning/record.hpp"
 #include "contest.hpp"
+#include "lengths.hpp"
 
 namespace andesite::detail::tuning {
 
@@ -20,6 +21,7 @@ struct Job {
   AnyProblem problem;
   Shape shape;
   std::string place;  // where it was asked for
+  Lengths lengths{};  // of attention, unless it is from a log
 };
 
 // On the same strides, for a `size` that is less than the job's.

@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "andesite/tuning/attention_form.hpp"
 #include "andesite/tuning/conv_form.hpp"
 #include "andesite/tuning/gemm_form.hpp"
 
@@ -22,7 +23,7 @@ struct OperationList {
 };
 
 // Those that can be tuned.
-using Operations = OperationList<GemmForm, ConvForm>;
+using Operations = OperationList<GemmForm, ConvForm, AttentionForm>;
 using AnyProblem = Operations::Problem;
 
 struct Shape {
