@@ -19,7 +19,9 @@ def kernel(tmp_path_factory):
     model = next(name for name in andesite.shipped() if name.startswith(start))
     code = changed(model, tile="32x32x32", waves="2x2")
     assert code not in andesite.shipped()
-    report = andesite.pack(changed(code, dims=2, split=2), changed(code, x="channels_last", merge=2))
+    report = andesite.pack(
+        changed(code, dims=2, split=2), changed(code, x="channels_last", merge=2)
+    )
     assert [each["code"] for each in succeeded(report)["kernels"]] == [code, code]
     assert len(andesite.entries()) == 1
     return code, names_in(report), andesite.folder / report["output"]

@@ -87,9 +87,14 @@ extern const TableKind attention_table;
 // `joiner` alone joins. Outside brackets, a comma may be part of a number, and stays.
 [[nodiscard]] std::string as_list(std::string text, char joiner);
 
-template <class Member, class Value>
-void set(Member& member, const std::optional<Value>& value) {
+template <class T>
+void set(T& member, const std::optional<T>& value) {
   if (value) member = *value;
+}
+
+template <class T>
+void set(std::optional<T>& member, const std::optional<T>& value) {
+  if (value) member = value;
 }
 
 }  // namespace andesite::detail::tuning
