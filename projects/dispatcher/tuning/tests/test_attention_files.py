@@ -95,7 +95,7 @@ def test_what_tells_calls_apart(file, changes, expected):
         (TABLE.replace(",0,", ",-1,"), "line 3: 'window' is '-1'"),
         (TABLE.replace(",0,", ",.0,"), "line 3: 'window' is '.0'"),
         (TABLE.replace("window", "mask"), "line 3: 'mask' is '0', but must be causal, top_left or"),
-        (TABLE.replace(",8,", ",5,"), "line 2: heads is 32"),
+        (TABLE.replace(",8,", ",5,"), "line 2: `heads` is 32, which is not a multiple"),
         (changed_call(q={"strides": [1, 1, 1, 1]}), "line 1: 'strides' has 4 items"),
         (changed_call(cache={"layout": "tiled"}), "line 1: 'tiled' is none of: linear vectorized"),
         (changed_call(cache={"page_size": 2**62}), "line 1: "),
