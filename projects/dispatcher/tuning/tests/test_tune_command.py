@@ -94,6 +94,14 @@ def test_attention_is_tuned_on_its_lengths_and_keeps_the_plans_split():
     assert {(each["split_k"], each["stream_k"]) for each in shape["candidates"]} == {(0, False)}
 
 
+def test_a_cache_that_the_host_cannot_hold_leaves_the_other_shapes_to_be_tuned(tmp_path):
+    table = tmp_path / "shapes.csv"
+    table.write_text("queries,keys,heads,head_dim\n1,2000000000,4096,256\n1,8,1,64\n")
+    report = simulate("tune", table)
+    assert [shape["status"] for shape in report["shapes"]] == ["failed", "tuned"]
+    assert "of the host's memory" in report["error"]
+
+
 def test_processes_share_a_log(tmp_path):
     sizes = range(1, 9)
     programs = [

@@ -14,6 +14,7 @@
 #include "andesite/reference/conv_trial.hpp"
 #include "andesite/reference/gemm_trial.hpp"
 #include "andesite/reference/sampled_trial.hpp"
+#include "andesite/targets/error.hpp"
 
 namespace andesite::detail::tuning {
 namespace {
@@ -26,6 +27,9 @@ auto unless_out_of_memory(auto action) {
     return action();
   } catch (const StatusError& error) {
     if (error.code() != ANDESITE_ERROR_OUT_OF_MEMORY) throw;
+    throw Refused(error.what());
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::out_of_memory) throw;
     throw Refused(error.what());
   } catch (const std::bad_alloc&) {
     throw Refused("the host has too little memory for its copy of the operands");
