@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <mutex>
+#include <type_traits>
 #include <unordered_set>
 
 #include "andesite/files/text.hpp"
@@ -68,9 +69,10 @@ class CallLog {
 
   [[nodiscard]] bool is_wanted() const { return !path_.empty(); }
 
-  void add(const std::string& line) {
+  // Only the first line with each key is written.
+  void add(const std::string& key, const std::string& line) {
     const std::scoped_lock lock(mutex_);
-    if (has_failed_ || !written_.insert(line).second) return;
+    if (has_failed_ || !written_.insert(key).second) return;
     try {
       files::append(path_, line);
     } catch (const Error& error) {
@@ -94,7 +96,10 @@ CallLog& call_log() {
 template <class Form>
 void log_as(const typename Form::Problem& problem) {
   if (!call_log().is_wanted() || !Form::has_sums(problem)) return;
-  call_log().add(log_line(Form::traits.operation, Form::write_call(problem)));
+  const std::string line = log_line(Form::traits.operation, Form::write_call(problem));
+  // A server's page table grows with nearly every step, and no record tells such calls apart.
+  constexpr bool goes_by_shape = std::is_same_v<Form, AttentionForm>;
+  call_log().add(goes_by_shape ? to_json(shape_of(problem)).dump() : line, line);
 }
 
 std::optional<Tuned> find_entry(const auto& problem, const Machine& machine) {

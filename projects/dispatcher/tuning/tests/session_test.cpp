@@ -9,12 +9,14 @@
 
 #include <algorithm>
 #include <csignal>
+#include <cstdlib>
 #include <fstream>
 #include <map>
 #include <set>
 
 #include "andesite/files/text.hpp"
 #include "andesite/targets/error.hpp"
+#include "andesite/tuning/lookup.hpp"
 #include "andesite/tuning/record.hpp"
 #include "report.hpp"
 
@@ -192,6 +194,23 @@ TEST(Lengths, ThoseOfALoggedCallFitItsTableAndNeedLittleOfItsPool) {
   problem.bias = attention::Tensor{};
   problem.bias_keys = 20;
   EXPECT_EQ(make_up_lengths(problem).front().keys, 20);
+}
+
+TEST_F(Tuning, AGrowingPageTableAddsNoLinesToTheLog) {
+  write("");
+  const pid_t server = in_child([&] {
+    setenv("ANDESITE_CALL_LOG", path_.c_str(), 1);
+    attention::Problem problem{.batch = 3,
+                               .tokens = 3,
+                               .cache = {.pages = 1000, .page_size = 1},
+                               .table = {attention::TableKind::indptr, 3}};
+    for (; problem.table.entries < 100; problem.table.entries += 3) log_call(problem);
+    problem.tokens = 40;
+    log_call(problem);
+    return true;
+  });
+  EXPECT_EQ(status_of(server), 0);
+  EXPECT_EQ(std::ranges::count(text(), '\n'), 2);
 }
 
 TEST_F(Tuning, TheFastestIsKeptInTheDocumentedForm) {

@@ -38,8 +38,7 @@ struct AttentionForm {
 
   [[nodiscard]] static Shape read(const files::JsonValue& json);
   [[nodiscard]] files::JsonObject write(const Shape& shape) const;
-  // Such as "attention 512 tokens, batch 4, heads 32/8 of 128, bf16->bf16, linear pages of 16,
-  // ...".
+  // Such as "attention 512 tokens, batch up to 4, 32/8 heads of 128, bf16->bf16, ...".
   [[nodiscard]] std::string text(const Shape& shape) const;
 
   [[nodiscard]] static Problem read_call(const files::JsonValue& json);
