@@ -60,7 +60,8 @@ def test_no_op_build_does_nothing_within_a_second(checkout):
 )
 def test_device_header_rebuilds_the_real_kernels_that_use_it(checkout, header, is_used):
     source, tree = checkout
-    kernels = {str(file.relative_to(tree)) for file in (tree / "projects").rglob("gemm-*.co")}
+    files = (tree / "projects").rglob("*-portable-*.co")
+    kernels = {str(file.relative_to(tree)) for file in files}
     assert kernels
     touch_later(source / "shared/device/include/andesite/device" / header, tree)
     assert device_objects(build(tree)) == (kernels if is_used else set())
