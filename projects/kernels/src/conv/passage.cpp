@@ -141,19 +141,19 @@ HelperNames Operation::helpers(const Spec& spec, const Problem& problem, const M
   return names;
 }
 
-void Operation::enqueue(const Spec& spec, const Problem& problem, const Operands& given,
+void Operation::enqueue(const Spec& spec, const Problem& problem, const Operands& operands,
                         const Machine& machine, const Queue& queue) {
-  const gemm::Operands operands{.a = member_for(problem.roles().a, given),
-                                .b = member_for(problem.roles().b, given),
-                                .c = given.result,
-                                .tensors = given.tensors,
-                                .partials = given.partials};
+  const gemm::Operands matrices{.a = member_for(problem.roles().a, operands),
+                                .b = member_for(problem.roles().b, operands),
+                                .c = operands.result,
+                                .tensors = operands.tensors,
+                                .partials = operands.partials};
   for_each_launch(spec, problem, machine, [&](const Launches& pass) {
-    queue.launch(pass.main(operands, queue.driver));
-    if (pass.workspace_bytes() != 0) queue.launch_helper(adds_slots, pass.finishing(operands));
+    queue.launch(pass.main(matrices, queue.driver));
+    if (pass.workspace_bytes() != 0) queue.launch_helper(adds_slots, pass.finishing(matrices));
   });
   if (has_empty_sums(problem)) {
-    queue.launch_helper(writes_empty_sums, launch_empty_sums(problem, operands, machine));
+    queue.launch_helper(writes_empty_sums, launch_empty_sums(problem, matrices, machine));
   }
 }
 
