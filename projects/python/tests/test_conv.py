@@ -20,6 +20,7 @@ from arrays import (
     take_by_interface,
 )
 from convolutions import Problem, channels_last, small_problem
+from gpus import SIMULATED
 from values import expect_equal, integers, scattered
 
 USUAL = Problem.of((2, 8, 5, 4), (16, 8, 3, 2), stride=2, padding=(1, 1))
@@ -161,7 +162,8 @@ def test_a_new_result_has_the_layout_that_pytorch_gives(gpu, last, channels, fil
         for name, shape in (("x", (2, channels, 3, 4)), ("w", (3, channels, filter_size, 2)))
     )
     put = GpuTensors(gpu).put
-    for inputs in (put(x), put(w)), (x, w):
+    # Only the simulator takes CPU tensors.
+    for inputs in [(put(x), put(w))] + [(x, w)] * SIMULATED:
         assert andesite.conv(*inputs).stride() == functional.conv2d(x, w).stride()
 
 

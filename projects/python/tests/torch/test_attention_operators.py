@@ -61,6 +61,10 @@ def test_inductor_writes_views_of_one_pool_where_they_lie(views):
     compiled = torch.compile(append, fullgraph=True, dynamic=True)
     k, v, pool = half(3, 1, 8), half(3, 1, 8), half(2, 5, 6, 7, 1, 8)
     expected = pool.clone()
+    if views == "passed in" and torch.__version__ < "2.13":
+        with pytest.raises(RuntimeError, match="`k_cache` shares its storage with another input"):
+            compiled(k, v, ends(9, 0, 41), pool, 2, *pool[:, 2])
+        return
     for layer in (2, 3):
         for function, own in ((compiled, pool), (append, expected)):
             caches = own[:, layer] if views == "passed in" else ()

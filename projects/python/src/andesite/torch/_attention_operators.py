@@ -67,11 +67,27 @@ def _pin_offset(cache: torch.Tensor) -> None:
             offset.node.shape_env.evaluate_expr(symbol)
 
 
+def _refuse_shared_input(name: str, cache: torch.Tensor) -> None:
+    """Inductor copies an input that is written if another one shares its storage. Before PyTorch
+    2.13 that copy misses the input's offset, so the cache would get other memory's values."""
+    shape_env = getattr(getattr(cache, "fake_mode", None), "shape_env", None)
+    if torch.__version__ >= "2.13" or shape_env is None:
+        return
+    inputs = {id(one.fake): one.fake for one in shape_env.tracked_fakes or ()}.values()
+    storage = cache.untyped_storage()
+    if sum(torch.is_tensor(one) and one.untyped_storage() is storage for one in inputs) > 1:
+        raise ValueError(
+            f"`{name}` shares its storage with another input of the compiled function, which"
+            " PyTorch before 2.13 cannot write: pass the whole pool, and make the views inside"
+        )
+
+
 def _fake_append(*inputs: Any) -> None:
     given = dict(zip(APPEND_KV.names, inputs, strict=False))
     _attention_shapes.append_kv(given)
     expect_one_device(inputs)
     for name in APPEND_KV.writes:
+        _refuse_shared_input(name, given[name])
         _pin_offset(given[name])
 
 
