@@ -10,7 +10,7 @@
 
 namespace andesite::detail::gemm {
 
-// Each is named for what must hold. src/gemm/rules.cpp has its sentence, and tests/broken_specs.txt
+// Each is named for what must hold. sentences.hpp has its sentence, and tests/broken_specs.txt
 // a spec that breaks it alone.
 enum class Rule : std::uint8_t {
   none,

@@ -35,8 +35,12 @@ struct Strip {
 
   // The offset in bytes of an element of a run of row `row + further`. Both rows must be of one
   // group of lanes, and so of one key: a constant `further` then becomes an immediate offset.
-  [[nodiscard]] constexpr unsigned offset(unsigned row, unsigned run, unsigned element,
-                                          unsigned further = 0) const {
+  //
+  // Until its constants are known, this has so many branches that clang for AMD targets would call
+  // it from a large kernel. It inlines a function that says `inline` whatever their number.
+  // NOLINTNEXTLINE(readability-redundant-inline-specifier)
+  [[nodiscard]] inline constexpr unsigned offset(unsigned row, unsigned run, unsigned element,
+                                                 unsigned further = 0) const {
     // The distance between rows may already set some of them apart. The XOR then stays within a
     // shorter block.
     const unsigned block = lesser(row_alignment(), skew());
