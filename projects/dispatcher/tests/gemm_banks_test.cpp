@@ -28,6 +28,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// An instrumented kernel also loads bytes of shadow memory, which the counts do not tell apart.
+constexpr bool counts_only_its_own_loads = ANDESITE_KERNELS_ARE_INSTRUMENTED == 0;
+
 int status_of(std::vector<std::string> command) {
   std::vector<char*> words(command.size() + 1);
   std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
@@ -111,7 +114,9 @@ TEST(Convolutions, OfTheBenchmarksMultiplyInTheMatrixUnitAndLoadSixteenBytes) {
     EXPECT_EQ(entry.at("matrix").at("operations"), has_matrix_unit ? 2 * 128 * 128 * 128 : 0);
     const nlohmann::json& loads = entry.at("memory").at("global").at("load");
     EXPECT_GT(loads.at("accesses"), 0);
-    EXPECT_EQ(loads.at("bytes"), loads.at("accesses").get<int>() * processor.wave_size * 16);
+    if (counts_only_its_own_loads) {
+      EXPECT_EQ(loads.at("bytes"), loads.at("accesses").get<int>() * processor.wave_size * 16);
+    }
     const nlohmann::json& conflicts = entry.at("bank_conflicts");
     EXPECT_EQ(conflicts.at("total").get<int>(), 0) << conflicts.at("sites").dump(2);
   }
@@ -140,8 +145,10 @@ TEST(Attentions, OfTheBenchmarksMultiplyInTheMatrixUnitAndLoadSixteenBytes) {
     EXPECT_EQ(entry.at("matrix").at("operations"), has_matrix_unit ? 4 * 128 * 128 * 128 : 0);
     // Loads of 8 bytes could not bring the mean above 8.
     const nlohmann::json& loads = entry.at("memory").at("global").at("load");
-    EXPECT_GT(loads.at("bytes"),
-              loads.at("accesses").get<int>() * gpu_test::target().processor->wave_size * 12);
+    if (counts_only_its_own_loads) {
+      EXPECT_GT(loads.at("bytes"),
+                loads.at("accesses").get<int>() * gpu_test::target().processor->wave_size * 12);
+    }
   }
 }
 
