@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from andesite_forge import (
+    apt,
     baseline,
     conda,
     environments,
@@ -49,6 +50,14 @@ def _set_up_for_tests(
     return {"ANDESITE_TEST_ROCM6_DIR": str(conda.hip_runtime(tree.logs))}
 
 
+def _set_up_outside_code(tree: BuildTree) -> dict[str, str]:
+    """Those tests are for Debian 12's versions. Elsewhere, configuring names them as left out."""
+    if tree.toolchain or not apt.is_tested_release():
+        return {}
+    setup.provide(setup.OUTSIDE, tree.logs)
+    return {"ANDESITE_OUTSIDE_TESTS": "ON"}
+
+
 def _set_up_for_python(tree: BuildTree) -> dict[str, str]:
     return {
         "ANDESITE_WHEEL_PYTHON": str(environments.wheel_python(tree.logs)),
@@ -71,6 +80,7 @@ def _choices(
         "ANDESITE_SANITIZER": sanitizer,
         "ANDESITE_HOST_ONLY": "OFF",
         "ANDESITE_HOST_PREFIX": "",
+        "ANDESITE_OUTSIDE_TESTS": "OFF",
         "ANDESITE_TEST_PYTHON": "",
         "BUILD_TESTING": "ON",
         "CMAKE_INSTALL_LIBDIR": "lib",  # packages have one layout on every distribution
@@ -80,6 +90,7 @@ def _choices(
 def run_setup(toolchain: str, build_dir: Path) -> None:
     tree = BuildTree(build_dir)
     _set_up_for_tests(toolchain, tree, ())
+    _set_up_outside_code(tree)
     _set_up_for_python(tree)
     say("This machine has all that building, linting and testing need.")
 
@@ -151,11 +162,12 @@ def run_test(
         hopper = parse_list("sm_90a") if shutil.which("nvcc") else []
         targets = [*parse_list(DEFAULT_TEST_TARGETS), *hopper]
     variables = _set_up_for_tests(toolchain, tree, [*targets, *hardware])
+    if {"simulator", "distribution"} & {*suites}:
+        variables |= _set_up_outside_code(tree)
     if not sanitizer and {"python", "distribution"} & {*suites}:
         variables |= _set_up_for_python(tree)
     if tier != "quick":
         packagers.provide_for_fresh_roots(tree.logs)
-        packagers.install_if_possible(setup.missing(setup.PORTING), tree.logs)
     files = [each for each in lint.source_files([SOURCE_DIR]) if subprojects.suite(each) in suites]
     if not sanitizer:  # the sources are the same, so the plain build's verdict holds
         lint.check_text(files, tree.logs)

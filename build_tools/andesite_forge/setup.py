@@ -71,8 +71,12 @@ BUILDING: Needs = {
     "zlib1g-dev": _header("zlib.h"),
 }
 
-# For the test that a program for rocPRIM gives the same results with the primitives.
-PORTING: Needs = {"hipcc": _program("hipcc"), "librocprim-dev": _header("rocprim/rocprim.hpp")}
+# Other people's code, which the simulator and the primitives are tested against.
+OUTSIDE: Needs = {
+    "hipcc": _program("hipcc"),
+    "librocprim-dev": _header("rocprim/rocprim.hpp"),
+    "librocrand-dev": _header("rocrand/rocrand.h"),
+}
 
 # For what comes from PyPI and conda-forge: a minimal Debian has neither pip nor a trust store.
 DOWNLOADING: Needs = {"python3-venv": has_ensurepip, "ca-certificates": _has_certificates}
