@@ -13,8 +13,9 @@ constexpr u32 most_in_flight = 63;
 
 }  // namespace
 
-Counters::Counters(const Program& program)
+Counters::Counters(const Program& program, Excuses& excuses)
     : program_(&program),
+      excuses_(&excuses),
       writers_(RegisterRange::first_vector + (2 * program.kernel().registers.rows) + sizeof(u64)) {}
 
 void Counters::reset() {
@@ -34,17 +35,20 @@ bool Counters::is_awaited(const RegisterRange& range) const {
   return any != 0;
 }
 
-void Counters::check_registers(const Traits& traits) const {
+void Counters::check_registers(const Instruction& instruction) const {
+  const Traits& traits = *instruction.traits;
   for (const RegisterRange& range : traits.operands) {
-    if (is_awaited(range)) refuse_use(range, std::nullopt);
+    if (is_awaited(range)) refuse_use(instruction, range, std::nullopt);
   }
   // Two results for one register arrive in order if they take the same queue.
   if (is_awaited(traits.result)) {
-    refuse_use(traits.result, traits.queue == Queue::scalar ? std::nullopt : traits.queue);
+    refuse_use(instruction, traits.result,
+               traits.queue == Queue::scalar ? std::nullopt : traits.queue);
   }
 }
 
-void Counters::refuse_use(const RegisterRange& range, std::optional<Queue> safe) const {
+void Counters::refuse_use(const Instruction& instruction, const RegisterRange& range,
+                          std::optional<Queue> safe) const {
   for (unsigned index = 0; index < queue_count; ++index) {
     const auto queue = static_cast<Queue>(index);
     if (queue == safe) continue;
@@ -52,6 +56,7 @@ void Counters::refuse_use(const RegisterRange& range, std::optional<Queue> safe)
     const auto found = std::find_if(results.rbegin(), results.rend(),
                                     [&](const Result& r) { return r.range.overlaps(range); });
     if (found == results.rend()) continue;
+    if (excuses_->cover(Finding::missing_wait, instruction, *found->instruction)) continue;
     const u32 limit = queue == Queue::scalar ? 0 : issued(queue) - found->ticket;
     throw Trap(
         "missing wait: " +

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "checks/excuses.hpp"
 #include "core/memory_port.hpp"
 #include "core/program.hpp"
 
@@ -11,14 +12,14 @@ namespace andesite::detail::sim::checks {
 /// The operations of a queue get the tickets 1, 2, 3 and so on.
 class Counters {
  public:
-  explicit Counters(const Program& program);
+  Counters(const Program& program, Excuses& excuses);
 
   void reset();
 
   /// Throws `Trap` if the instruction names a register that an operation has yet to write.
   void step(const Instruction& instruction) {
     const Traits& traits = *instruction.traits;
-    if (awaited_ != 0) check_registers(traits);
+    if (awaited_ != 0) check_registers(instruction);
     if (traits.queue) issue(instruction);
     if (traits.unit == Unit::wait) wait(traits.limits);
   }
@@ -45,16 +46,18 @@ class Counters {
   [[nodiscard]] Line& line(Queue queue) { return lines_[static_cast<unsigned>(queue)]; }
   [[nodiscard]] const Line& line(Queue queue) const { return lines_[static_cast<unsigned>(queue)]; }
 
-  void check_registers(const Traits& traits) const;
+  void check_registers(const Instruction& instruction) const;
   [[nodiscard]] bool is_awaited(const RegisterRange& range) const;
   /// Looks at every queue but `safe`.
-  void refuse_use(const RegisterRange& range, std::optional<Queue> safe) const;
+  void refuse_use(const Instruction& instruction, const RegisterRange& range,
+                  std::optional<Queue> safe) const;
   void issue(const Instruction& instruction);
   void await(const Instruction& instruction, Queue queue);
   void wait(const WaitLimits& limits);
   void complete(Line& line, u32 limit);
 
   const Program* program_;
+  Excuses* excuses_;
   std::array<Line, queue_count> lines_;
   /// For each half of a register, how many operations have yet to write it.
   std::vector<u8> writers_;

@@ -58,7 +58,10 @@ void GlobalCheck::access(const Wave& wave, const Counters& counters, const Acces
     if (before.workgroup == 0 || before.workgroup == workgroup_) return;
     if (before.device_scope && now.device_scope) return;
     const Lack lack = lack_between(before, proof, now, traits.unit);
-    if (lack != Lack::nothing) throw report(lack, before, access, addresses, address);
+    if (lack == Lack::nothing) return;
+    const Instruction& theirs = dispatch_->program().numbered(before.instruction);
+    if (excuses_->cover(Finding::between_workgroups, *wave.pc, theirs)) return;
+    throw report(lack, before, access, addresses, address);
   };
 
   Nodes& nodes = handover_.nodes();

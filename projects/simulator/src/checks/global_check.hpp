@@ -11,8 +11,8 @@ namespace andesite::detail::sim::checks {
 /// Follows one workgroup at a time.
 class GlobalCheck {
  public:
-  GlobalCheck(const Dispatch& dispatch, GlobalHistory& history)
-      : dispatch_(&dispatch), history_(&history) {}
+  GlobalCheck(const Dispatch& dispatch, GlobalHistory& history, Excuses& excuses)
+      : dispatch_(&dispatch), history_(&history), excuses_(&excuses) {}
 
   void reset(Dim3 workgroup);
 
@@ -49,6 +49,7 @@ class GlobalCheck {
 
   const Dispatch* dispatch_;
   GlobalHistory* history_;
+  Excuses* excuses_;
   u32 workgroup_ = 0;
   Handover handover_;
   std::optional<Load> load_;

@@ -10,11 +10,6 @@ namespace {
 
 constexpr unsigned widest_flag = 8;
 
-Trap unwritten_atomic(const Access& access, const LaneAddresses& addresses, u64 address) {
-  return Trap("unwritten LDS: an atomic changes what nothing has written",
-              lane_at(address, access, addresses), address);
-}
-
 }  // namespace
 
 void LdsCheck::Clock::raise(const Clock& other) {
@@ -31,17 +26,18 @@ void LdsCheck::Clock::set(unsigned wave, const Counters& counters, bool drained)
   }
 }
 
-LdsCheck::LdsCheck(const Dispatch& dispatch)
+LdsCheck::LdsCheck(const Dispatch& dispatch, Excuses& excuses)
     : program_(&dispatch.program()),
+      excuses_(&excuses),
       pages_(round_up(dispatch.lds_bytes(), page_bytes) / page_bytes),
-      members_(dispatch.waves_per_workgroup(), Member{{}, Unwritten(*program_)}) {}
+      members_(dispatch.waves_per_workgroup(), Member{{}, Unwritten(*program_, *excuses_)}) {}
 
 void LdsCheck::reset() {
   for (Page& page : pages_) {
     if (std::exchange(page.is_used, false)) page.cells.clear();
   }
   const std::vector<u32> zeros(members_.size() * sources_per_wave);
-  const Member fresh{{zeros, zeros}, Unwritten(*program_)};
+  const Member fresh{{zeros, zeros}, Unwritten(*program_, *excuses_)};
   std::ranges::fill(members_, fresh);
   barriers_.fill(fresh.clock);
   flags_.clear();
@@ -153,7 +149,7 @@ bool LdsCheck::check(const Wave& wave, const Counters& counters, const Access& a
     follow(cell.writes, address, AccessKind::store);
     follow(cell.reads, address, AccessKind::load);
     if (is_atomic && cell.writes.last.ticket == 0) [[unlikely]] {
-      throw unwritten_atomic(access, addresses, address);
+      refuse_atomic(wave, access, addresses, address);
     }
     cell.writes.record(stamp);
   });
@@ -182,7 +178,7 @@ void LdsCheck::mark_unwritten(const Wave& wave, const Access& access,
     const u64 lanes = access.lanes & ~written[offset / 4];
     if (lanes == 0) continue;
     if (access.kind == AccessKind::atomic) {
-      throw unwritten_atomic(access, addresses, addresses[std::countr_zero(lanes)]);
+      return refuse_atomic(wave, access, addresses, addresses[std::countr_zero(lanes)]);
     }
     const RegisterRange range{result.first + loaded_halves_ + (offset / 2),
                               std::min(result.count, 2U)};
@@ -191,8 +187,21 @@ void LdsCheck::mark_unwritten(const Wave& wave, const Access& access,
   }
 }
 
+void LdsCheck::refuse_atomic(const Wave& wave, const Access& access, const LaneAddresses& addresses,
+                             u64 address) const {
+  if (excuses_->cover(Finding::unwritten_lds, *wave.pc, *wave.pc)) return;
+  throw Trap("unwritten LDS: an atomic changes what nothing has written",
+             lane_at(address, access, addresses), address);
+}
+
 void LdsCheck::refuse(const Wave& wave, const Access& access, const LaneAddresses& addresses,
                       u64 address, const Stamp& stamp, AccessKind kind) const {
+  const bool is_own = stamp.wave() == wave.index;
+  const bool lacks_wait = is_own || stamp.ticket <= members_[wave.index].clock.issued[stamp.source];
+  const Instruction& before = program_->numbered(stamp.instruction);
+  if (excuses_->cover(lacks_wait ? Finding::missing_wait : Finding::lds_race, *wave.pc, before))
+    return;
+
   const std::string now = name_of(access.kind);
   const std::string then = name_of(stamp.is_atomic ? AccessKind::atomic : kind);
   const std::string counter =
@@ -200,18 +209,17 @@ void LdsCheck::refuse(const Wave& wave, const Access& access, const LaneAddresse
   const std::string other = "wave " + std::to_string(stamp.wave());
   std::string cause =
       "LDS race: no barrier separates this " + now + " from " + other + "'s " + then;
-  if (stamp.wave() == wave.index) {
+  if (is_own) {
     cause = "missing wait: this LDS " + now + " comes before " + counter +
             " shows that a copy into LDS has landed";
-  } else if (stamp.ticket <= members_[wave.index].clock.issued[stamp.source]) {
+  } else if (lacks_wait) {
     const bool by_flag = members_[wave.index].has_polled;
     cause = "missing wait: this LDS " + now + " follows " +
             (by_flag ? "a flag that " + other + " set" : "a barrier that " + other + " reached") +
             " before " + counter + " showed its " + then + " complete";
   }
-  throw Trap(
-      cause, lane_at(address, access, addresses), address,
-      earlier("the " + then + " of " + other, program_->numbered(stamp.instruction), *program_));
+  throw Trap(cause, lane_at(address, access, addresses), address,
+             earlier("the " + then + " of " + other, before, *program_));
 }
 
 }  // namespace andesite::detail::sim::checks

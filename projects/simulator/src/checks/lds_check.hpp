@@ -15,7 +15,7 @@ namespace andesite::detail::sim::checks {
 /// lands in LDS needs a wait.
 class LdsCheck {
  public:
-  explicit LdsCheck(const Dispatch& dispatch);
+  LdsCheck(const Dispatch& dispatch, Excuses& excuses);
 
   void reset();
 
@@ -86,10 +86,13 @@ class LdsCheck {
   void release(unsigned wave, const Counters& counters, const Access& access,
                const LaneAddresses& addresses);
   void mark_unwritten(const Wave& wave, const Access& access, const LaneAddresses& addresses);
-  [[noreturn]] void refuse(const Wave& wave, const Access& access, const LaneAddresses& addresses,
-                           u64 address, const Stamp& stamp, AccessKind kind) const;
+  void refuse_atomic(const Wave& wave, const Access& access, const LaneAddresses& addresses,
+                     u64 address) const;
+  void refuse(const Wave& wave, const Access& access, const LaneAddresses& addresses, u64 address,
+              const Stamp& stamp, AccessKind kind) const;
 
   Program* program_;
+  Excuses* excuses_;
   std::vector<Page> pages_;
   std::vector<Member> members_;
   std::array<Clock, 2> barriers_;

@@ -10,10 +10,10 @@ using namespace checks;
 
 class RaceWatcher final : public Watcher {
  public:
-  RaceWatcher(const Dispatch& dispatch, GlobalHistory& history)
-      : members_(dispatch.waves_per_workgroup(), Member{Counters(dispatch.program())}),
-        lds_(dispatch),
-        global_(dispatch, history),
+  RaceWatcher(const Dispatch& dispatch, GlobalHistory& history, Excuses& excuses)
+      : members_(dispatch.waves_per_workgroup(), Member{Counters(dispatch.program(), excuses)}),
+        lds_(dispatch, excuses),
+        global_(dispatch, history, excuses),
         is_alone_(dispatch.shape().grid.volume() == 1) {}
 
   void start(Dim3 workgroup) override {
@@ -92,20 +92,22 @@ class RaceWatcher final : public Watcher {
 
 class RaceMonitor final : public Monitor {
  public:
-  explicit RaceMonitor(const Dispatch& dispatch) : dispatch_(&dispatch) {}
+  RaceMonitor(const Dispatch& dispatch, std::span<const KnownRace> known)
+      : dispatch_(&dispatch), excuses_(dispatch.program(), known) {}
 
-  Watcher& add_watcher() override { return watchers_.emplace_back(*dispatch_, history_); }
+  Watcher& add_watcher() override { return watchers_.emplace_back(*dispatch_, history_, excuses_); }
 
  private:
   const Dispatch* dispatch_;
   GlobalHistory history_;
+  Excuses excuses_;
   std::deque<RaceWatcher> watchers_;
 };
 
 }  // namespace
 
-std::unique_ptr<Monitor> race_monitor(const Dispatch& dispatch) {
-  return std::make_unique<RaceMonitor>(dispatch);
+std::unique_ptr<Monitor> race_monitor(const Dispatch& dispatch, std::span<const KnownRace> known) {
+  return std::make_unique<RaceMonitor>(dispatch, known);
 }
 
 }  // namespace andesite::detail::sim

@@ -69,7 +69,7 @@ void Unwritten::start_shuffle(const Wave& wave, const Flow& flow) {
     const u64 intact = poisoned(wave, found->first, mark.padding | mark.wrong);
     const u64 wrong = mark.wrong & intact;
     mark.wrong &= wave.exec() & ~intact;
-    if (mark.wrong != 0) refuse(mark);
+    if (mark.wrong != 0) refuse(wave, mark);
     if (intact == 0) continue;
     shuffled_ = {flow.to, wave.exec(), wrong != 0,
                  mark.origins[std::countr_zero(wrong != 0 ? wrong : intact)]};
@@ -102,7 +102,7 @@ void Unwritten::follow(const Wave& wave, const Traits& traits) {
     Mark mark;
     for (unsigned offset = 0; offset < std::max(flow.to.count, 1U); ++offset) {
       if (offset == 0 || !flow.computes) mark = gather(wave, flow, offset);
-      if (flow.leaves_lane && mark.wrong != 0) refuse(mark);
+      if (flow.leaves_lane && mark.wrong != 0) refuse(wave, mark);
       if (!flow.leaves_lane && (mark.padding | mark.wrong) != 0) {
         results.emplace_back(flow.to.first + offset, mark);
       }
@@ -122,11 +122,14 @@ void Unwritten::clear(RegisterRange range, u64 lanes) {
   }
 }
 
-void Unwritten::refuse(const Mark& mark) const {
-  const auto lane = static_cast<unsigned>(std::countr_zero(mark.wrong));
-  const auto [load, address] = mark.origins[lane];
-  throw Trap("unwritten LDS: an operand comes from a load of what nothing had written", lane,
-             address, earlier("the load", program_->numbered(load), *program_));
+void Unwritten::refuse(const Wave& wave, const Mark& mark) const {
+  for_each_lane(mark.wrong, [&](unsigned lane) {
+    const auto [number, address] = mark.origins[lane];
+    const Instruction& load = program_->numbered(number);
+    if (excuses_->cover(Finding::unwritten_lds, *wave.pc, load)) return;
+    throw Trap("unwritten LDS: an operand comes from a load of what nothing had written", lane,
+               address, earlier("the load", load, *program_));
+  });
 }
 
 }  // namespace andesite::detail::sim::checks

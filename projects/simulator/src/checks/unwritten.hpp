@@ -6,6 +6,7 @@
 
 #include <map>
 
+#include "checks/excuses.hpp"
 #include "core/memory_port.hpp"
 #include "core/program.hpp"
 
@@ -27,7 +28,7 @@ class Unwritten {
     std::array<Origin, max_lanes> origins;  ///< Of those lanes only.
   };
 
-  explicit Unwritten(Program& program) : program_(&program) {}
+  Unwritten(Program& program, Excuses& excuses) : program_(&program), excuses_(&excuses) {}
 
   /// Marks a register that the wave's instruction loads from `offset` past `addresses`.
   void add(const Wave& wave, RegisterRange range, u64 padding, u64 wrong,
@@ -53,9 +54,10 @@ class Unwritten {
   /// What a flow brings to one half of its destination.
   [[nodiscard]] Mark gather(const Wave& wave, const Flow& flow, unsigned offset) const;
   void clear(RegisterRange range, u64 lanes);
-  [[noreturn]] void refuse(const Mark& mark) const;
+  void refuse(const Wave& wave, const Mark& mark) const;
 
   Program* program_;
+  Excuses* excuses_;
   std::map<unsigned, Mark> marks_;
   std::optional<Shuffled> shuffled_;
 };

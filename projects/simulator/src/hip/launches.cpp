@@ -128,7 +128,8 @@ void launch(Runtime& runtime, const std::shared_ptr<Function>& function, const L
     Schedule schedule = next_schedule(runtime);
     statistics::Counter counter(dispatch, *function->module->processor);
     if (!settings.statistics_file.empty()) schedule.monitors.push_back(&counter);
-    const auto races = settings.checks_races ? race_monitor(dispatch) : nullptr;
+    const auto races =
+        settings.checks_races ? race_monitor(dispatch, settings.known_races) : nullptr;
     if (races) schedule.monitors.push_back(races.get());
     run_dispatch(dispatch, schedule);
     if (!settings.statistics_file.empty()) counter.add_to(settings.statistics_file);

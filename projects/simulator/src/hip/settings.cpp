@@ -25,6 +25,7 @@ constexpr std::array variables = {
     std::pair{"ANDESITE_SIM_CROSS_4GB", &SettingsText::cross_4gb},
     std::pair{"ANDESITE_SIM_STATS", &SettingsText::stats},
     std::pair{"ANDESITE_SIM_CHECK", &SettingsText::check},
+    std::pair{"ANDESITE_SIM_KNOWN_RACES", &SettingsText::known_races},
 };
 
 /// `words` names what the option takes besides numbers.
@@ -77,6 +78,32 @@ bool parse_switch(const std::string& what, const std::string& text) {
 bool parse_check(const std::string& text) {
   if (text == "races" || text == "none") return text == "races";
   throw std::invalid_argument("--check must be races or none, not '" + text + "'");
+}
+
+KnownRace parse_known_race(const std::string& text) {
+  std::string names;
+  for (std::size_t index = 0; index < finding_names.size(); ++index) {
+    const std::string start = std::string(finding_names[index]) + ':';
+    const std::size_t place = text.find_first_not_of(" \t\r", start.size());
+    if (text.starts_with(start) && place != std::string::npos) {
+      return {static_cast<Finding>(index),
+              text.substr(place, text.find_last_not_of(" \t\r") + 1 - place)};
+    }
+    names += (index == 0 ? "'" : ", '") + start + "'";
+  }
+  throw std::invalid_argument("--known-race must be one of " + names +
+                              " and then part of a kernel's name or source line, not '" + text +
+                              "'");
+}
+
+std::vector<KnownRace> parse_known_races(const std::string& lines) {
+  std::vector<KnownRace> races;
+  for (std::size_t begin = 0; begin < lines.size();) {
+    const std::size_t end = std::min(lines.find('\n', begin), lines.size());
+    races.push_back(parse_known_race(lines.substr(begin, end - begin)));
+    begin = end + 1;
+  }
+  return races;
 }
 
 int usable_cpus() {
@@ -157,7 +184,8 @@ Settings SettingsText::parse() const {
           .crosses_in_the_middle = cross_4gb == "middle",
           .crossing_offset = parse_crossing(cross_4gb),
           .statistics_file = stats,
-          .checks_races = parse_check(check)};
+          .checks_races = parse_check(check),
+          .known_races = parse_known_races(known_races)};
 }
 
 }  // namespace andesite::detail::sim

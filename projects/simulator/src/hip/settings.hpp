@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "andesite/targets/target_id.hpp"
+#include "checks/known_race.hpp"
 
 namespace andesite::detail::sim {
 
@@ -28,6 +29,7 @@ struct Settings {
   std::uint64_t crossing_offset = 0;
   std::string statistics_file;  ///< Empty for none.
   bool checks_races = false;
+  std::vector<KnownRace> known_races;
 };
 
 /// The settings as they are typed.
@@ -44,6 +46,7 @@ struct SettingsText {
   std::string cross_4gb = "off";
   std::string stats;
   std::string check = "none";
+  std::string known_races;  ///< Each ends with a newline.
 
   static SettingsText from_environment();
   void to_environment() const;

@@ -70,6 +70,10 @@ int main(int argc, char** argv) {
   app.add_option("--check", settings.check, "Stop at races, missing waits and unwritten LDS")
       ->type_name("races|none")
       ->capture_default_str();
+  app.add_option("--known-race", "Goes on past such reports where they name PLACE; may be repeated")
+      ->type_name("'REPORT: PLACE'")
+      ->take_all()
+      ->each([&](const std::string& race) { settings.known_races += race + '\n'; });
   app.add_option("--threads", settings.threads,
                  "Host threads for a launch; one for each CPU by default")
       ->type_name("N");
