@@ -3,6 +3,7 @@
 #include "andesite/attention/operation.hpp"
 #include "attention_structs.hpp"
 #include "plan.hpp"
+#include "repeated_calls.hpp"
 
 namespace andesite::detail::dispatch {
 namespace {
@@ -55,8 +56,7 @@ andesite_status andesite_attention_plan_create(const andesite_attention_problem*
                                                andesite_plan** plan) {
   return guarded([&] {
     *require(plan, "plan") = nullptr;
-    const auto given = read_problem(problem);
-    *plan = new PrefillPlan(given, read_wishes(options, /*may_split=*/true));
+    *plan = new_plan<PrefillPlan>(read_problem, problem, read_wishes(options, /*may_split=*/true));
   });
 }
 

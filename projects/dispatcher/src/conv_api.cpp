@@ -2,6 +2,7 @@
 #include "andesite/conv/operation.hpp"
 #include "conv_structs.hpp"
 #include "plan.hpp"
+#include "repeated_calls.hpp"
 
 using namespace andesite::detail::dispatch;
 
@@ -12,8 +13,8 @@ andesite_status andesite_conv_plan_create(const andesite_conv_problem* problem,
                                           andesite_plan** plan) {
   return guarded([&] {
     *require(plan, "plan") = nullptr;
-    const auto given = read_problem(problem);
-    *plan = new ConvolutionPlan(given, read_wishes(options, /*may_split=*/true));
+    *plan =
+        new_plan<ConvolutionPlan>(read_problem, problem, read_wishes(options, /*may_split=*/true));
   });
 }
 

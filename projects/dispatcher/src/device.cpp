@@ -6,6 +6,11 @@
 #include "packs.hpp"
 
 namespace andesite::detail::dispatch {
+namespace {
+
+thread_local Device* latest = nullptr;
+
+}  // namespace
 
 Device::Device(const runtime::Driver& driver, const runtime::DeviceProperties& properties)
     : driver_(driver),
@@ -15,11 +20,16 @@ Device::Device(const runtime::Driver& driver, const runtime::DeviceProperties& p
       machine_{kernels_.manifest().target.processor, properties.compute_units} {}
 
 Device& Device::current() {
-  thread_local Device* latest = nullptr;
   const runtime::Driver& driver = runtime::driver();
   const runtime::ContextId context = driver.current_context();
   if (latest == nullptr || latest->context_ != context) latest = &of_context(driver, context);
   return *latest;
+}
+
+const Device* Device::latest_if_current() {
+  const Device* device = latest;
+  return device != nullptr && device->driver_.current_context() == device->context_ ? device
+                                                                                    : nullptr;
 }
 
 // Opening a pack reads files, which only the threads of that device wait for.

@@ -19,6 +19,9 @@ class Device {
   // The calling thread's. Its pack is found on first use, and again after a failure.
   static Device& current();
 
+  // The same if this thread used it last, and else null. It opens no runtime.
+  static const Device* latest_if_current();
+
   [[nodiscard]] const runtime::Driver& driver() const { return driver_; }
   [[nodiscard]] const Machine& machine() const { return machine_; }
   [[nodiscard]] KernelStore& kernels() { return kernels_; }

@@ -2,6 +2,7 @@
 #include "andesite/gemm/operation.hpp"
 #include "gemm_structs.hpp"
 #include "plan.hpp"
+#include "repeated_calls.hpp"
 
 using namespace andesite::detail::dispatch;
 
@@ -12,8 +13,7 @@ andesite_status andesite_gemm_plan_create(const andesite_gemm_problem* problem,
                                           andesite_plan** plan) {
   return guarded([&] {
     *require(plan, "plan") = nullptr;
-    const auto given = read_problem(problem);
-    *plan = new GemmPlan(given, read_wishes(options, /*may_split=*/true));
+    *plan = new_plan<GemmPlan>(read_problem, problem, read_wishes(options, /*may_split=*/true));
   });
 }
 

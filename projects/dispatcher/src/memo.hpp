@@ -7,7 +7,7 @@
 
 namespace andesite::detail::dispatch {
 
-template <class Key, class Value>
+template <class Key, class Value, class Map = std::map<Key, Value>>
 class Memo {
  public:
   // A server may meet new sizes for ever. Starting afresh bounds the memory, and costs each problem
@@ -29,7 +29,7 @@ class Memo {
 
  private:
   std::mutex mutex_;
-  std::map<Key, Value> values_;
+  Map values_;
 };
 
 }  // namespace andesite::detail::dispatch

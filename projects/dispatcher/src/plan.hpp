@@ -44,13 +44,14 @@ class Plan final : public andesite_plan {
   using Problem = typename Operation::Problem;
   using Operands = typename Operation::Operands;
 
-  Plan(const Problem& problem, const Wishes& wishes) : problem_(problem) {
+  Plan(Problem problem, const Wishes& wishes) {
     // A wrong call is told so even where there is no GPU.
-    problem_.split = wishes.split;
-    Operation::validate(problem_);
+    problem.split = wishes.split;
+    Operation::validate(problem);
 
     device_ = &Device::current();
-    kernels_ = device_->template planner<Operation>().plan(problem_, wishes);
+    kernels_ = device_->template planner<Operation>().plan(problem, wishes);
+    problem_ = std::make_shared<const Problem>(problem);
     workspace_bytes = kernels_->workspace_bytes;
     kernel_name = kernels_->name.c_str();
   }
@@ -59,10 +60,10 @@ class Plan final : public andesite_plan {
               andesite_stream stream) const {
     device_->expect_current();
     check_workspace(*this, workspace, bytes);
-    Operation::validate(problem_, given);
-    if (Operation::is_empty(problem_)) return;
+    Operation::validate(*problem_, given);
+    if (Operation::is_empty(*problem_)) return;
     if (workspace_bytes != 0) {
-      Operation::validate_workspace(problem_, given, workspace, workspace_bytes);
+      Operation::validate_workspace(*problem_, given, workspace, workspace_bytes);
     }
 
     for (const std::optional<Kernel>& kernel : kernels_->by_preference) {
@@ -73,7 +74,7 @@ class Plan final : public andesite_plan {
     if constexpr (Repacks<Operation>) {
       refuse_alignment(
           *this,
-          std::string(problem_.flags.batch_invariant ? " that sums in the same order" : "") +
+          std::string(problem_->flags.batch_invariant ? " that sums in the same order" : "") +
               "; ANDESITE_GEMM_UNALIGNED_A and ANDESITE_GEMM_UNALIGNED_B provide for copies");
     }
     refuse_alignment(*this);
@@ -86,13 +87,13 @@ class Plan final : public andesite_plan {
   bool try_launch(const Kernel& kernel, const Operands& given, std::byte* workspace,
                   runtime::StreamHandle stream) const {
     const runtime::Driver& driver = device_->driver();
-    Problem problem = problem_;
+    Problem problem = *problem_;
     Operands operands = given;
     if constexpr (Repacks<Operation>) {
       if (kernel.reads_copies) {
         const auto& repacking = *kernels_->repacking;
         problem = repacking.problem();
-        problem.epilogue = problem_.epilogue;
+        problem.epilogue = problem_->epilogue;
         operands = repacking.operands(given, workspace);
         if (!Operation::accepts(kernel.spec, operands)) return false;
         driver.launch(kernels_->repack, repacking.launch(given, workspace), stream);
@@ -107,7 +108,7 @@ class Plan final : public andesite_plan {
     return true;
   }
 
-  Problem problem_;
+  std::shared_ptr<const Problem> problem_;  // so that a copy of the plan is cheap
   Device* device_ = nullptr;
   std::shared_ptr<const ReadyKernels<Operation>> kernels_;
 };

@@ -168,6 +168,15 @@ TEST_F(TwoDevices, LetThreadsShareAFailedCompileAndTryAgainLater) {
   setenv(variable, usual.c_str(), 1);
 }
 
+TEST_F(TwoDevices, GiveARepeatedCallAPlanOfItsOwnForTheCurrentOne) {
+  for (const int device : {0, 0, 0, 1, 1, 1, 0, 0}) {
+    set_current_device(device).throw_if_failed();
+    const GemmPlan plan = GemmPlan::create(problem).value();
+    GemmPlan::create(problem).status().throw_if_failed();  // and is destroyed
+    EXPECT_EQ(GemmTrial(problem).run(plan), std::nullopt) << device;
+  }
+}
+
 TEST_F(TwoDevices, DoNotRunEachOthersPlans) {
   set_current_device(1).throw_if_failed();
   const GemmPlan plan = GemmPlan::create(problem).value();
