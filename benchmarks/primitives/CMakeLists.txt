@@ -5,21 +5,21 @@ if(NOT ANDESITE_CUB_INCLUDE_DIR)
   return()
 endif()
 
-add_executable(primitives_benchmark main.cpp ../stopwatch.cpp)
+add_executable(primitives_benchmark main.cpp trial.cpp ../stopwatch.cpp)
 target_link_libraries(primitives_benchmark PRIVATE andesite::andesite
   CUDA::cublas CUDA::cudart andesite-fmt nlohmann_json::nlohmann_json)
 
 andesite_device_command(nvcc sm_90a LIBRARIES andesite::primitives andesite::andesite)
 # nvcc finds CUB by itself, but clang-tidy does not.
 list(APPEND nvcc "-I${ANDESITE_CUB_INCLUDE_DIR}")
-foreach(rows IN ITEMS select_rows sort_rows sum_rows)
-  set(source "${CMAKE_CURRENT_SOURCE_DIR}/${rows}.cu")
-  set(object "${CMAKE_CURRENT_BINARY_DIR}/${rows}.o")
-  add_custom_command(OUTPUT "${object}"
-    COMMAND ${ANDESITE_COMPILER_LAUNCHER} ${nvcc} -Xcompiler=-fPIC -MD -MF "${object}.d"
-      -c "${source}" -o "${object}"
-    DEPENDS "${source}" DEPFILE "${object}.d"
-    JOB_POOL ${CMAKE_JOB_POOL_COMPILE} COMMENT "Building ${rows} for sm_90a"
-    VERBATIM COMMAND_EXPAND_LISTS)
-  target_sources(primitives_benchmark PRIVATE "${object}")
-endforeach()
+# Both sides' calls are those that the Python package's benchmark compiles.
+set(calls "${PROJECT_SOURCE_DIR}/projects/python/src/andesite/benchmark")
+set(object "${CMAKE_CURRENT_BINARY_DIR}/primitives.o")
+add_custom_command(OUTPUT "${object}"
+  COMMAND ${ANDESITE_COMPILER_LAUNCHER} ${nvcc} -Xcompiler=-fPIC -MD -MF "${object}.d"
+    -c "${calls}/primitives.cu" -o "${object}"
+  DEPENDS "${calls}/primitives.cu" DEPFILE "${object}.d"
+  JOB_POOL ${CMAKE_JOB_POOL_COMPILE} COMMENT "Building the raced primitives for sm_90a"
+  VERBATIM COMMAND_EXPAND_LISTS)
+target_sources(primitives_benchmark PRIVATE "${object}")
+target_include_directories(primitives_benchmark PRIVATE "${calls}")

@@ -10,7 +10,6 @@
 #include <algorithm>
 #include <charconv>
 #include <climits>
-#include <memory>
 #include <stdexcept>
 #include <string_view>
 
@@ -23,13 +22,16 @@ using Json = nlohmann::ordered_json;
 
 constexpr int rounds = 51;
 
-std::vector<Row> all_rows() {
-  std::vector<Row> rows;
-  for (const auto some_rows : {sum_rows, select_rows, sort_rows}) {
-    std::ranges::copy(some_rows(), std::back_inserter(rows));
-  }
-  return rows;
-}
+constexpr Row all_rows[] = {{"reduce", "i32", Algorithm::reduce},
+                            {"reduce", "f32", Algorithm::reduce},
+                            {"scan", "i32", Algorithm::inclusive_scan},
+                            {"scan", "f32", Algorithm::inclusive_scan},
+                            {"select", "i32", std::nullopt},
+                            {"select", "f32", std::nullopt},
+                            {"select-flagged", "i32", Algorithm::select},
+                            {"sort", "i32", Algorithm::sort},
+                            {"sort", "f32", Algorithm::sort},
+                            {"sort-pairs", "i32", Algorithm::sort}};
 
 struct Options {
   std::vector<Row> rows;
@@ -40,7 +42,7 @@ Options parse(const std::vector<std::string_view>& words) {
   Options options;
   for (const std::string_view word : words) {
     const std::size_t rows_before = options.rows.size();
-    std::ranges::copy_if(all_rows(), std::back_inserter(options.rows),
+    std::ranges::copy_if(all_rows, std::back_inserter(options.rows),
                          [&](const Row& row) { return row.algorithm == word; });
     if (options.rows.size() != rows_before) continue;
     int items = 0;
@@ -50,47 +52,34 @@ Options parse(const std::vector<std::string_view>& words) {
     }
     options.sizes.push_back(items);
   }
-  if (options.rows.empty()) options.rows = all_rows();
+  if (options.rows.empty()) options.rows.assign(std::begin(all_rows), std::end(all_rows));
   if (options.sizes.empty()) options.sizes = {1 << 16, 1 << 22, 1 << 28};
   return options;
 }
 
-// On outputs that no other call has written.
-Trial checked(const Row& row, std::size_t items, Contender Trial::* ours) {
-  Trial trial = row.prepare(items);
-  (trial.*ours)();
-  trial.cub();
-  if (trial.agree()) return trial;
-  throw std::runtime_error(fmt::format("{} of {} {}{} differs from CUB's", row.algorithm, items,
-                                       row.type, ours == &Trial::ours ? "" : ", precompiled,"));
-}
-
 Json measure(const Row& row, std::size_t items, const Stopwatch& stopwatch) {
-  const Trial trial = checked(row, items, &Trial::ours);
-  std::vector<Contender> contenders{trial.ours, trial.cub};
-  if (trial.precompiled) {
-    checked(row, items, &Trial::precompiled);
-    contenders.push_back(trial.precompiled);
-  }
-  const std::vector<double> seconds = stopwatch.race(contenders, rounds);
+  const Trial trial(row, items);
+  trial.verify();
+  const std::vector<double> seconds = stopwatch.race(trial.contenders(), rounds);
   const double ratio = seconds[1] / seconds[0];
   fmt::print(stderr, "{:<16} {:<4} {:>10} {:>9.1f} {:>9.1f} {:>6.3f} {:>11}\n", row.algorithm,
              row.type, items, seconds[0] * 1e6, seconds[1] * 1e6, ratio,
-             trial.precompiled ? fmt::format("{:.1f}", seconds[2] * 1e6) : "");
+             row.precompiled ? fmt::format("{:.1f}", seconds[2] * 1e6) : "");
   return {{"algorithm", row.algorithm},
           {"type", row.type},
           {"items", items},
           {"seconds", seconds[0]},
           {"cub_seconds", seconds[1]},
           {"ratio", ratio},
-          {"precompiled_seconds", trial.precompiled ? Json(seconds[2]) : Json()}};
+          {"precompiled_seconds", row.precompiled ? Json(seconds[2]) : Json()}};
 }
 
 void run(const Options& options) {
   cudaDeviceProp card{};
   require(cudaGetDeviceProperties(&card, 0));
-  const std::string cub = fmt::format("{}.{}.{}", cub_version() / 100'000,
-                                      cub_version() / 100 % 1000, cub_version() % 100);
+  const int packed = andesite_raced_cub_version();
+  const std::string cub =
+      fmt::format("{}.{}.{}", packed / 100'000, packed / 100 % 1000, packed % 100);
   const Stopwatch stopwatch;
   fmt::print(stderr, "{} (hardware), CUB {}\n", card.name, cub);
   fmt::print(stderr, "{:<21} {:>10} {:>9} {:>9} {:>6} {:>11}\n", "algorithm", "items", "ours, us",
@@ -105,15 +94,6 @@ void run(const Options& options) {
 }
 
 }  // namespace
-
-Contender precompiled(PrimitiveProblem problem, std::size_t items,
-                      const PrimitiveOperands& operands) {
-  problem.count = static_cast<std::int64_t>(items);
-  const auto plan = std::make_shared<PrimitivePlan>(PrimitivePlan::create(problem).value());
-  const auto workspace = std::make_shared<Buffer>(Buffer::allocate(plan->workspace_size()).value());
-  return [=] { plan->launch(operands, workspace->as_workspace()).throw_if_failed(); };
-}
-
 }  // namespace andesite::detail::benchmarks
 
 int main(int argc, char** argv) {

@@ -1,45 +1,47 @@
-// One row of the comparison with CUB.
+// One row of the comparison with CUB, on random items of 32 bits.
 #pragma once
 
 #include <cstddef>
-#include <functional>
-#include <type_traits>
+#include <optional>
+#include <string_view>
 #include <vector>
 
 #include "../stopwatch.hpp"
 #include "andesite/andesite.hpp"
+#include "primitives.hpp"
 
 namespace andesite::detail::benchmarks {
 
-// Both sides' calls on the same input. They own their memory.
-struct Trial {
-  Contender ours;
-  Contender cub;
-  // Whether the results that both have left agree.
-  std::function<bool()> agree;
-  // Ours through libandesite, into the same outputs, if the packs have it.
-  Contender precompiled = nullptr;
-};
-
-// Plans the problem for `items`, and binds it to a workspace.
-Contender precompiled(PrimitiveProblem problem, std::size_t items,
-                      const PrimitiveOperands& operands);
-
-template <class T>
-inline constexpr auto type_of =
-    std::is_same_v<T, float> ? andesite::DataType::f32 : andesite::DataType::i32;
-
 struct Row {
   const char* algorithm;
-  const char* type;
-  Trial (*prepare)(std::size_t items);
+  std::string_view type;                 // "i32" or "f32"
+  std::optional<Algorithm> precompiled;  // the same work in the packs
+
+  [[nodiscard]] bool of_floats() const { return type == "f32"; }
 };
 
-std::vector<Row> sum_rows();
-std::vector<Row> select_rows();
-std::vector<Row> sort_rows();
+class Trial {
+ public:
+  Trial(const Row& row, std::size_t items);
 
-// As CUB numbers them: 300001 is 3.0.1.
-int cub_version();
+  // Through the headers, by CUB, and then through libandesite if the row has that.
+  [[nodiscard]] const std::vector<Contender>& contenders() const { return contenders_; }
+
+  // Throws unless each of ours gives what CUB gives.
+  void verify() const;
+
+ private:
+  [[nodiscard]] Contender through_headers(bool of_cub) const;
+  [[nodiscard]] Contender through_library(Algorithm algorithm) const;
+  [[nodiscard]] std::vector<std::uint32_t> outputs_of(const Contender& contender) const;
+
+  Row row_;
+  DeviceMemory items_;
+  DeviceMemory more_;
+  DeviceMemory outputs_;
+  std::size_t output_words_;
+  Arrays arrays_{};
+  std::vector<Contender> contenders_;
+};
 
 }  // namespace andesite::detail::benchmarks

@@ -75,7 +75,7 @@ def oldest_python(logs: Path) -> Path:
 def torch_python(logs: Path) -> Path:
     """A Python with all that the package's tests use."""
     packages = ["python 3.12.*", "pytorch-cpu 2.13.0.*", "numpy 2.5.4.*", "ml_dtypes 0.5.4.*"]
-    packages += ["pytest 9.1.1.*", "pip 26.2.1.*", "auditwheel 6.*"]
+    packages += ["matplotlib-base 3.11.*", "pytest 9.1.1.*", "pip 26.2.1.*", "auditwheel 6.*"]
     return environments.conda_prefix("pytorch", packages, logs) / "bin" / "python"
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import random
 import statistics
 from collections.abc import Callable, Sequence
@@ -59,3 +60,8 @@ class Stopwatch:
             statistics.median(start.elapsed_time(stop) for start, stop in own) * 1e-3
             for own in laps
         ]
+
+
+@functools.cache
+def stopwatch() -> Stopwatch:
+    return Stopwatch()

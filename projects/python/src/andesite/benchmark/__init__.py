@@ -1,0 +1,1 @@
+"""`python -m andesite.benchmark` races Andesite against NVIDIA's libraries on a Hopper card."""

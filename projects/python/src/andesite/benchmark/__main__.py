@@ -1,0 +1,5 @@
+import sys
+
+from andesite.benchmark._command import main
+
+sys.exit(main(sys.argv[1:]))
