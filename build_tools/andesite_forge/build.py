@@ -17,15 +17,16 @@ _TOOLCHAIN = "ANDESITE_FORGE_TOOLCHAIN"
 
 
 class BuildTree:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, source: Path = SOURCE_DIR) -> None:
         self.folder = folder.resolve()
+        self._source = source
         self.logs = self.folder / "logs"
         self.toolchain: dict[str, str] = {}  # CMake variables; none for the machine's own
-        if self.folder in (SOURCE_DIR, *SOURCE_DIR.parents):
+        if self.folder in (source, *source.parents):
             raise ForgeError(f"{self.folder} holds the sources; give the build a folder of its own")
 
     def configure(self, variables: Mapping[str, str], *, for_all_tests: bool = False) -> None:
-        command: list[str | Path] = ["cmake", "-S", SOURCE_DIR, "-B", self.folder, "-G", "Ninja"]
+        command: list[str | Path] = ["cmake", "-S", self._source, "-B", self.folder, "-GNinja"]
         command.append("--no-warn-unused-cli")
         stamp = hashlib.sha256(str(self.toolchain).encode()).hexdigest() if self.toolchain else ""
         if self._cached("CMAKE_COMMAND") and (self._cached(_TOOLCHAIN) or "") != stamp:

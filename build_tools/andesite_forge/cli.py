@@ -14,6 +14,7 @@ from andesite_forge import commands, toolchains
 from andesite_forge.ci import commands as ci
 from andesite_forge.ci import lane, plan
 from andesite_forge.errors import ForgeError, UsageError
+from andesite_forge.figures import command as figures
 from andesite_forge.installing import command as installing
 from andesite_forge.machine import SOURCE_DIR
 from andesite_forge.packages import versions
@@ -197,10 +198,19 @@ def parser() -> argparse.ArgumentParser:
     text = "for the results; default: logs/ in the build folder"
     one.add_argument("--out", type=_path, metavar="DIR", help=text)
 
-    figures = command("baseline", commands.run_baseline, "rewrite the main kernels' statistics")
-    target_list(figures, "--targets", "default: every AMD target, the generic ones included")
-    toolchain(figures)
-    folder(figures, "--build-dir", "build")
+    base = command("baseline", commands.run_baseline, "rewrite the main kernels' statistics")
+    target_list(base, "--targets", "default: every AMD target, the generic ones included")
+    toolchain(base)
+    folder(base, "--build-dir", "build")
+
+    measure = command("figures", figures.run, "measure the AMD kernels and the distribution")
+    text = "default: amd and dist"
+    measure.add_argument(
+        "--tables", nargs="+", choices=figures.TABLES, default=["amd", "dist"], help=text
+    )
+    toolchain(measure)
+    folder(measure, "--build-dir", "build")
+    folder(measure, "--out", "report")
 
     step = command("ci", ci.run_ci, "a step of the workflows in .github/")
     step.add_argument("step", choices=ci.STEPS)

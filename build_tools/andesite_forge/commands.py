@@ -131,12 +131,17 @@ def run_dist(
     folder.report(index.read(out), out)
 
 
-def package_untested(
-    targets: Sequence[TargetId], sanitizer: str, toolchain: str, build_dir: Path, out: Path
+def configure_plainly(
+    targets: Sequence[TargetId], sanitizer: str, toolchain: str, tree: BuildTree
 ) -> None:
-    tree = BuildTree(build_dir)
     toolchains.prepare(toolchain, setup.BUILDING, tree, targets)
     tree.configure(_choices(targets, sanitizer))
+
+
+def package_untested(
+    targets: Sequence[TargetId], sanitizer: str, toolchain: str, tree: BuildTree, out: Path
+) -> None:
+    configure_plainly(targets, sanitizer, toolchain, tree)
     tree.build()
     tree.package(out, versions.DEVELOPMENT, formats=index.TAR)
 

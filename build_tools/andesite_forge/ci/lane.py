@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from andesite_forge import commands, conda, lanes, steps, subprojects
+from andesite_forge.build import BuildTree
 from andesite_forge.errors import ForgeError, UsageError
 from andesite_forge.installing.install import install
 from andesite_forge.results import TIERS, Shard
@@ -71,7 +72,8 @@ def run(
     with tempfile.TemporaryDirectory(prefix="andesite-lane-") as scratch:
         packages, prefix = Path(scratch, "packages"), Path(scratch, "prefix")
         if not places:
-            commands.package_untested(choice.targets, sanitizer, toolchain, build_dir, packages)
+            tree = BuildTree(build_dir)
+            commands.package_untested(choice.targets, sanitizer, toolchain, tree, packages)
         with steps.step("Install the packages and their tests"):
             wanted = ",".join(map(str, choice.targets))
             sources = places or [str(packages)]
