@@ -136,6 +136,42 @@ void expect_lanes(const char* kernel, u32 (*wanted)(u32 lane)) {
   EXPECT_EQ(out.read(), tabulate(wave_size(), wanted)) << kernel;
 }
 
+TEST(Lanes, RotateAndReverseTheirNumbersInEights) {
+  expect_lanes("swizzle_rotate", [](u32 n) { return 100 + (n / 8 * 8) + ((n + 5) % 8); });
+  expect_lanes("swizzle_fft", [](u32 n) {
+    return 100 + (n / 8 * 8) + std::array<u32, 8>{0, 4, 2, 6, 1, 5, 3, 7}[n % 8];
+  });
+}
+
+TEST(Gfx12, LanesCanReadIdleOnes) {
+  expect_lanes("pull_from_idle", [](u32 n) { return n % 2 == 0 ? 0 : 99 + n; });
+}
+
+TEST(Gfx12, OneWaveIsFirstAtEachBarrier) {
+  const Array<u32> firsts(1, 0);
+  run("count_first_waves", {1, 256}, firsts);
+  EXPECT_EQ(firsts.read()[0], 2 * wave_size());
+}
+
+// These are HIP's shuffles with a width.
+TEST(Gfx1250, LanesMoveWithinGroups) {
+  expect_lanes("group_broadcast", [](u32 n) { return 103 + (n / 8 * 8); });
+  expect_lanes("group_up", [](u32 n) { return n % 8 < 3 ? 100 + n : 97 + n; });
+  expect_lanes("group_down", [](u32 n) { return n % 16 < 11 ? 105 + n : 100 + n; });
+  expect_lanes("group_xor", [](u32 n) { return 100 + (n / 8 % 2 == 1 ? n ^ 9 : n); });
+  expect_lanes("group_pull", [](u32 n) { return 100 + (n / 4 * 4) + ((n + 1) % 4); });
+}
+
+TEST(Control, HardwareRegistersGiveTheTimeAndTheSlotOfAWave) {
+  const Array<u64> out(9);
+  run("read_hardware", {1, 3 * wave_size()}, out);
+  const std::vector<u64> values = out.read();
+  for (u64 wave = 0; wave < 3; ++wave) {
+    EXPECT_NE(values[3 * wave], values[(3 * wave) + 1]);
+    EXPECT_EQ(values[(3 * wave) + 2], wave);
+  }
+}
+
 TEST(Lanes, ReadOneAnother) {
   expect_lanes("read_lane", [](u32) { return 129U; });
   expect_lanes("first_active", [](u32 n) { return n < 5 ? 0U : 105U; });

@@ -8,8 +8,9 @@ std::string name_of(AccessKind kind) {
 }
 
 std::string counter_name(Queue queue, Generation generation) {
-  constexpr std::array shared = {"vmcnt", "vscnt", "lgkmcnt", "lgkmcnt", "asynccnt"};
-  constexpr std::array separate = {"loadcnt", "storecnt", "dscnt", "kmcnt", "asynccnt"};
+  constexpr std::array shared = {"vmcnt", "vscnt", "lgkmcnt", "lgkmcnt", "asynccnt", "tensorcnt"};
+  constexpr std::array separate = {"loadcnt", "storecnt", "dscnt",
+                                   "kmcnt",   "asynccnt", "tensorcnt"};
   return (generation < Generation::gfx12 ? shared : separate).at(static_cast<unsigned>(queue));
 }
 

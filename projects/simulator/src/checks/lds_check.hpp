@@ -34,7 +34,8 @@ class LdsCheck {
 
  private:
   /// The queues in which something can touch LDS.
-  static constexpr std::array queues = {Queue::lds, Queue::vector, Queue::asynchronous};
+  static constexpr std::array queues = {Queue::lds, Queue::vector, Queue::asynchronous,
+                                        Queue::tensor};
   static constexpr unsigned sources_per_wave = 4;
 
   struct Stamp {

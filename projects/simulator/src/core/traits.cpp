@@ -18,9 +18,11 @@ bool contains_any(std::string_view name, Words parts) {
 }
 
 Unit unit_of(std::string_view name) {
-  if (starts_with_any(name, {"s_waitcnt_depctr", "s_wait_alu", "s_nop", "v_nop", "ds_nop",
-                             "s_clause", "s_delay_alu", "s_setprio", "s_sleep", "s_wakeup",
-                             "s_endpgm", "s_trap", "s_sendmsg", "s_dcache", "v_pipeflush"}) ||
+  if (starts_with_any(
+          name, {"s_waitcnt_depctr", "s_wait_alu",   "s_nop",        "v_nop",     "ds_nop",
+                 "s_clause",         "s_delay_alu",  "s_setprio",    "s_sleep",   "s_wakeup",
+                 "s_endpgm",         "s_trap",       "s_sendmsg",    "s_dcache",  "v_pipeflush",
+                 "s_monitor_sleep",  "s_wait_event", "s_ttracedata", "s_incperf", "s_decperf"}) ||
       contains_any(name, {"prefetch", "_inv", "_wb"})) {
     return Unit::other;
   }
@@ -46,7 +48,7 @@ WaitLimits limits_of(const Assembly& assembly) {
     return static_cast<u8>(assembly.immediate16() >> first & low_bits(bits));
   };
   WaitLimits limits = Traits{}.limits;
-  auto& [vector, vector_store, lds, scalar, asynchronous] = limits;
+  auto& [vector, vector_store, lds, scalar, asynchronous, tensor] = limits;
   if (name == "s_waitcnt" && generation >= Generation::gfx11) {
     vector = field(10, 6);
     lds = scalar = field(4, 6);
@@ -63,6 +65,7 @@ WaitLimits limits_of(const Assembly& assembly) {
     if (contains_any(name, {"_lgkmcnt", "_dscnt"})) lds = field(0, 6);
     if (contains_any(name, {"_lgkmcnt", "_kmcnt"})) scalar = limit;
     if (name.ends_with("_asynccnt")) asynchronous = limit;
+    if (name.ends_with("_tensorcnt")) tensor = limit;
   }
   return limits;
 }
@@ -88,8 +91,9 @@ bool has_device_scope(const Assembly& assembly) {
 Ordering ordering_of(const Assembly& assembly) {
   const std::string& name = assembly.mnemonic();
   if (name == "s_barrier") return Ordering::barrier;
-  if (name == "s_barrier_signal") return Ordering::barrier_signal;
-  if (name == "s_barrier_wait") return Ordering::barrier_wait;
+  if (name.starts_with("s_barrier_") && assembly.names_workgroup_barrier()) {
+    return name == "s_barrier_wait" ? Ordering::barrier_wait : Ordering::barrier_signal;
+  }
   if (name == "s_endpgm") return Ordering::end;
   if (starts_with_any(name, {"buffer_wbinvl1", "buffer_gl1_inv"})) return Ordering::invalidate;
   if (name == "s_dcache_inv") return Ordering::invalidate_scalar;
@@ -100,12 +104,14 @@ Ordering ordering_of(const Assembly& assembly) {
 
 bool has_result(const Assembly& assembly, Unit unit) {
   const std::string& name = assembly.mnemonic();
-  if (unit == Unit::lds) return contains_any(name, {"read", "load", "rtn", "permute", "swizzle"});
+  if (unit == Unit::lds) {
+    return contains_any(name, {"read", "load", "rtn", "permute", "swizzle", "append", "consume"});
+  }
   if (unit != Unit::vector_memory) {
     return unit == Unit::scalar_memory || name.starts_with("s_sendmsg_rtn");
   }
   if (contains_any(name, {"_atomic_"})) return assembly.returns_old_value();
-  return contains_any(name, {"_load_"}) && !contains_any(name, {"_lds_"}) &&
+  return contains_any(name, {"_load_"}) && !contains_any(name, {"_lds"}) &&
          !assembly.written("lds");
 }
 
@@ -120,6 +126,7 @@ std::optional<Queue> queue_of(const Assembly& assembly, Unit unit) {
   if (name == "global_inv") return Queue::vector;
   if (starts_with_any(name, {"buffer_wbl2", "global_wb"})) return stores;
   if (unit != Unit::vector_memory) return std::nullopt;
+  if (name.starts_with("tensor_")) return Queue::tensor;
   if (contains_any(name, {"_async_"})) return Queue::asynchronous;
   return contains_any(name, {"_load_"}) || has_result(assembly, unit) ? Queue::vector : stores;
 }
@@ -127,6 +134,7 @@ std::optional<Queue> queue_of(const Assembly& assembly, Unit unit) {
 /// A memory instruction's name says which half of its data register it moves.
 Operand::Half data_half(const Assembly& assembly, unsigned position) {
   const std::string& name = assembly.mnemonic();
+  if (contains_any(name, {"_lds"})) return Operand::Half::both;
   const bool stores = contains_any(name, {"_store_", "_write_"});
   if (position != (stores && !name.starts_with("buffer_") ? 1 : 0)) return Operand::Half::both;
   if (contains_any(name, {"_d16_hi"})) return Operand::Half::high;

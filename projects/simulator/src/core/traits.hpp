@@ -26,8 +26,8 @@ enum class Unit : u8 {
 
 /// Operations that a wait counter counts. Those of one queue complete in order, scalar ones aside.
 /// Before gfx10, stores are in `vector`.
-enum class Queue : u8 { vector, vector_store, lds, scalar, asynchronous };
-inline constexpr unsigned queue_count = 5;
+enum class Queue : u8 { vector, vector_store, lds, scalar, asynchronous, tensor };
+inline constexpr unsigned queue_count = 6;
 
 /// A wait leaves at most so many operations in each queue.
 using WaitLimits = std::array<u8, queue_count>;
@@ -78,7 +78,7 @@ struct Traits {
   /// A flat instruction is in `lds` too.
   std::optional<Queue> queue;
   bool is_flat = false;
-  WaitLimits limits{no_limit, no_limit, no_limit, no_limit, no_limit};
+  WaitLimits limits{no_limit, no_limit, no_limit, no_limit, no_limit, no_limit};
   /// What it writes only when it completes.
   RegisterRange result;
   /// The other registers that it names.

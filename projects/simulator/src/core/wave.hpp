@@ -38,6 +38,7 @@ enum class Event : u8 {
   sleep,
   barrier,  ///< Signal, then wait.
   barrier_signal,
+  barrier_signal_first,  ///< Also sets SCC if no other wave has signalled yet.
   barrier_wait,
   end,
 };

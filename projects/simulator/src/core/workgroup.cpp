@@ -160,6 +160,11 @@ void Workgroup::execute(Member& member, unsigned budget) {
   unsigned executed = 0;
   for (bool go_on = true; go_on && executed < budget; ++executed) {
     if constexpr (Watched) {
+      // Most code runs too seldom to stay in a cache.
+      if (const Instruction* const next = current->next.load(std::memory_order_acquire)) {
+        __builtin_prefetch(next->next.load(std::memory_order_relaxed));
+        __builtin_prefetch(&next->traits->unit);
+      }
       for (Watcher* const watcher : watchers_) watcher->before(wave, *current);
     }
     current->execute(wave, *current);
@@ -182,6 +187,10 @@ void Workgroup::execute(Member& member, unsigned budget) {
 
 void Workgroup::handle(Member& member, Event event) {
   if (event == Event::sleep) return;
+  if (event == Event::barrier_signal_first) {
+    member.wave.sgpr[slot::scc] = std::ranges::none_of(members_, &Member::signalled) ? 1 : 0;
+    event = Event::barrier_signal;
+  }
   ++member.wave.effects;
   if (event == Event::end) member.state = State::ended;
   if (event == Event::barrier || event == Event::barrier_signal) member.signalled = true;

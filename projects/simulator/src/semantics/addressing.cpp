@@ -1,6 +1,6 @@
 #include "semantics/addressing.hpp"
 
-#include <algorithm>
+#include <utility>
 
 #include "semantics/buffer_descriptor.hpp"
 #include "semantics/numbers.hpp"
@@ -18,13 +18,15 @@ Addressing::Addressing(Assembly& assembly, std::optional<unsigned> vector, unsig
   if (name.starts_with("flat_")) space_ = Space::flat;
   if (name.starts_with("scratch_")) space_ = Space::scratch;
   if (name.starts_with("buffer_")) {
-    assembly.flag("offen");
     descriptor_ = assembly.scalar(scalar++);
   }
   if (scalar < assembly.operand_count()) base_ = scalar_source(assembly, scalar);
   if (vector && assembly.operand(*vector).is_vector()) {
-    is_wide_ = !descriptor_ && assembly.operand(*vector).count == 2;
-    row_ = assembly.row(*vector, Bank::source0, is_wide_ ? 2 : 1);
+    const bool is_pair = assembly.operand(*vector).count == 2;
+    is_wide_ = is_pair && !descriptor_;
+    row_ = assembly.row(*vector, Bank::source0, is_pair ? 2 : 1);
+    if (assembly.flag("idxen")) index_row_ = std::exchange(row_, *row_ + 1);
+    if (descriptor_ && !assembly.flag("offen")) row_.reset();
   }
 }
 
@@ -56,7 +58,7 @@ void Addressing::locate(const Wave& wave, Targets& targets) const {
 }
 
 void Addressing::locate_in_buffer(const Wave& wave, Targets& targets) const {
-  const BufferDescriptor buffer(wave, *descriptor_, generation_);
+  const BufferDescriptor buffer(wave, *descriptor_, generation_, index_row_.has_value());
   const u64 scalar_offset = base_.read32(wave);
   const auto lane_offset = [&](unsigned lane) {
     const u64 sum = (row_ ? wave.vgpr[*row_][lane] : 0) + offset_;
@@ -72,13 +74,15 @@ void Addressing::locate_in_buffer(const Wave& wave, Targets& targets) const {
     return;
   }
   for_each_lane(wave.exec(), [&](unsigned lane) {
-    const u64 start = scalar_offset + lane_offset(lane);
-    targets.addresses[lane] = buffer.base + start;
-    if (start + bytes_ <= buffer.size) return;
+    const u64 index = index_row_ ? wave.vgpr[*index_row_][lane] : 0;
+    const u64 offset = lane_offset(lane);
+    targets.addresses[lane] = buffer.base + scalar_offset + (index * buffer.stride) + offset;
+    const u64 room = buffer.room(index, offset, scalar_offset);
+    if (room >= bytes_) return;
     targets.whole &= ~(u64{1} << lane);
     // Each dword is checked by itself. On gfx1250 a load that straddles the end loses one more.
     const u64 lost = generation_ == Generation::gfx1250 ? 1 : 0;
-    const u64 inside = (buffer.size - std::min(start, buffer.size)) / 4;
+    const u64 inside = room / 4;
     if (inside > lost) targets.partial[inside - lost - 1] |= u64{1} << lane;
   });
 }

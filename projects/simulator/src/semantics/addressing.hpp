@@ -1,4 +1,4 @@
-// How global, flat, scratch and buffer instructions form their addresses.
+// How LDS, global, flat, scratch and buffer instructions form their addresses.
 #pragma once
 
 #include "core/assembly.hpp"
@@ -6,6 +6,24 @@
 #include "semantics/operands.hpp"
 
 namespace andesite::detail::sim {
+
+struct LdsAddress {
+  LdsAddress(Assembly& assembly, unsigned position, std::string_view modifier = "offset",
+             u32 unit = 1)
+      : row(assembly.row(position, Bank::source0)),
+        offset(unit * static_cast<u32>(assembly.number(modifier).value_or(0))) {}
+
+  [[nodiscard]] LaneAddresses locate(const Wave& wave) const {
+    LaneAddresses addresses;
+    for_all_lanes(wave.lanes, [&, &base = wave.vgpr[row]](std::size_t lane) {
+      addresses[lane] = base[lane] + offset;
+    });
+    return addresses;
+  }
+
+  unsigned row;
+  u32 offset;
+};
 
 /// The addresses of one execution of an instruction.
 struct Targets {
@@ -40,6 +58,7 @@ class Addressing {
   /// A 32-bit offset, or the low half of a 64-bit address.
   std::optional<unsigned> row_;
   bool is_wide_ = false;
+  std::optional<unsigned> index_row_;  ///< The number of a buffer's record.
 };
 
 }  // namespace andesite::detail::sim

@@ -53,6 +53,8 @@ std::vector<NamedAtomic> atomic_operations() {
   const auto decrement = [](auto old, auto limit) {
     return old == 0 || old > limit ? limit : old - 1;
   };
+  const auto difference_or_zero = [](u32 old, u32 data) { return old >= data ? old - data : 0; };
+  const auto difference_or_old = [](u32 old, u32 data) { return old >= data ? old - data : old; };
   const auto least_number = [](auto old, auto data) { return min_number(old, data); };
   const auto greatest_number = [](auto old, auto data) { return max_number(old, data); };
   const auto exchange_if = [](u64 old, u64 data, u64 compare) {
@@ -67,6 +69,8 @@ std::vector<NamedAtomic> atomic_operations() {
       {"add_x2 add_u64", "add_u64", atomic<u64>(sum)},
       {"sub sub_u32", "sub_u32", atomic<u32>(difference)},
       {"sub_x2 sub_u64", "sub_u64", atomic<u64>(difference)},
+      {"csub csub_u32 sub_clamp_u32", "sub_clamp_u32", atomic<u32>(difference_or_zero)},
+      {"cond_sub_u32", "cond_sub_u32", atomic<u32>(difference_or_old)},
       {"smin min_i32", "min_i32", atomic<i32>(least)},
       {"smin_x2 min_i64", "min_i64", atomic<i64>(least)},
       {"umin min_u32", "min_u32", atomic<u32>(least)},

@@ -1,32 +1,77 @@
 #include "semantics/buffer_descriptor.hpp"
 
+#include <algorithm>
+
 #include "core/assembly.hpp"
 
 namespace andesite::detail::sim {
+namespace {
 
-BufferDescriptor::BufferDescriptor(const Wave& wave, unsigned first_slot, Generation generation) {
+struct BufferExtent {
+  u64 base;
+  u64 size;
+  u64 stride;
+};
+
+BufferExtent extent_of(const Wave& wave, unsigned first_slot, Generation generation) {
   const u64 low = wave.read64(first_slot);
   const u64 high = wave.read64(first_slot + 2);
-  const u32 flags = high_word(high);
+  if (generation != Generation::gfx1250)
+    return {low & low_bits(48), low_word(high), low >> 48 & 0x3fff};
+  constexpr std::array<u64, 4> stride_scales = {1, 4, 8, 32};
+  return {low & low_bits(57), (low >> 57 | high << 7) & low_bits(45),
+          (high >> 44 & 0x3fff) * stride_scales[high >> 58 & 3]};
+}
+
+}  // namespace
+
+BufferDescriptor::BufferDescriptor(const Wave& wave, unsigned first_slot, Generation generation,
+                                   bool is_indexed) {
+  const BufferExtent extent = extent_of(wave, first_slot, generation);
+  base = extent.base;
+  size = extent.size;
+  stride = extent.stride;
+  const u32 flags = wave.sgpr[first_slot + 3];
   if (generation == Generation::gfx1250) {
-    if (flags >> 12 != 0) unsupported("a buffer with a stride, a swizzle or another type");
-    base = low & low_bits(57);
-    size = (low >> 57 | high << 7) & low_bits(45);
+    if (flags >> 28 != 0)
+      unsupported("a buffer with a swizzle, a check of strides or another type");
+    check = Check::bytes_of_all_records;
     return;
   }
-  base = low & low_bits(48);
-  size = low_word(high);
   constexpr unsigned adds_lane = 23;
-  is_scratch = has_bit(low, 63) && has_bit(flags, adds_lane);
+  // From gfx11 on, bit 30 of this word is part of the swizzle. Before, it only steers a cache.
+  const bool swizzles =
+      wave.sgpr[first_slot + 1] >> (generation < Generation::gfx11 ? 31 : 30) != 0;
+  is_scratch = swizzles && has_bit(flags, adds_lane) && !is_indexed;
   if (is_scratch) return;
-  if (low >> 48 != 0 || has_bit(flags, adds_lane))
-    unsupported("a buffer with a stride or a swizzle");
+  if (swizzles || has_bit(flags, adds_lane)) unsupported("a swizzled buffer other than scratch");
 
+  if (generation == Generation::gfx9) {
+    check = is_indexed && stride != 0 ? Check::index : Check::bytes;
+  } else {
+    check = static_cast<Check>(flags >> 28 & 3);
+  }
   const u32 format = generation == Generation::gfx9 ? flags >> 15 & 0xf : flags >> 12 & 0x7f;
-  // With a stride of 0, range check 0 passes nothing, and 1 and 2 only reject an empty buffer.
-  const u32 check = generation == Generation::gfx9 ? 3 : flags >> 28 & 3;
-  if (format == 0 || check == 0) size = 0;
-  if (check != 3 && size != 0) size = low_bits(48);
+  if (format == 0) size = 0;
+}
+
+std::pair<u64, u64> BufferDescriptor::scalar_range(const Wave& wave, unsigned first_slot,
+                                                   Generation generation) {
+  const BufferExtent extent = extent_of(wave, first_slot, generation);
+  if (extent.stride != 0) unsupported("a scalar load from a buffer with a stride");
+  return {extent.base, extent.size};
+}
+
+u64 BufferDescriptor::room(u64 index, u64 offset, u64 scalar_offset) const {
+  constexpr u64 plenty = ~u64{0};
+  const auto rest = [](u64 whole, u64 used) { return whole - std::min(used, whole); };
+  switch (check) {
+    case Check::index_and_stride: return index < size ? rest(stride, offset) : 0;
+    case Check::index: return index < size ? plenty : 0;
+    case Check::not_empty: return size != 0 ? plenty : 0;
+    case Check::bytes: return rest(size, offset + scalar_offset);
+    default: return rest(size, (index * stride) + offset + scalar_offset);
+  }
 }
 
 }  // namespace andesite::detail::sim

@@ -86,19 +86,21 @@ void add_branches(Table& table) {
 
 Binder split_barrier(Event event) {
   return [event](Assembly& assembly) {
-    const Operand& barrier = assembly.operand(0);
-    if (!barrier.is_constant() || static_cast<i16>(barrier.integer) != -1) {
-      unsupported("named or cluster barriers");
-    }
-    return signalling(event);
+    if (assembly.names_workgroup_barrier()) return signalling(event);
+    // No workgroup is in a cluster, whose barrier then does nothing.
+    const bool is_of_cluster = static_cast<i16>(assembly.operand(0).integer) == -3;
+    if (!is_of_cluster || event == Event::barrier_signal_first) unsupported("named barriers");
+    return nothing();
   };
 }
 
 void add_synchronization(Table& table) {
   table.add("s_barrier", [](Assembly&) { return signalling(Event::barrier); });
   table.add("s_barrier_signal", split_barrier(Event::barrier_signal));
+  table.add("s_barrier_signal_isfirst", split_barrier(Event::barrier_signal_first));
   table.add("s_barrier_wait", split_barrier(Event::barrier_wait));
-  table.add("s_sleep s_sleep_var", [](Assembly&) { return signalling(Event::sleep); });
+  table.add("s_sleep s_sleep_var s_monitor_sleep",
+            [](Assembly&) { return signalling(Event::sleep); });
 
   // Every instruction completes before the next starts, so these have nothing to wait for.
   const auto no_effect = [](Assembly& assembly) {
@@ -115,7 +117,8 @@ void add_synchronization(Table& table) {
       "s_nop v_nop ds_nop s_clause s_delay_alu s_waitcnt_depctr s_wait_alu s_setprio "
       "s_setprio_inc_wg s_wakeup s_inst_prefetch s_set_inst_prefetch_distance s_icache_inv "
       "s_prefetch_inst s_prefetch_inst_pc_rel s_prefetch_data s_prefetch_data_pc_rel "
-      "global_prefetch_b8 flat_prefetch_b8 v_pipeflush",
+      "global_prefetch_b8 flat_prefetch_b8 s_buffer_prefetch_data v_pipeflush "
+      "s_wait_event s_incperflevel s_decperflevel s_ttracedata s_ttracedata_imm",
       no_effect);
   table.add(
       "buffer_wbinvl1 buffer_wbinvl1_vol buffer_wbl2 buffer_invl2 buffer_inv buffer_gl0_inv "
@@ -134,10 +137,16 @@ void add_synchronization(Table& table) {
 /// The `hwreg(id, offset, size)` of `s_getreg` and `s_setreg`.
 struct HardwareField {
   static constexpr u32 mode = 1;
+  static constexpr u32 old_hardware_id = 4;
   static constexpr u32 memory_bases = 15;
+  static constexpr u32 chiplet_id = 20;
   static constexpr u32 flat_scratch_low = 20;
   static constexpr u32 flat_scratch_high = 21;
+  static constexpr u32 hardware_id = 23;
+  static constexpr u32 second_hardware_id = 24;
   static constexpr u32 ib_sts2 = 28;
+  static constexpr u32 cycles_low = 29;
+  static constexpr u32 cycles_high = 30;
 
   explicit HardwareField(Assembly& assembly)
       : id(assembly.immediate16() & 63U),
@@ -182,20 +191,45 @@ InstructionPtr read_clock(Assembly& assembly) {
   });
 }
 
+using HardwareValue = u32 (*)(Wave& wave);
+
+template <unsigned First, unsigned Bits>
+u32 clock_bits(Wave& wave) {
+  ++wave.effects;
+  return low_word(clock_ticks() >> First & low_bits(Bits));
+}
+
+/// Null unless the register only reports. Every workgroup is on the first compute unit, in no
+/// cluster, and a wave's slot is its number.
+HardwareValue reported_value(u32 id, Generation generation) {
+  using Field = HardwareField;
+  const HardwareValue zero = [](Wave&) { return 0U; };
+  const bool is_gfx9 = generation == Generation::gfx9;
+  if (id == (is_gfx9 ? Field::old_hardware_id : Field::hardware_id)) {
+    return [](Wave& wave) { return wave.index; };
+  }
+  if (id == (is_gfx9 ? Field::chiplet_id : Field::second_hardware_id)) return zero;
+  if (id == Field::ib_sts2 && generation == Generation::gfx1250) return zero;
+  if (generation >= Generation::gfx12) {
+    if (id == Field::cycles_high) return clock_bits<32, 32>;
+    return id == Field::cycles_low ? clock_bits<0, 32> : nullptr;
+  }
+  // Clang 15 reads the apertures here: the top 16 bits of LDS's, above those of scratch's.
+  if (id == Field::memory_bases) {
+    return [](Wave&) { return high_word(shared_aperture) | high_word(private_aperture) >> 16; };
+  }
+  return id == Field::cycles_low && !is_gfx9 ? clock_bits<0, 20> : nullptr;
+}
+
 void add_hardware_registers(Table& table) {
   table.add("s_getreg_b32", [](Assembly& assembly) {
     const HardwareField field(assembly);
-    // Clang 15 reads the apertures here: the top 16 bits of LDS's, above those of scratch's.
-    if (field.id == HardwareField::memory_bases && assembly.isa().generation <= Generation::gfx11) {
-      constexpr u32 bases = high_word(shared_aperture) | high_word(private_aperture) >> 16;
-      return instruction([field, to = assembly.scalar_destination(0)](Wave& wave) {
-        wave.sgpr[to] = (bases & field.mask) >> field.offset;
+    if (const HardwareValue value = reported_value(field.id, assembly.isa().generation)) {
+      return instruction([field, value, to = assembly.scalar_destination(0)](Wave& wave) {
+        wave.sgpr[to] = (value(wave) & field.mask) >> field.offset;
       });
     }
-    // Bits 9:6 of IB_STS2 are zero when the workgroup is in no cluster.
-    const bool is_cluster_id = assembly.isa().generation == Generation::gfx1250 &&
-                               field.id == HardwareField::ib_sts2 && field.mask == 0x3c0;
-    const unsigned from = is_cluster_id ? slot::zero : field.slot(assembly.isa());
+    const unsigned from = field.slot(assembly.isa());
     return instruction([field, from, to = assembly.scalar_destination(0)](Wave& wave) {
       wave.sgpr[to] = (wave.sgpr[from] & field.mask) >> field.offset;
     });
@@ -213,9 +247,16 @@ void add_hardware_registers(Table& table) {
   table.add("s_denorm_mode",
             [](Assembly& a) { return set_field(slot::mode, 4, 0xf0, scalar_source(a, 0)); });
   table.add("s_memtime s_memrealtime s_get_shader_cycles_u64", read_clock);
-  table.add("s_sendmsg_rtn_b64", [](Assembly& assembly) {
-    if (assembly.take("sendmsg") != "MSG_RTN_GET_REALTIME)") unsupported("this message");
-    return read_clock(assembly);
+  table.add("s_sendmsg_rtn_b32 s_sendmsg_rtn_b64", [](Assembly& assembly) {
+    const std::optional<std::string> message = assembly.take("sendmsg");
+    const bool is_time = message == "MSG_RTN_GET_REALTIME)";
+    if (is_time && assembly.mnemonic().ends_with("64")) return read_clock(assembly);
+    if (!is_time && (message != "MSG_RTN_GET_SE_AID_ID)" || assembly.mnemonic().ends_with("64"))) {
+      unsupported("this message");
+    }
+    return instruction([is_time, to = assembly.scalar_destination(0)](Wave& wave) {
+      wave.sgpr[to] = is_time ? clock_bits<0, 32>(wave) : 0;
+    });
   });
 
   table.add("s_set_vgpr_msb", [](Assembly& assembly) {

@@ -1,4 +1,5 @@
 // Instructions that move values between lanes, or between registers that are chosen at run time.
+#include "semantics/numbers.hpp"
 #include "semantics/operands.hpp"
 #include "semantics/table.hpp"
 
@@ -97,8 +98,12 @@ Binder permute_in_rows(unsigned row_flip, bool per_lane_selector) {
 /// Swaps the odd groups of `size` lanes of one register with the even groups of another.
 Binder swap_groups(unsigned size) {
   return [=](Assembly& assembly) {
+    // These two only speak of inactive lanes.
+    assembly.flag("fi");
+    assembly.flag("bound_ctrl");
     return instruction([=, first = assembly.row(0, Bank::destination),
                         second = assembly.row(1, Bank::source0)](Wave& wave) {
+      if (wave.exec() == 0) return;
       if (wave.exec() != wave.all_lanes) unsupported("this instruction with inactive lanes");
       for (unsigned lane = 0; lane < wave.lanes; ++lane) {
         if ((lane & size) == 0) std::swap(wave.vgpr[first][lane + size], wave.vgpr[second][lane]);
@@ -124,8 +129,59 @@ Binder swap_registers(unsigned bits) {
   };
 }
 
-/// The lane that `ds_swizzle_b32` reads, in its quad mode or its bit-mask mode.
+/// gfx1250's permutations work within groups of lanes, whose size is a scalar.
+u32 group_size(const ScalarSource& source, const Wave& wave) {
+  const u32 size = source.read32(wave);
+  if (!std::has_single_bit(size)) unsupported("groups of lanes whose size is no power of two");
+  return std::min(size, wave.lanes);
+}
+
+/// A lane keeps its own value if `choose` gives one beyond its group.
+Binder permute_in_groups(u64 (*choose)(u32 lane, u32 amount, u32 size)) {
+  return [=](Assembly& assembly) {
+    return gather(assembly.row(0, Bank::destination),
+                  [=, from = assembly.row(1, Bank::source0), amount = scalar_source(assembly, 2),
+                   group = scalar_source(assembly, 3)](const Wave& wave, unsigned lane) {
+                    const u32 size = group_size(group, wave);
+                    const u64 source = choose(lane, amount.read32(wave), size);
+                    return wave.vgpr[from][source <= (lane | (size - 1)) ? source : lane];
+                  });
+  };
+}
+
+void add_group_permutations(Table& table) {
+  table.add("v_permlane_bcast_b32", permute_in_groups([](u32 lane, u32 n, u32 size) -> u64 {
+              return (lane / size * size) + (n % size);
+            }));
+  table.add("v_permlane_up_b32", permute_in_groups([](u32 lane, u32 n, u32 size) -> u64 {
+              return n <= lane % size ? lane - n : lane;
+            }));
+  table.add("v_permlane_down_b32",
+            permute_in_groups([](u32 lane, u32 n, u32 /*size*/) { return u64{lane} + n; }));
+  table.add("v_permlane_xor_b32",
+            permute_in_groups([](u32 lane, u32 n, u32 /*size*/) { return u64{lane ^ n}; }));
+  // It makes the address that ds_bpermute_b32 needs to read a lane of the own group.
+  table.add("v_permlane_idx_gen_b32", [](Assembly& assembly) {
+    return gather(assembly.row(0, Bank::destination),
+                  [index = LaneSource(assembly, 1, Bank::source0),
+                   group = scalar_source(assembly, 2)](const Wave& wave, unsigned lane) {
+                    const u32 size = group_size(group, wave);
+                    return 4 * ((lane / size * size) + (index.read(wave, lane) % size));
+                  });
+  });
+}
+
+/// The lane that `ds_swizzle_b32` reads, in its FFT, rotate, quad or bit-mask mode.
 unsigned swizzled(unsigned lane, unsigned pattern) {
+  const unsigned fixed = pattern & 31;
+  if (pattern >= 0xe000) {
+    return (lane & (32 | fixed)) | reverse_bits(lane) >> 27 >> std::popcount(fixed);
+  }
+  if (pattern >= 0xc000) {
+    const unsigned steps = pattern >> 5 & 31;
+    const unsigned moved = has_bit(pattern, 10) ? lane - steps : lane + steps;
+    return (lane & (32 | fixed)) | (moved & ~fixed & 31);
+  }
   if (has_bit(pattern, 15)) return (lane & ~3U) + (pattern >> (2 * (lane % 4)) & 3);
   return (lane & 32) + ((((lane & pattern) | pattern >> 5) ^ pattern >> 10) & 31);
 }
@@ -171,17 +227,19 @@ void add_permutations(Table& table) {
   table.add("ds_swizzle_b32", [](Assembly& assembly) {
     assembly.take("offset");
     const unsigned pattern = assembly.immediate16();
-    if (pattern >= 0xc000) unsupported("the rotate and FFT modes of ds_swizzle_b32");
     return gather(assembly.row(0, Bank::destination),
                   [=, from = assembly.row(1, Bank::source0)](const Wave& wave, unsigned lane) {
                     return active_or_zero(wave, from, swizzled(lane, pattern));
                   });
   });
-  table.add("ds_bpermute_b32", [](Assembly& assembly) {
+  table.add("ds_bpermute_b32 ds_bpermute_fi_b32", [](Assembly& assembly) {
     return gather(assembly.row(0, Bank::destination),
-                  [selector = LaneSelector(assembly), from = assembly.row(2, Bank::source1)](
-                      const Wave& wave, unsigned lane) {
-                    return active_or_zero(wave, from, selector.select(wave, lane));
+                  [selector = LaneSelector(assembly), from = assembly.row(2, Bank::source1),
+                   reads_inactive = assembly.mnemonic().ends_with("fi_b32")](const Wave& wave,
+                                                                             unsigned lane) {
+                    const unsigned source = selector.select(wave, lane);
+                    return reads_inactive ? wave.vgpr[from][source]
+                                          : active_or_zero(wave, from, source);
                   });
   });
   table.add("ds_permute_b32", [](Assembly& assembly) {
@@ -240,6 +298,7 @@ InstructionPtr bind_indexed_move(Assembly& assembly) {
 void add_cross_lane(Table& table) {
   add_single_lane_moves(table);
   add_permutations(table);
+  add_group_permutations(table);
   table.add("v_movrels_b32", [](Assembly& a) { return relative_move(a, true, false, ~0U); });
   table.add("v_movreld_b32", [](Assembly& a) { return relative_move(a, false, true, ~0U); });
   table.add("v_movrelsd_b32", [](Assembly& a) { return relative_move(a, true, true, ~0U); });

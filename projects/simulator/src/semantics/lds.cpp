@@ -1,28 +1,11 @@
 // Loads, stores and atomics in LDS.
+#include "semantics/addressing.hpp"
 #include "semantics/atomics.hpp"
 #include "semantics/table.hpp"
 #include "semantics/transfer.hpp"
 
 namespace andesite::detail::sim {
 namespace {
-
-struct LdsAddress {
-  LdsAddress(Assembly& assembly, unsigned position, std::string_view modifier = "offset",
-             u32 unit = 1)
-      : row(assembly.row(position, Bank::source0)),
-        offset(unit * static_cast<u32>(assembly.number(modifier).value_or(0))) {}
-
-  [[nodiscard]] LaneAddresses locate(const Wave& wave) const {
-    LaneAddresses addresses;
-    for_all_lanes(wave.lanes, [&, &base = wave.vgpr[row]](std::size_t lane) {
-      addresses[lane] = base[lane] + offset;
-    });
-    return addresses;
-  }
-
-  unsigned row;
-  u32 offset;
-};
 
 InstructionPtr bind_load(Assembly& assembly, const Format& format) {
   return wide_instruction([format, address = LdsAddress(assembly, 1),
@@ -78,6 +61,25 @@ InstructionPtr bind_atomic(Assembly& assembly, const AtomicOperation& operation,
   });
 }
 
+/// Moves a counter at M0 by the number of active lanes, which all get its old value.
+Binder count_lanes(bool appends) {
+  return [=](Assembly& assembly) {
+    const auto offset = static_cast<u32>(assembly.number("offset").value_or(0));
+    return instruction([=, to = assembly.row(0, Bank::destination)](Wave& wave) {
+      if (wave.exec() == 0) return;
+      const unsigned lane = wave.first_active_lane();
+      LaneAddresses addresses;
+      addresses[lane] = wave.sgpr[slot::m0] + offset;
+      wave.memory->resolve(wave, {Space::lds, AccessKind::atomic, 4, u64{1} << lane}, addresses);
+      u32& counter = *host_pointer<u32>(addresses[lane]);
+      const auto count = static_cast<u32>(std::popcount(wave.exec()));
+      const u32 old = std::exchange(counter, appends ? counter + count : counter - count);
+      ++wave.effects;
+      for_each_lane(wave.exec(), [&](unsigned active) { wave.vgpr[to][active] = old; });
+    });
+  };
+}
+
 void add_pairs(Table& table, std::string_view type, const Format& format) {
   for (const u32 stride : {1U, 64U}) {
     const std::string old_tail = concat({stride == 1 ? "2_" : "2st64_", type});
@@ -101,6 +103,8 @@ void add_lds(Table& table) {
   }
   add_pairs(table, "b32", {4});
   add_pairs(table, "b64", {8});
+  table.add("ds_append", count_lanes(true));
+  table.add("ds_consume", count_lanes(false));
   for (const NamedAtomic& atomic : atomic_operations()) {
     for_each_name(atomic.lds_stems, [&, operation = atomic.operation](const std::string& stem) {
       const std::string returning = std::string(stem).insert(stem.rfind('_'), "_rtn");

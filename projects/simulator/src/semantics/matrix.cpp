@@ -1,354 +1,274 @@
-// MFMA and WMMA: D = A * B + C for one dense block, summed in the order of k.
+// Reads the operands and modifiers of MFMA, SMFMAC, WMMA and SWMMAC into products.
 #include <algorithm>
-#include <cstring>
 
-#include "core/errors.hpp"
+#include "semantics/matrix_product.hpp"
 #include "semantics/numbers.hpp"
-#include "semantics/operands.hpp"
 #include "semantics/table.hpp"
 
 namespace andesite::detail::sim {
 namespace {
 
-enum class Element : u8 { f64, f32, xf32, f16, bf16, fp8, bf8, int8, uint8 };
+using CodeValues = std::array<float, 256>;
 
-constexpr unsigned bits_in(Element element) {
-  if (element >= Element::fp8) return 8;
-  if (element >= Element::f16) return 16;
-  return element == Element::f64 ? 64 : 32;
+/// The sign is the highest of `bits`.
+CodeValues code_values(const Fp8Format& format, unsigned bits = 8) {
+  const u32 sign = 1U << (bits - 1);
+  CodeValues values{};
+  for (u32 code = 0; code < 2 * sign; ++code) {
+    values[code] = from_fp8((code % sign) | (code >= sign ? 0x80 : 0), format);
+  }
+  return values;
 }
 
-/// A and B are dealt out along k, and C and D along their rows, in runs: the first run goes to the
-/// first `size` lanes, the next to the lanes after them, and so on round the wave.
-struct Deal {
-  unsigned run = 1;
-  unsigned groups = 1;
+/// Null unless the element is a float of up to 8 bits.
+const float* values_of(Element element, bool fnuz) {
+  if (element < Element::fp8 || element > Element::fp4) return nullptr;
+  static const std::array tables = {
+      code_values(e4m3),
+      code_values(e5m2),
+      code_values({3, 1, 0x1f, false}, 6),
+      code_values({2, 3, 0x1f, false}, 6),
+      code_values({1, 1, 0x07, false}, 4),
+      code_values(e4m3_fnuz),
+      code_values(e5m2_fnuz),
+  };
+  const unsigned code = static_cast<unsigned>(element) - static_cast<unsigned>(Element::fp8);
+  return tables.at(fnuz ? 5 + code : code).data();
+}
 
-  [[nodiscard]] unsigned group(unsigned index) const { return index / run % groups; }
-  [[nodiscard]] unsigned slot(unsigned index) const {
-    return (index / (run * groups) * run) + (index % run);
-  }
-};
-
-/// Where one k of an input, or one row of the accumulator, starts.
-struct Place {
-  u8 row = 0;
-  u8 lane = 0;
-  u8 shift = 0;
-};
-
-constexpr unsigned largest_k = 128;
-
-struct Input {
-  Element element = Element::f16;
-  unsigned row = 0;
-  unsigned rows = 0;
-  const float* fp8_values = nullptr;
-};
-
-struct Product {
-  unsigned k = 0;
-  std::array<Input, 2> inputs;
-  std::array<Place, largest_k> input_places;
-  std::array<Place, 32> output_places;
-  unsigned output_rows = 0;
-  unsigned d = 0;
-  unsigned c = 0;
-  const Row* constant_c = nullptr;
-  bool negate_c = false;
-  bool absolute_c = false;
-  bool flushes = false;
-  bool needs_all_lanes = false;
-  bool duplicated = false;  ///< Both halves of the wave must hold the same inputs.
-};
-
-template <const Fp8Format& Format>
-const float* fp8_values() {
-  static const std::array<float, 256> values = [] {
-    std::array<float, 256> table{};
-    for (u32 code = 0; code < table.size(); ++code) table[code] = from_fp8(code, Format);
-    return table;
+/// The values of E8M0.
+const float* powers_of_two() {
+  static const CodeValues table = [] {
+    CodeValues values{};
+    for (int code = 0; code < 255; ++code) values.at(code) = std::ldexp(1.0F, code - 127);
+    values.back() = std::numeric_limits<float>::quiet_NaN();
+    return values;
   }();
-  return values.data();
+  return table.data();
 }
 
-/// Only 10 bits of the fraction count, and the rest are cut off. A NaN stays one.
-float from_xf32(u32 bits) {
-  const bool is_nan = (bits & 0x7fff'ffff) > 0x7f80'0000;
-  return as_float(is_nan ? bits : bits & 0xffff'e000);
-}
+class ProductReader {
+ public:
+  ProductReader(Assembly& assembly, const MatrixShape& shape)
+      : assembly_(&assembly), generation_(assembly.isa().generation) {
+    product_.shape = shape;
+  }
 
-/// Indexed by k, then by A's row or B's column.
-template <class T, unsigned Size>
-using Unpacked = std::array<std::array<T, Size>, 2048 / Size>;
+  MatrixProduct read() {
+    MatrixShape& shape = product_.shape;
+    if (shape.is_sparse && shape.c != shape.d) unsupported(assembly_->mnemonic());
+    for (unsigned i = 0; i < 2 && shape.has_formats; ++i) shape.inputs[i] = read_format(i);
+    read_signs();
+    layout_ = register_layout(shape, generation_, assembly_->lanes());
+    for (unsigned i = 0; i < 2; ++i) read_input(i);
+    read_sums();
+    if (shape.is_sparse) read_selectors();
+    if (shape.scale_span != 0) read_scales();
+    if (!shape.is_wmma) read_broadcasts();
+    if (shape.d == Element::int32 && assembly_->flag("clamp")) read_saturation();
+    product_.flushes = assembly_->isa().matrix_flushes_subnormals && bits_in(shape.inputs[0]) == 16;
+    product_.duplicated = generation_ == Generation::gfx11;
+    assembly_->flag("matrix_a_reuse");
+    assembly_->flag("matrix_b_reuse");
+    return product_;
+  }
 
-template <class T, unsigned Size>
-void unpack(const Product& product, const Input& input, const Wave& wave,
-            Unpacked<T, Size>& values) {
-  const auto each = [&]([[maybe_unused]] auto convert) {
-    for (unsigned k = 0; k < product.k; ++k) {
-      const Place place = product.input_places[k];
-      const Row* const rows = &wave.vgpr[input.row + place.row];
-#pragma omp simd
-      for (std::size_t x = 0; x < Size; ++x) {
-        if constexpr (std::is_same_v<T, double>) {
-          values[k][x] = lane_loop::load<double>(rows, place.lane + x);
-        } else {
-          values[k][x] = convert(rows[0][place.lane + x] >> place.shift);
-        }
+ private:
+  /// One of gfx1250's modifiers that exist for A and for B.
+  std::optional<std::string> take_for(unsigned input, std::string_view what) {
+    return assembly_->take(concat({input == 0 ? "matrix_a_" : "matrix_b_", what}));
+  }
+
+  Element read_format(unsigned input) {
+    constexpr std::array<std::string_view, 5> names = {"FP8", "BF8", "FP6", "BF6", "FP4"};
+    i64 code = assembly_->number(input == 0 ? "cbsz" : "blgp").value_or(0);
+    if (const std::optional<std::string> name = take_for(input, "fmt")) {
+      code = std::ranges::find_if(names, [&](auto end) { return name->ends_with(end); }) -
+             names.begin();
+    }
+    if (code >= std::ssize(names)) unsupported("this format of matrix inputs");
+    return static_cast<Element>(static_cast<i64>(Element::fp8) + code);
+  }
+
+  // For integers, `neg_lo` says which inputs are signed.
+  void read_signs() {
+    MatrixShape& shape = product_.shape;
+    const unsigned low = assembly_->mask(shape.d == Element::f64 ? "neg" : "neg_lo");
+    const unsigned high = assembly_->mask("neg_hi");
+    for (unsigned i = 0; i < 2; ++i) {
+      Element& element = shape.inputs[i];
+      if (shape.d == Element::int32) {
+        if (has_bit(low, i)) element = bits_in(element) == 8 ? Element::int8 : Element::int4;
+      } else if (bits_in(element) >= 16) {
+        product_.inputs[i].negates = {has_bit(low, i), has_bit(high, i)};
+      } else if (has_bit(low | high, i)) {
+        unsupported("negated matrix inputs of this type");
       }
     }
-  };
-  if constexpr (std::is_same_v<T, double>) {
-    each(nullptr);
-  } else if constexpr (std::is_same_v<T, u32>) {
-    const u32 extension = input.element == Element::int8 ? ~0U : 0xff;
-    each([=](u32 bits) { return static_cast<u32>(sign_extend(bits, 8)) & extension; });
-  } else if (input.element == Element::f32) {
-    each([](u32 bits) { return as_float(bits); });
-  } else if (input.element == Element::xf32) {
-    each([](u32 bits) { return from_xf32(bits); });
-  } else if (input.fp8_values != nullptr) {
-    each([table = input.fp8_values](u32 bits) { return table[bits & 0xff]; });
-  } else {
-    const u32 exponent = input.element == Element::f16 ? 0x7c00 : 0x7f80;
-    const u32 if_subnormal = product.flushes ? 0x8000 : 0xffff;
-    const auto flushed = [=](u32 bits) {
-      return (bits & exponent) == 0 ? bits & if_subnormal : bits;
+    product_.negate_c = has_bit(low, 2);
+    product_.absolute_c = has_bit(high, 2);
+  }
+
+  /// The registers of the operand at `position`, whose `count` lines are `width` bits wide.
+  [[nodiscard]] MatrixRegisters dealt(unsigned position, Bank bank, const Deal& deal,
+                                      unsigned count, unsigned width, Place block_step) const {
+    MatrixRegisters registers;
+    registers.block_step = block_step;
+    registers.rows = low_word(round_up(count / deal.groups * width, 32) / 32) +
+                     ((product_.shape.blocks - 1) * block_step.row);
+    registers.row = assembly_->row(position, bank, registers.rows);
+    for (unsigned index = 0; index < count; ++index) {
+      registers.places.push_back(deal.place(index, width));
+    }
+    return registers;
+  }
+
+  void read_input(unsigned i) {
+    const MatrixShape& shape = product_.shape;
+    MatrixInput& input = product_.inputs[i];
+    input.element = shape.inputs[i];
+    input.values = values_of(input.element, assembly_->isa().fnuz_fp8);
+    const Place step = shape.is_wmma ? Place{.row = static_cast<u8>(i == 0 ? 8 : 0)}
+                                     : Place{.lane = static_cast<u8>(shape.size)};
+    static_cast<MatrixRegisters&>(input) =
+        dealt(1 + i, static_cast<Bank>(i), layout_.inputs[i],
+              shape.is_sparse && i == 0 ? shape.k / 2 : shape.k, bits_in(input.element), step);
+  }
+
+  void read_sums() {
+    const MatrixShape& shape = product_.shape;
+    const bool are_high = layout_.pads_sums && has_bit(assembly_->mask("op_sel"), 2);
+    const auto sums = [&](unsigned position, Bank bank, Element element) {
+      const auto rows = static_cast<u8>(shape.size / layout_.sums.groups);
+      MatrixRegisters registers =
+          dealt(position, bank, layout_.sums, shape.size, layout_.pads_sums ? 32 : bits_in(element),
+                shape.size == 4 ? Place{.lane = 4} : Place{.row = rows});
+      if (are_high && bits_in(element) != 16) unsupported("op_sel on 32-bit sums");
+      for (Place& place : registers.places) place.shift += are_high ? 16 : 0;
+      return registers;
     };
-    if (input.element == Element::f16) {
-      each([=](u32 bits) { return from_f16(flushed(bits)); });
+    product_.d = sums(0, Bank::destination, shape.d);
+    if (shape.is_sparse) {
+      product_.c = product_.d;
+    } else if (const Operand& c = assembly_->operand(3); c.is_constant()) {
+      const Type type = shape.c == Element::f64    ? Type::f64
+                        : shape.c == Element::f16  ? Type::f16
+                        : shape.c == Element::bf16 ? Type::bf16
+                                                   : Type::f32;
+      product_.constant_c = assembly_->constant_rows(constant_bits(c, type));
     } else {
-      each([=](u32 bits) { return from_bf16(flushed(bits)); });
+      product_.c = sums(3, Bank::source2, shape.c);
     }
   }
-}
 
-[[gnu::noinline]] void check_lanes(const Product& product, const Wave& wave) {
-  if (wave.exec() != wave.all_lanes) {
-    throw Trap("invalid matrix instruction: WMMA needs every lane to be active",
-               static_cast<unsigned>(std::countr_one(wave.exec())));
+  // Where a register has room for several sets of selectors, a modifier chooses one.
+  void read_selectors() {
+    const unsigned count = product_.shape.k / 2;
+    const unsigned set_bits = 2 * count / layout_.selectors.groups;
+    const unsigned sets = std::max(1U, 32 / set_bits);
+    auto set = static_cast<unsigned>(assembly_->number("index_key").value_or(0));
+    if (set >= sets) unsupported("this index_key");
+    const auto chosen = static_cast<unsigned>(assembly_->number("abid").value_or(0));
+    if (!product_.shape.is_wmma && assembly_->number("cbsz").value_or(0) % 4 == 0)
+      set = chosen % sets;
+    product_.selectors = dealt(3, Bank::source2, layout_.selectors, count, 2, {});
+    for (Place& place : product_.selectors.places) place.shift += static_cast<u8>(set * set_bits);
   }
-  if (!product.duplicated) return;
-  for (const Input& input : product.inputs) {
-    for (const Row& row : std::span(wave.vgpr).subspan(input.row, input.rows)) {
-      const auto [lower, upper] = std::mismatch(row.begin(), row.begin() + 16, row.begin() + 16);
-      if (lower != row.begin() + 16) {
-        throw Trap(
-            "invalid matrix instruction: lanes 16 to 31 must repeat the A and B of lanes 0 to 15",
-            static_cast<unsigned>(upper - row.begin()));
+
+  void read_scales() {
+    const bool is_wmma = product_.shape.is_wmma;
+    const unsigned odd_bytes = assembly_->mask("op_sel");
+    const unsigned upper_bytes = assembly_->mask("op_sel_hi");
+    for (unsigned i = 0; i < 2; ++i) {
+      MatrixScales scales;
+      const std::string format = take_for(i, "scale_fmt").value_or("E8");
+      if (!format.ends_with("E8") && !format.ends_with("E4M3")) unsupported(format);
+      scales.values = format.ends_with("E8") ? powers_of_two() : values_of(Element::fp8, false);
+      const bool upper_lanes = take_for(i, "scale").has_value();
+      const Operand& operand = assembly_->operand(4 + i);
+      if (operand.is_vector()) {
+        const unsigned byte = (odd_bytes >> i & 1) + (2 * (upper_bytes >> i & 1));
+        scales.registers = scale_registers(i, byte, upper_lanes);
+      } else if (is_wmma && operand.is_constant() && constant_bits(operand, Type::b32) == 0) {
+        continue;  // That means no scale.
+      } else {
+        // gfx950 takes the exponent of an f32.
+        scales.uniform = scalar_source(*assembly_, 4 + i, Type::f32);
+        scales.uniform_shift = is_wmma ? 0 : 23;
+      }
+      product_.inputs[i].scales = scales;
+    }
+  }
+
+  /// MFMA has a lane for each scale, and WMMA a lane for each row or column.
+  [[nodiscard]] MatrixRegisters scale_registers(unsigned i, unsigned byte, bool upper_lanes) const {
+    const MatrixShape& shape = product_.shape;
+    const unsigned count = shape.k / shape.scale_span;
+    const bool fills_wave = i == 0 && shape.blocks == 2;
+    if (fills_wave && upper_lanes) unsupported("the second row of scales for 32 rows");
+    MatrixRegisters registers =
+        dealt(4 + i, Bank::none, shape.is_wmma ? Deal{count, 1} : Deal{1, count, shape.size}, count,
+              8, {.lane = static_cast<u8>(fills_wave ? 16 : 0)});
+    for (Place& place : registers.places) {
+      place.lane += upper_lanes ? 16 : 0;
+      place.shift += static_cast<u8>(8 * byte);
+    }
+    return registers;
+  }
+
+  // A form that lacks these modifiers leaves them unconsumed.
+  void read_broadcasts() {
+    const MatrixShape& shape = product_.shape;
+    if (shape.d == Element::f64) return;
+    auto& [a, b] = product_.inputs;
+    if (shape.blocks > 1) {
+      a.broadcast_mask = (1U << assembly_->number("cbsz").value_or(0)) - 1;
+      a.chosen_block = static_cast<unsigned>(assembly_->number("abid").value_or(0));
+      if (a.broadcast_mask >= shape.blocks || a.chosen_block > a.broadcast_mask) {
+        unsupported("a broadcast from a block that is not there");
       }
     }
-  }
-}
-
-template <class T>
-T multiply_add(T a, T b, T c) {
-  if constexpr (std::is_integral_v<T>) {
-    return (a * b) + c;
-  } else {
-    return std::fma(a, b, c);
-  }
-}
-
-template <class T, unsigned Size>
-void multiply(const Product& product, Wave& wave) {
-  if (product.needs_all_lanes) check_lanes(product, wave);
-  alignas(64) std::array<Unpacked<T, Size>, 2> inputs;
-  for (unsigned i = 0; i < 2; ++i) unpack<T, Size>(product, product.inputs[i], wave, inputs[i]);
-  const Unpacked<T, Size>& a = inputs[0];
-  const Unpacked<T, Size>& b = inputs[1];
-
-  // Sixty-four sums at a time stay in host registers, and hide the latency of one another.
-  constexpr unsigned block = 64 / Size;
-  Row* const d = wave.temporary.data();
-  for (unsigned first = 0; first < Size; first += block) {
-    std::array<std::array<T, Size>, block> sums;
-    for (unsigned m = 0; m < block; ++m) {
-      const Place place = product.output_places[first + m];
-      const Row* const c =
-          product.constant_c != nullptr ? product.constant_c : &wave.vgpr[product.c + place.row];
-#pragma omp simd
-      for (std::size_t n = 0; n < Size; ++n) {
-        sums[m][n] = lane_loop::load<T>(c, place.lane + n);
-        if constexpr (std::is_same_v<T, float>) {
-          const u32 kept = bits_of(sums[m][n]) & (product.absolute_c ? 0x7fff'ffff : ~0U);
-          sums[m][n] = as_float(kept ^ (product.negate_c ? 0x8000'0000 : 0));
-        }
-      }
-    }
-    for (unsigned k = 0; k < product.k; ++k) {
-      for (unsigned m = 0; m < block; ++m) {
-#pragma omp simd
-        for (std::size_t n = 0; n < Size; ++n)
-          sums[m][n] = multiply_add(a[k][first + m], b[k][n], sums[m][n]);
-      }
-    }
-    for (unsigned m = 0; m < block; ++m) {
-      const Place place = product.output_places[first + m];
-#pragma omp simd
-      for (std::size_t n = 0; n < Size; ++n)
-        lane_loop::store(&d[place.row], place.lane + n, sums[m][n]);
+    constexpr std::array<std::array<u8, 4>, 8> patterns = {{{0, 1, 2, 3},
+                                                            {0, 1, 0, 1},
+                                                            {2, 3, 2, 3},
+                                                            {1, 2, 3, 0},
+                                                            {0, 0, 0, 0},
+                                                            {1, 1, 1, 1},
+                                                            {2, 2, 2, 2},
+                                                            {3, 3, 3, 3}}};
+    const bool is_before_cdna3 = !assembly_->isa().architected_scratch;
+    if (is_before_cdna3 || shape.blocks > 1 || b.element == Element::f32) {
+      b.quarters = patterns.at(static_cast<std::size_t>(assembly_->number("blgp").value_or(0)));
     }
   }
-  for (unsigned row = 0; row < product.output_rows; ++row) {
-    Row& to = wave.vgpr[product.d + row];
-    const u32 if_subnormal = product.flushes ? 0x8000'0000 : ~0U;
-    for_all_lanes(wave.lanes, [&](std::size_t lane) {
-      const u32 bits = d[row][lane];
-      to[lane] = (bits & 0x7f80'0000) == 0 ? bits & if_subnormal : bits;
-    });
-  }
-}
 
-struct Shape {
-  unsigned size;  ///< M, which equals N.
-  unsigned k;
-  Element a;
-  Element b;
+  // Recordings from cards settle it for dense bytes on gfx11 and gfx12. The others clamp once.
+  void read_saturation() {
+    const MatrixShape& shape = product_.shape;
+    product_.saturate_each = static_cast<unsigned>(product_.inputs[0].places.size());
+    if (shape.is_sparse || bits_in(shape.inputs[0]) != 8) return;
+    if (generation_ == Generation::gfx11) product_.saturate_each = 2;
+    if (generation_ == Generation::gfx12) product_.saturate_each = 8;
+  }
+
+  Assembly* assembly_;
+  Generation generation_;
+  RegisterLayout layout_;
+  MatrixProduct product_;
 };
 
-struct Layout {
-  Deal inputs;
-  Deal outputs;
-};
-
-Layout layout_of(const Shape& shape, Generation generation) {
-  const unsigned bits = bits_in(shape.a);
-  switch (generation) {
-    case Generation::gfx11: return {{shape.k, 1}, {1, 2}};
-    case Generation::gfx12: return {{64 / bits, 2}, {8, 2}};
-    case Generation::gfx1250: return {{std::min(8U, shape.k / 2), 2}, {8, 2}};
-    default: {
-      const unsigned groups = 64 / shape.size;
-      return {{std::min(16U, shape.k / groups), groups}, {bits == 64 ? 1U : 4U, groups}};
-    }
-  }
-}
-
-/// The modifiers that choose an input's type, or change C.
-void read_modifiers(Assembly& assembly, Shape& shape, Product& product) {
-  if (assembly.mnemonic().ends_with("f8f6f4")) {
-    const auto format = [&](std::string_view modifier) {
-      const i64 code = assembly.number(modifier).value_or(0);
-      if (code > 1) unsupported("4- and 6-bit matrix inputs");
-      return code == 0 ? Element::fp8 : Element::bf8;
-    };
-    shape.a = format("cbsz");
-    shape.b = format("blgp");
-  } else if (shape.a == Element::uint8) {
-    const unsigned is_signed = assembly.mask("neg_lo");
-    shape.a = has_bit(is_signed, 0) ? Element::int8 : Element::uint8;
-    shape.b = has_bit(is_signed, 1) ? Element::int8 : Element::uint8;
-  } else if (assembly.isa().generation != Generation::gfx9) {
-    const unsigned negate = assembly.mask("neg_lo");
-    const unsigned absolute = assembly.mask("neg_hi");
-    if (((negate | absolute) & 3) != 0) unsupported("negated matrix inputs");
-    product.negate_c = negate != 0;
-    product.absolute_c = absolute != 0;
-  }
-  assembly.flag("matrix_a_reuse");
-  assembly.flag("matrix_b_reuse");
-}
-
-Input read_input(const Assembly& assembly, unsigned which, Element element, unsigned rows) {
-  Input input{element, assembly.row(1 + which, static_cast<Bank>(which), rows), rows};
-  const bool fnuz = assembly.isa().fnuz_fp8;
-  if (element == Element::fp8)
-    input.fp8_values = fnuz ? fp8_values<e4m3_fnuz>() : fp8_values<e4m3>();
-  if (element == Element::bf8)
-    input.fp8_values = fnuz ? fp8_values<e5m2_fnuz>() : fp8_values<e5m2>();
-  return input;
-}
-
-template <class T, unsigned Size>
-InstructionPtr multiplying(const Product& product) {
-  return wide_instruction([product](Wave& wave) { multiply<T, Size>(product, wave); });
-}
-
-InstructionPtr bind_matrix(Assembly& assembly, Shape shape) {
-  const Isa& isa = assembly.isa();
-  Product product;
-  product.k = shape.k;
-  product.needs_all_lanes = isa.generation != Generation::gfx9;
-  product.duplicated = isa.generation == Generation::gfx11;
-  if (product.needs_all_lanes && assembly.lanes() != 32) unsupported("WMMA in a wave of 64");
-  read_modifiers(assembly, shape, product);
-
-  const unsigned bits = bits_in(shape.a);
-  const unsigned sum_rows = bits == 64 ? 2 : 1;
-  const Layout layout = layout_of(shape, isa.generation);
-  const auto place = [&](const Deal& deal, unsigned index, unsigned width) {
-    const unsigned bit = deal.slot(index) * width;
-    return Place{static_cast<u8>(bit / 32), static_cast<u8>(deal.group(index) * shape.size),
-                 static_cast<u8>(bit % 32)};
-  };
-  for (unsigned k = 0; k < shape.k; ++k) product.input_places[k] = place(layout.inputs, k, bits);
-  for (unsigned m = 0; m < shape.size; ++m)
-    product.output_places[m] = place(layout.outputs, m, 32 * sum_rows);
-
-  const unsigned input_rows = shape.k / layout.inputs.groups * bits / 32;
-  product.inputs = {read_input(assembly, 0, shape.a, input_rows),
-                    read_input(assembly, 1, shape.b, input_rows)};
-  product.flushes = isa.matrix_flushes_subnormals && bits == 16;
-  product.output_rows = shape.size / layout.outputs.groups * sum_rows;
-  product.d = assembly.row(0, Bank::destination, product.output_rows);
-  if (const Operand& c = assembly.operand(3); c.is_constant()) {
-    product.constant_c =
-        assembly.constant_rows(constant_bits(c, bits == 64 ? Type::f64 : Type::f32));
-  } else {
-    product.c = assembly.row(3, Bank::source2, product.output_rows);
-  }
-
-  if (bits == 64) return multiplying<double, 16>(product);
-  if (shape.a >= Element::int8) {
-    return shape.size == 16 ? multiplying<u32, 16>(product) : multiplying<u32, 32>(product);
-  }
-  return shape.size == 16 ? multiplying<float, 16>(product) : multiplying<float, 32>(product);
-}
-
-void add(Table& table, std::string_view stem, std::string_view tail, const Shape& shape) {
-  const std::string size = std::to_string(shape.size);
-  const std::string head = concat({stem, size, "x", size, "x", std::to_string(shape.k)});
-  // Before gfx942, no underscore comes before an MFMA's input type.
-  table.add(concat({head, "_", tail, " ", head, tail}),
-            [shape](Assembly& assembly) { return bind_matrix(assembly, shape); });
+InstructionPtr bind_matrix(Assembly& assembly) {
+  const std::optional<MatrixShape> shape = matrix_shape(assembly.mnemonic());
+  if (!shape) unsupported(assembly.mnemonic());
+  const MatrixProduct product = ProductReader(assembly, *shape).read();
+  InstructionPtr plain = plain_product(product);
+  return plain ? std::move(plain) : general_product(product);
 }
 
 }  // namespace
 
-// Only the shapes of one block: the others, such as 16x16x4 in f16, stay unknown.
 void add_matrix(Table& table) {
-  using enum Element;
-  const auto mfma = [&](std::string_view stem, std::string_view tail, unsigned k, Element a,
-                        Element b) {
-    add(table, stem, tail, {16, k, a, b});
-    add(table, stem, tail, {32, k / 2, a, b});
-  };
-  const auto wmma = [&](std::string_view tail, std::initializer_list<unsigned> ks, Element a,
-                        Element b) {
-    for (const unsigned k : ks)
-      add(table, a == uint8 ? "v_wmma_i32_" : "v_wmma_f32_", tail, {16, k, a, b});
-  };
-  add(table, "v_mfma_f64_", "f64", {16, 4, f64, f64});
-  mfma("v_mfma_f32_", "f32", 4, f32, f32);
-  mfma("v_mfma_f32_", "xf32", 8, xf32, xf32);
-  for (const unsigned k : {16U, 32U}) mfma("v_mfma_f32_", "f16", k, f16, f16);
-  for (const unsigned k : {8U, 16U, 32U}) mfma("v_mfma_f32_", "bf16", k, bf16, bf16);
-  mfma("v_mfma_f32_", "bf16_1k", 16, bf16, bf16);
-  for (const unsigned k : {16U, 32U, 64U}) mfma("v_mfma_i32_", "i8", k, int8, int8);
-  mfma("v_mfma_f32_", "f8f6f4", 128, fp8, fp8);
-  wmma("f32", {4}, f32, f32);
-  wmma("f16", {16, 32}, f16, f16);
-  wmma("bf16", {16, 32}, bf16, bf16);
-  wmma("iu8", {16, 64}, uint8, uint8);
-  for (const Element a : {fp8, bf8}) {
-    for (const Element b : {fp8, bf8}) {
-      const std::string tail = concat({a == fp8 ? "fp8" : "bf8", b == fp8 ? "_fp8" : "_bf8"});
-      mfma("v_mfma_f32_", tail, 32, a, b);
-      wmma(tail, {16, 64, 128}, a, b);
-    }
-  }
+  table.add_family("v_mfma_ v_smfmac_ v_wmma_ v_swmmac_", bind_matrix);
 }
 
 }  // namespace andesite::detail::sim

@@ -26,6 +26,10 @@ void Table::add(std::string_view names, const Binder& binder) {
   });
 }
 
+void Table::add_family(std::string_view prefixes, const Binder& binder) {
+  for_each_name(prefixes, [&](const std::string& start) { families_.emplace_back(start, binder); });
+}
+
 void Table::add_lane_operation(std::string_view names, const LaneOperation& operation,
                                InstructionPtr (*bind_encoding)(Assembly&, const LaneOperation&)) {
   for_each_name(names, [&](const std::string& name) {
@@ -49,8 +53,11 @@ InstructionPtr Table::bind(Assembly& assembly) const {
     return bind_indexed_move(assembly);
   }
   const auto found = binders_.find(assembly.mnemonic());
-  if (found == binders_.end()) unsupported(assembly.mnemonic());
-  return found->second(assembly);
+  if (found != binders_.end()) return found->second(assembly);
+  for (const auto& [prefix, binder] : families_) {
+    if (assembly.mnemonic().starts_with(prefix)) return binder(assembly);
+  }
+  unsupported(assembly.mnemonic());
 }
 
 const LaneOperation& Table::lane_operation(const std::string& name, Assembly& assembly) const {
@@ -67,9 +74,10 @@ const Table& semantics() {
   // Never destroyed, because a program may launch from the destructor of one of its statics.
   static const Table* const table = [] {
     auto* const built = new Table;
-    for (const auto add : {add_control, add_scalar_alu, add_vector_integer, add_vector_float,
-                           add_vector_compare, add_vector_convert, add_cross_lane, add_matrix,
-                           add_scalar_memory, add_vector_memory, add_lds}) {
+    for (const auto add :
+         {add_control, add_scalar_alu, add_vector_integer, add_vector_float, add_vector_compare,
+          add_vector_convert, add_cross_lane, add_matrix, add_scalar_memory, add_vector_memory,
+          add_lds, add_transposing_loads, add_tensor_copies}) {
       add(*built);
     }
     return built;

@@ -23,6 +23,9 @@ class Table {
  public:
   void add(std::string_view names, const Binder& binder);
 
+  /// Adds every mnemonic that starts with one of `prefixes`. The binder refuses those it lacks.
+  void add_family(std::string_view prefixes, const Binder& binder);
+
   /// Adds a lane-wise vector operation in all its encodings. A name may end in `:clamp` or
   /// `:fnuz`, to be chosen for an integer operation that saturates, or where fp8 is FNUZ.
   void add_vector(std::string_view names, const LaneOperation& operation);
@@ -41,6 +44,7 @@ class Table {
                           InstructionPtr (*bind_encoding)(Assembly&, const LaneOperation&));
 
   std::unordered_map<std::string, Binder> binders_;
+  std::vector<std::pair<std::string, Binder>> families_;
   std::unordered_map<std::string, LaneOperation> lane_operations_;
 };
 
@@ -69,5 +73,7 @@ void add_matrix(Table& table);
 void add_scalar_memory(Table& table);
 void add_vector_memory(Table& table);
 void add_lds(Table& table);
+void add_transposing_loads(Table& table);
+void add_tensor_copies(Table& table);
 
 }  // namespace andesite::detail::sim

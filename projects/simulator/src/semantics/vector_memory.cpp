@@ -21,9 +21,9 @@ void load_from(Wave& wave, const Addressing& addressing, const Format& format, R
 }
 
 /// A load that lands in LDS, at `lds_address(wave, lane)` plus the instruction's offset.
-template <class LdsAddress>
+template <class Landing>
 InstructionPtr load_to_lds(const Addressing& addressing, const Format& format,
-                           unsigned stored_bytes, LdsAddress lds_address) {
+                           unsigned stored_bytes, Landing lds_address) {
   return instruction([=](Wave& wave) {
     load_from(wave, addressing, format, wave.temporary.data());
     LaneAddresses addresses;
@@ -47,6 +47,19 @@ InstructionPtr bind_async_to_lds(Assembly& assembly, const Format& format) {
                      [row = assembly.row(0, Bank::destination)](const Wave& wave, unsigned lane) {
                        return wave.vgpr[row][lane];
                      });
+}
+
+InstructionPtr bind_async_from_lds(Assembly& assembly, const Format& format) {
+  return instruction([format, addressing = Addressing(assembly, 0, 2, format.bytes),
+                      row = assembly.row(1, Bank::source1)](Wave& wave) {
+    Targets targets;
+    for_each_lane(wave.exec(), [&](unsigned lane) {
+      targets.addresses[lane] = low_word(wave.vgpr[row][lane] + addressing.offset());
+    });
+    load(wave, Space::lds, wave.exec(), targets.addresses, format, wave.temporary.data());
+    addressing.locate(wave, targets);
+    store(wave, Space::global, wave.exec(), targets.addresses, format, wave.temporary.data());
+  });
 }
 
 InstructionPtr bind_load(Assembly& assembly, const Format& format) {
@@ -105,8 +118,16 @@ void add_vector_memory(Table& table) {
       table.add(concat({kind, "_load_", name}), with_format(bind_load));
       table.add(concat({kind, "_store_", name}), with_format(bind_store));
     }
-    table.add(concat({"global_load_lds_", name}), with_format(bind_direct_to_lds));
-    table.add(concat({"global_load_async_to_lds_", name}), with_format(bind_async_to_lds));
+    table.add(concat({"global_load_lds_", name, " scratch_load_lds_", name}),
+              with_format(bind_direct_to_lds));
+    if (name[0] != 'b' || format.part != Format::Part::whole) continue;
+    // Outside a cluster, its loads are plain ones. A monitor only ends a sleep early.
+    table.add(
+        concat({"global_load_monitor_", name, " flat_load_monitor_", name, " cluster_load_", name}),
+        with_format(bind_load));
+    table.add(concat({"global_load_async_to_lds_", name, " cluster_load_async_to_lds_", name}),
+              with_format(bind_async_to_lds));
+    table.add(concat({"global_store_async_from_lds_", name}), with_format(bind_async_from_lds));
   }
   for (const NamedAtomic& atomic : atomic_operations()) {
     for_each_name(atomic.memory_stems, [&](const std::string& stem) {

@@ -4,6 +4,10 @@
 #include "lanes.hip"
 #include "memory.hip"
 #include "operations.hip"
-#if defined(__OPTIMIZE__) && !defined(OTHER_WAVE_SIZE)
+#ifdef __OPTIMIZE__
+#include "matrix_forms.hip"
+#include "transfers.hip"
+#ifndef OTHER_WAVE_SIZE
 #include "matrix.hip"
+#endif
 #endif

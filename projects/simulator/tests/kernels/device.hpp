@@ -29,3 +29,15 @@ DEVICE T opaque(T value) {
   asm volatile("" : "+v"(value));
   return value;
 }
+
+/// Raw registers, which lie in memory register by register and lane by lane.
+template <int Count>
+DEVICE auto registers_at(const u32* from) {
+  Words<Count> words;
+  for (int i = 0; i < Count; ++i) words[i] = from[(64 * i) + thread()];
+  if constexpr (Count == 1) {
+    return words[0];
+  } else {
+    return words;
+  }
+}

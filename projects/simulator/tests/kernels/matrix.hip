@@ -60,17 +60,6 @@
 #define BOTH_SIGNED " neg_lo:[1,1,0]"
 #endif
 
-template <int Count>
-DEVICE auto registers_at(const u32* from) {
-  Words<Count> words;
-  for (int i = 0; i < Count; ++i) words[i] = from[(64 * i) + thread()];
-  if constexpr (Count == 1) {
-    return words[0];
-  } else {
-    return words;
-  }
-}
-
 #define MATRIX_KERNEL(name, inputs, sums)                                \
   KERNEL name(const u32* a, const u32* b, u32* c) {                      \
     auto d = registers_at<sums>(c);                                      \
