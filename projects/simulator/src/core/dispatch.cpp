@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 #include "core/errors.hpp"
 #include "semantics/buffer_descriptor.hpp"
@@ -165,22 +166,24 @@ void Dispatch::set_system_registers(Wave& wave, Dim3 workgroup) const {
   put(inputs.scratch_wave_offset, 0);
 }
 
+// Counting on from the first lane saves three divisions for each of the others.
 void Dispatch::set_workitem_ids(Wave& wave) const {
-  const Dim3& block = shape_.block;
+  const Dim3 block = shape_.block;
   const unsigned dimensions = program_->kernel().inputs.workitem_dimensions;
   const bool packed = program_->isa().packed_workitem_ids;
-  for_each_lane(wave.exec(), [&](unsigned lane) {
-    const u32 flat = (wave.index * wave.lanes) + lane;
-    const std::array id = {flat % block.x, flat / block.x % block.y, flat / block.x / block.y};
-    wave.vgpr[0][lane] = id[0];
-    for (unsigned axis = 1; axis < dimensions; ++axis) {
-      if (packed) {
-        wave.vgpr[0][lane] |= id[axis] << (10 * axis);
-      } else {
-        wave.vgpr[axis][lane] = id[axis];
-      }
-    }
-  });
+  const u32 first = wave.index * wave.lanes;
+  Dim3 id{first % block.x, first / block.x % block.y, first / block.x / block.y};
+  Row* const rows = wave.vgpr.data();
+  const auto active = static_cast<unsigned>(std::countr_one(wave.exec()));
+  for (unsigned lane = 0; lane < active;) {
+    const u32 others = (dimensions > 1 ? id.y << 10 : 0) | (dimensions > 2 ? id.z << 20 : 0);
+    const unsigned count = std::min(active - lane, block.x - id.x);
+    std::iota(&rows[0][lane], &rows[0][lane] + count, id.x | (packed ? others : 0));
+    if (!packed && dimensions > 1) std::fill_n(&rows[1][lane], count, id.y);
+    if (!packed && dimensions > 2) std::fill_n(&rows[2][lane], count, id.z);
+    lane += count;
+    id = id.y + 1 < block.y ? Dim3{0, id.y + 1, id.z} : Dim3{0, 0, id.z + 1};
+  }
 }
 
 }  // namespace andesite::detail::sim

@@ -4,8 +4,10 @@
 #include <llvm/Support/CrashRecoveryContext.h>
 
 #include <algorithm>
+#include <map>
 #include <mutex>
 #include <optional>
+#include <unordered_map>
 #include <utility>
 
 #include "core/errors.hpp"
@@ -51,6 +53,36 @@ std::optional<Disassembly> first_instruction(void* context, std::span<const u8> 
   return line && line->text.starts_with("v_cmpx_") ? line : std::nullopt;
 }
 
+/// Kernels have most of their instructions in common, and LLVM is slow to decode one.
+class KnownLines {
+ public:
+  [[nodiscard]] std::optional<Disassembly> find(std::span<const u8> bytes) const {
+    for (std::size_t size = 4; size <= std::min(bytes.size(), longest); size += 4) {
+      const auto found = texts_.find(key(bytes, size));
+      if (found != texts_.end()) return Disassembly{found->second, size};
+    }
+    return std::nullopt;
+  }
+
+  void add(std::span<const u8> bytes, const Disassembly& line) {
+    // A faulty instruction, or a prefix by itself, may be the start of a longer one elsewhere.
+    const auto has = [&](const char* part) { return line.text.find(part) != std::string::npos; };
+    if (line.size > std::min(bytes.size(), longest) || has("/*") || has("ld_scale")) return;
+    if (texts_.size() == most_lines) texts_.clear();
+    texts_.emplace(key(bytes, line.size), line.text);
+  }
+
+ private:
+  static constexpr std::size_t longest = 12;
+  static constexpr std::size_t most_lines = 1 << 18;
+
+  static std::string key(std::span<const u8> bytes, std::size_t size) {
+    return {reinterpret_cast<const char*>(bytes.data()), size};
+  }
+
+  std::unordered_map<std::string, std::string> texts_;
+};
+
 bool may_jump(const Disassembly& line) {
   const auto has = [&](const char* part) { return line.text.find(part) != std::string::npos; };
   return line.text.starts_with("s_") &&
@@ -73,6 +105,7 @@ Disassembler::Disassembler(const Processor& processor, unsigned lanes) {
     features += ",+real-true16";
   }
   const std::string name(processor.name);
+  dialect_ = name + features;
   context_ = LLVMCreateDisasmCPUFeatures("amdgcn-amd-amdhsa", name.c_str(), features.c_str(),
                                          nullptr, 0, nullptr, nullptr);
   if (context_ == nullptr) {
@@ -88,11 +121,18 @@ std::vector<Disassembly> Disassembler::disassemble(std::span<const u8> bytes) {
   // calls, which a run of instructions shares.
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
-  llvm::CrashRecoveryContext::Enable();
+  // Never destroyed, because a program may launch from the destructor of one of its statics.
+  static auto* const dialects = new std::map<std::string, KnownLines>;
+  KnownLines& known = (*dialects)[dialect_];
   std::vector<Disassembly> lines;
   while (!bytes.empty() && lines.size() < longest_run) {
-    std::optional<Disassembly> line = first_instruction(context_, bytes);
-    if (!line) break;
+    std::optional<Disassembly> line = known.find(bytes);
+    if (!line) {
+      llvm::CrashRecoveryContext::Enable();
+      line = first_instruction(context_, bytes);
+      if (!line) break;
+      known.add(bytes, *line);
+    }
     bytes = bytes.subspan(std::min(line->size, bytes.size()));
     if (may_jump(lines.emplace_back(std::move(*line)))) break;
   }

@@ -28,6 +28,7 @@ class Disassembler {
 
  private:
   void* context_ = nullptr;
+  std::string dialect_;  ///< The processor and its features.
 };
 
 }  // namespace andesite::detail::sim
