@@ -275,16 +275,6 @@ TEST_F(Arguments, CanBePreloadedIntoRegisters) {
   EXPECT_EQ(*word, 8U);
 }
 
-TEST_F(Launches, OfKernelsThatFlushSubnormalsAreNotSimulatedWrongly) {
-  const Module flushing(path_of("flushing"));
-  EXPECT_EXIT(
-      {
-        check(enqueue(flushing["put"], {}, word, 1));
-        check(hipDeviceSynchronize());
-      },
-      testing::KilledBySignal(SIGABRT), "kernel put asks for float mode 0xc0");
-}
-
 TEST_F(Launches, CannotMakeHostCalls) {
   const Module hidden(path_of("hidden"));
   EXPECT_REFUSED(enqueue(hidden["hostcall"], {}, word), hipErrorIllegalState, "PCIe atomics");

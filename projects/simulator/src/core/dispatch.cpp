@@ -67,12 +67,6 @@ Dispatch::Dispatch(Program& program, const LaunchShape& shape, std::span<const u
       packet_(space, sizeof(DispatchPacket), RegionKind::constant),
       entry_(program.at({first_address(program), {}})) {
   const KernelInfo& kernel = program.kernel();
-  if (kernel.float_mode != ieee_float_mode) {
-    throw Fault(fmt::format(
-        "kernel {} asks for float mode {:#x}, but the simulator implements only {:#x}: round to "
-        "nearest even, and keep subnormals",
-        kernel.name, kernel.float_mode, ieee_float_mode));
-  }
   std::copy_n(arguments.begin(), std::min<u64>(arguments.size(), kernel.kernarg_bytes),
               host_pointer<u8>(kernarg_.address()));
   for (const KernelArgument& argument : kernel.arguments) {
@@ -120,7 +114,7 @@ void Dispatch::start(Wave& wave, Dim3 workgroup, unsigned index) const {
   wave.write64(slot::shared_base, shared_aperture);
   wave.write64(slot::private_base, private_aperture);
   wave.sgpr[slot::scc] = 0;
-  wave.sgpr[slot::mode] = ieee_float_mode;
+  wave.sgpr[slot::mode] = kernel.float_mode;
   set_user_registers(wave);
   set_system_registers(wave, workgroup);
   set_workitem_ids(wave);

@@ -17,7 +17,8 @@ InstructionPtr trapping(std::string cause, std::string text) {
   return result;
 }
 
-/// A line holds one operation, or the two of a VOPD instruction.
+}  // namespace
+
 InstructionPtr bind_line(std::string_view text, std::span<const u8> encoding, Location location,
                          DecodeContext& context) {
   constexpr std::string_view separator = " :: ";
@@ -41,8 +42,6 @@ InstructionPtr bind_line(std::string_view text, std::span<const u8> encoding, Lo
   result->text = text;
   return result;
 }
-
-}  // namespace
 
 Instruction::~Instruction() = default;
 

@@ -10,6 +10,10 @@
 
 namespace andesite::detail::sim {
 
+/// A line holds one operation, or the two of a VOPD instruction. Throws `Trap` if it cannot be run.
+InstructionPtr bind_line(std::string_view text, std::span<const u8> encoding, Location location,
+                         DecodeContext& context);
+
 /// Thread-safe. Decoding never fails: what cannot be run becomes an instruction that traps.
 class Program {
  public:

@@ -27,9 +27,6 @@ inline constexpr unsigned mode = 138;
 inline constexpr unsigned count = 140;
 }  // namespace slot
 
-/// The low byte of MODE: round to nearest even and keep subnormals, in every width.
-inline constexpr u32 ieee_float_mode = 0xf0;
-
 /// What an instruction asks of the workgroup that runs it.
 enum class Event : u8 {
   none,

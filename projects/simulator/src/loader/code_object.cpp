@@ -11,6 +11,7 @@
 
 #include "core/errors.hpp"
 #include "loader/caller_memory.hpp"
+#include "semantics/float_mode.hpp"
 
 namespace andesite::detail::sim {
 namespace {
@@ -223,6 +224,15 @@ Usage read_usage(Node& metadata, const hsa::kernel_descriptor_t& descriptor, con
   };
 }
 
+u32 read_mode(u32 rsrc1, const Isa& isa) {
+  const auto flag = [&](i32 field, u32 mode_bit) { return bits(rsrc1, field) != 0 ? mode_bit : 0; };
+  const u32 mode = (rsrc1 >> hsa::COMPUTE_PGM_RSRC1_FLOAT_ROUND_MODE_32_SHIFT & 0xffU) |
+                   flag(hsa::COMPUTE_PGM_RSRC1_GFX9_PLUS_FP16_OVFL, FloatMode::fp16_overflow);
+  if (isa.generation >= Generation::gfx12) return mode;
+  return mode | flag(hsa::COMPUTE_PGM_RSRC1_GFX6_GFX11_ENABLE_DX10_CLAMP, FloatMode::dx10_clamp) |
+         flag(hsa::COMPUTE_PGM_RSRC1_GFX6_GFX11_ENABLE_IEEE_MODE, FloatMode::ieee);
+}
+
 KernelInfo read_kernel(Node& metadata, const Image& image, const Isa& isa) {
   const std::string symbol = text_field(metadata, ".symbol");
   const auto found = image.symbols.find(symbol);
@@ -234,8 +244,7 @@ KernelInfo read_kernel(Node& metadata, const Image& image, const Isa& isa) {
                static_cast<u64>(descriptor.kernel_code_entry_byte_offset),
       .registers = read_registers(descriptor, isa),
       .inputs = read_inputs(descriptor, isa),
-      .float_mode =
-          descriptor.compute_pgm_rsrc1 >> hsa::COMPUTE_PGM_RSRC1_FLOAT_ROUND_MODE_32_SHIFT & 0xffU,
+      .float_mode = read_mode(descriptor.compute_pgm_rsrc1, isa),
       .lds_bytes = descriptor.group_segment_fixed_size,
       .scratch_bytes = descriptor.private_segment_fixed_size,
       .dynamic_stack = bits(descriptor.kernel_code_properties,

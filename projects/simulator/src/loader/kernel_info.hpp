@@ -50,7 +50,7 @@ struct KernelInfo {
   u64 entry = 0;  ///< The loaded address of the first instruction.
   RegisterFile registers;
   EntryInputs inputs;
-  u32 float_mode = 0;
+  u32 float_mode = 0;  ///< What MODE holds at the start.
   u32 lds_bytes = 0;
   u32 scratch_bytes = 0;  ///< Per lane.
   bool dynamic_stack = false;

@@ -1,6 +1,4 @@
 // Branches, calls, barriers, waits and the wave's hardware registers.
-#include <fmt/core.h>
-
 #include <atomic>
 #include <chrono>
 
@@ -172,9 +170,6 @@ struct HardwareField {
 InstructionPtr set_field(unsigned to, u32 offset, u32 mask, ScalarSource source) {
   return instruction([=](Wave& wave) {
     wave.sgpr[to] = (wave.sgpr[to] & ~mask) | (source.read32(wave) << offset & mask);
-    if (const u32 mode = wave.sgpr[slot::mode] & 0xff; mode != ieee_float_mode) {
-      unsupported(fmt::format("float mode {:#x}", mode));
-    }
   });
 }
 
@@ -269,6 +264,8 @@ void add_hardware_registers(Table& table) {
     assembly.set_next_mode({.indexed = static_cast<u8>(assembly.immediate16() >> 8)});
     return set_field(slot::m0, 0, 0xff, scalar_source(assembly, 0));
   });
+  table.add("s_set_gpr_idx_idx",
+            [](Assembly& a) { return set_field(slot::m0, 0, 0xff, scalar_source(a, 0)); });
   table.add("s_set_gpr_idx_off", [](Assembly& assembly) {
     assembly.set_next_mode({});
     return nothing();

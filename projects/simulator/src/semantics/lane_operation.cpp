@@ -25,4 +25,10 @@ LaneOperation LaneOperation::keeping_half(bool keeps) const {
   return copy;
 }
 
+LaneOperation LaneOperation::ignoring(u32 mode_bits) const {
+  LaneOperation copy = *this;
+  copy.ignored_mode |= mode_bits;
+  return copy;
+}
+
 }  // namespace andesite::detail::sim

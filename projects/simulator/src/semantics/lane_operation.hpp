@@ -1,7 +1,8 @@
 // A vector operation, written as a function of one lane's values.
 //
 // Its loop over lanes comes from that function's signature. Loops see only 32- and 64-bit values:
-// narrower operands are widened before, and narrowed after, by vector_step.cpp.
+// narrower operands are widened before, and narrowed after, by vector_step.cpp, which also
+// applies the float mode. A function that needs the mode itself takes a `FloatMode` last.
 #pragma once
 
 #include <initializer_list>
@@ -10,31 +11,9 @@
 
 #include "core/basics.hpp"
 #include "core/host_cpu.hpp"
+#include "semantics/float_mode.hpp"
 
 namespace andesite::detail::sim {
-
-/// What an operand is in its register. It decides how constants and modifiers are read.
-enum class Type : u8 {
-  bit,  ///< One bit of a lane mask in scalar registers.
-  uint8,
-  uint16,
-  int16,
-  f16,
-  bf16,
-  b32,
-  f32,
-  f16x2,
-  bf16x2,
-  uint64,
-  int64,
-  f64,
-};
-
-constexpr unsigned width_of(Type type) {
-  if (type >= Type::uint64) return 64;
-  if (type >= Type::b32 || type == Type::bit) return 32;
-  return type == Type::uint8 ? 8 : 16;
-}
 
 /// A result that comes with a bit for a lane mask.
 template <class T>
@@ -50,6 +29,7 @@ struct LaneRows {
   Row* result = nullptr;
   Row* carry = nullptr;
   std::array<const Row*, max_sources> sources{};
+  FloatMode mode;
 };
 
 using LaneLoop = void (*)(const LaneRows& rows, unsigned lanes);
@@ -67,12 +47,15 @@ struct LaneOperation {
   bool writes_high_half = false;
   /// On gfx9, the oldest 16-bit instructions clear the other half of their result's register.
   bool keeps_half_on_gfx9 = false;
+  /// The bits of MODE that its sources and result do not heed.
+  u32 ignored_mode = 0;
 
   /// The same loop with other types in the registers: first the result, then the sources.
   [[nodiscard]] LaneOperation typed(Type new_result, std::initializer_list<Type> new_sources) const;
   /// The same loop with `type` in place of every 32-bit operand.
   [[nodiscard]] LaneOperation as(Type type) const;
   [[nodiscard]] LaneOperation keeping_half(bool keeps = true) const;
+  [[nodiscard]] LaneOperation ignoring(u32 mode_bits) const;
 };
 
 namespace lane_loop {
@@ -93,6 +76,15 @@ T load(const Row* rows, std::size_t lane) {
     return std::bit_cast<T>(join(rows[0][lane], rows[1][lane]));
   } else {
     return std::bit_cast<T>(rows[0][lane]);
+  }
+}
+
+template <class T, std::size_t Index>
+T argument(const LaneRows& rows, std::size_t lane) {
+  if constexpr (std::is_same_v<T, FloatMode>) {
+    return rows.mode;
+  } else {
+    return load<T>(rows.sources[Index], lane);
   }
 }
 
@@ -130,7 +122,7 @@ struct Loop {
   template <std::size_t... Index>
   static void over(const LaneRows rows, unsigned lanes, std::index_sequence<Index...> /*tag*/) {
     for_all_lanes(lanes, [&](std::size_t lane) {
-      const Result result = Function{}(load<Sources>(rows.sources[Index], lane)...);
+      const Result result = Function{}(argument<Sources, Index>(rows, lane)...);
       if constexpr (has_carry) {
         store(rows.result, lane, result.value);
         store(rows.carry, lane, result.carry);
@@ -146,7 +138,7 @@ LaneOperation describe(Result (Function::* /*call*/)(Sources...) const) {
   using Made = Loop<Function, Result, Sources...>;
   LaneOperation operation{.result = type_of<typename Made::Value>(),
                           .has_carry = Made::has_carry,
-                          .arity = sizeof...(Sources),
+                          .arity = (unsigned{!std::is_same_v<Sources, FloatMode>} + ...),
                           .sources = {type_of<Sources>()...}};
   if constexpr (Wide) {
     operation.loop = Clones<&Made::run>::best();

@@ -10,13 +10,9 @@ namespace {
 
 using CodeValues = std::array<float, 256>;
 
-/// The sign is the highest of `bits`.
-CodeValues code_values(const Fp8Format& format, unsigned bits = 8) {
-  const u32 sign = 1U << (bits - 1);
+CodeValues code_values(const FloatFormat& format) {
   CodeValues values{};
-  for (u32 code = 0; code < 2 * sign; ++code) {
-    values[code] = from_fp8((code % sign) | (code >= sign ? 0x80 : 0), format);
-  }
+  for (u32 code = 0; code < values.size(); ++code) values[code] = decode(code, format);
   return values;
 }
 
@@ -24,13 +20,8 @@ CodeValues code_values(const Fp8Format& format, unsigned bits = 8) {
 const float* values_of(Element element, bool fnuz) {
   if (element < Element::fp8 || element > Element::fp4) return nullptr;
   static const std::array tables = {
-      code_values(e4m3),
-      code_values(e5m2),
-      code_values({3, 1, 0x1f, false}, 6),
-      code_values({2, 3, 0x1f, false}, 6),
-      code_values({1, 1, 0x07, false}, 4),
-      code_values(e4m3_fnuz),
-      code_values(e5m2_fnuz),
+      code_values(e4m3), code_values(e5m2),      code_values(e2m3),      code_values(e3m2),
+      code_values(e2m1), code_values(e4m3_fnuz), code_values(e5m2_fnuz),
   };
   const unsigned code = static_cast<unsigned>(element) - static_cast<unsigned>(Element::fp8);
   return tables.at(fnuz ? 5 + code : code).data();

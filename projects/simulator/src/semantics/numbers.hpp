@@ -6,7 +6,7 @@
 #include <cmath>
 #include <limits>
 
-#include "core/basics.hpp"
+#include "semantics/narrow_floats.hpp"
 
 namespace andesite::detail::sim {
 
@@ -38,9 +38,9 @@ constexpr u32 to_f16(float value) {
   return (magnitude > 0x7f80'0000 ? nan : finite) | (bits_of(value) >> 16 & 0x8000);
 }
 
-inline u32 to_f16_toward_zero(float value) {
-  const u32 nearest = to_f16(value);
-  return nearest - static_cast<u32>(std::fabs(from_f16(nearest)) > std::fabs(value));
+/// As `v_cvt_pk_rtz_f16_f32` rounds, whatever the mode.
+inline u32 to_f16_toward_zero(float value, FloatMode mode) {
+  return to_f16(value, {mode.bits | FloatMode::rounding_bits(Type::f16)});
 }
 
 constexpr float from_bf16(u32 bits) { return as_float(bits << 16); }
@@ -60,28 +60,33 @@ inline float round_to_odd(double value) {
 }
 
 /// A fused multiply-add of 16-bit floats, ready for its one rounding.
-inline float narrow_fma(float a, float b, float c) { return round_to_odd((double{a} * b) + c); }
-
-inline float flush_subnormal(float value) {
-  return std::fabs(value) < std::numeric_limits<float>::min() ? std::copysign(0.0F, value) : value;
+inline float narrow_fma(float a, float b, float c) {
+  const double product = double{a} * b;
+  const double sum = product + c;
+  // A term of bf16 can vanish from the sum, and still decide a tie.
+  const double lost = sum == product ? c : 0;
+  return round_to_odd(
+      std::fabs(sum) < 0x1p200 && lost != 0 ? sum + std::copysign(sum * 0x1p-50, lost) : sum);
 }
 
-/// An 8-bit float. FNUZ formats have one NaN, in place of negative zero, and no infinity.
-struct Fp8Format {
-  int mantissa_bits;
-  int bias;
-  u32 largest;  ///< The code of the largest finite value.
-  bool fnuz;
-};
+template <class Real>
+Real flush_subnormal(Real value, Real least_normal = std::numeric_limits<Real>::min()) {
+  return std::fabs(value) < least_normal ? std::copysign(Real{0}, value) : value;
+}
 
-inline constexpr Fp8Format e4m3{3, 7, 0x7e, false};
-inline constexpr Fp8Format e5m2{2, 15, 0x7b, false};
-inline constexpr Fp8Format e4m3_fnuz{3, 8, 0x7f, true};
-inline constexpr Fp8Format e5m2_fnuz{2, 16, 0x7f, true};
+inline constexpr float least_normal_f16 = 0x1p-14F;
 
-float from_fp8(u32 bits, const Fp8Format& format);
-/// Rounds to nearest even. Too large a value does not saturate: it becomes infinity, or NaN.
-u32 to_fp8(float value, const Fp8Format& format);
+/// An f16 or f32 source, as an instruction sees it in this mode.
+inline float flushed_input(float value, Type type, FloatMode mode) {
+  if (!mode.flushes_input(type)) return value;
+  return type == Type::f16 ? flush_subnormal(value, least_normal_f16) : flush_subnormal(value);
+}
+
+template <class Real>
+Real quieted(Real value) {
+  constexpr auto quiet_bit = decltype(bits_of(value)){1} << (std::numeric_limits<Real>::digits - 2);
+  return std::bit_cast<Real>(bits_of(value) | (std::isnan(value) ? quiet_bit : 0));
+}
 
 /// Clamps to the range of `Integer`; a NaN gives 0.
 template <class Integer, class Number>
@@ -103,17 +108,6 @@ template <class Real>
 Real max_number(Real a, Real b) {
   if (a == b) return std::bit_cast<Real>(bits_of(a) & bits_of(b));
   return a > b || std::isnan(b) ? a : b;
-}
-
-/// The same where a NaN wins.
-template <class Real>
-Real minimum(Real a, Real b) {
-  return std::isunordered(a, b) ? a + b : min_number(a, b);
-}
-
-template <class Real>
-Real maximum(Real a, Real b) {
-  return std::isunordered(a, b) ? a + b : max_number(a, b);
 }
 
 /// Calls `visit(name, compare)` for the comparisons of floats. An `n` negates, so admits NaNs.

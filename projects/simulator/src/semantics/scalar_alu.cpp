@@ -1,6 +1,8 @@
-// Scalar arithmetic, each operation written as a function of SCC and its sources.
+// Scalar arithmetic, each operation written as a function of SCC and its sources. One that needs
+// the float mode takes a `FloatMode` last.
 #include <functional>
 
+#include "semantics/extrema.hpp"
 #include "semantics/numbers.hpp"
 #include "semantics/operands.hpp"
 #include "semantics/table.hpp"
@@ -21,6 +23,7 @@ enum class Form : u8 {
   updates,       ///< The destination is also the first source.
   short_signed,  ///< The last source is a signed 16-bit immediate.
   updates_by_short,
+  exact,  ///< Plain, and its float result does not depend on how the mode rounds.
 };
 
 template <class T>
@@ -28,8 +31,13 @@ constexpr Type scalar_type = std::is_same_v<T, Half> ? Type::f16 : lane_loop::ty
 
 template <class T>
 T read(const ScalarSource& source, const Wave& wave) {
-  if constexpr (std::is_same_v<T, Half>) {
-    return {from_f16(source.read32(wave))};
+  const FloatMode mode{wave.sgpr[slot::mode]};
+  if constexpr (std::is_same_v<T, FloatMode>) {
+    return mode;
+  } else if constexpr (std::is_same_v<T, Half>) {
+    return {flushed_input(from_f16(source.read32(wave)), Type::f16, mode)};
+  } else if constexpr (std::is_same_v<T, float>) {
+    return flushed_input(as_float(source.read32(wave)), Type::f32, mode);
   } else if constexpr (sizeof(T) == 8) {
     return std::bit_cast<T>(source.read64(wave));
   } else {
@@ -39,8 +47,11 @@ T read(const ScalarSource& source, const Wave& wave) {
 
 template <class T>
 void write(Wave& wave, unsigned first, T value) {
+  const FloatMode mode{wave.sgpr[slot::mode]};
   if constexpr (std::is_same_v<T, Half>) {
-    wave.sgpr[first] = to_f16(value.value);
+    wave.sgpr[first] = to_f16(value.value, mode);
+  } else if constexpr (std::is_same_v<T, float>) {
+    wave.sgpr[first] = bits_of(mode.flushes_output(Type::f32) ? flush_subnormal(value) : value);
   } else if constexpr (std::is_same_v<T, bool>) {
     wave.sgpr[slot::scc] = value;
   } else if constexpr (sizeof(T) == 8) {
@@ -75,31 +86,43 @@ struct ScalarOperation {
   }
 };
 
-void add_operation(Table& table, std::string_view names, Form form, bool compares,
-                   std::initializer_list<Type> source_types,
-                   void (*run)(Wave&, const Instruction&)) {
-  table.add(names, [=, types = std::vector(source_types)](Assembly& assembly) {
-    const bool updates = form == Form::updates || form == Form::updates_by_short;
-    const unsigned first = compares || updates ? 0 : 1;
-    if (first + types.size() != assembly.operand_count()) unsupported("these operands");
-    auto bound = std::make_unique<ScalarInstruction>();
-    bound->execute = run;
-    if (!compares) bound->operands.destination = assembly.scalar_destination(0);
-    for (unsigned i = 0; i < types.size(); ++i) {
-      bound->operands.sources[i] = scalar_source(assembly, first + i, types[i]);
-    }
-    if (form == Form::short_signed || form == Form::updates_by_short) {
-      u64& constant = bound->operands.sources[types.size() - 1].constant;
-      constant = static_cast<u32>(sign_extend(low_word(constant), 16));
-    }
-    return InstructionPtr(std::move(bound));
+InstructionPtr rounding_as(Type type, InstructionPtr operation) {
+  return instruction([type, operation = std::move(operation)](Wave& wave) {
+    const HostRounding rounding(FloatMode{wave.sgpr[slot::mode]}.rounding(type));
+    operation->execute(wave, *operation);
   });
+}
+
+void add_operation(Table& table, std::string_view names, Form form, Type result,
+                   std::span<const Type> source_types, void (*run)(Wave&, const Instruction&)) {
+  table.add(names,
+            [=, types = std::vector(source_types.begin(), source_types.end())](Assembly& assembly) {
+              const bool compares = result == Type::bit;
+              const bool updates = form == Form::updates || form == Form::updates_by_short;
+              const unsigned first = compares || updates ? 0 : 1;
+              if (first + types.size() != assembly.operand_count()) unsupported("these operands");
+              auto bound = std::make_unique<ScalarInstruction>();
+              bound->execute = run;
+              if (!compares) bound->operands.destination = assembly.scalar_destination(0);
+              for (unsigned i = 0; i < types.size(); ++i) {
+                bound->operands.sources[i] = scalar_source(assembly, first + i, types[i]);
+              }
+              if (form == Form::short_signed || form == Form::updates_by_short) {
+                u64& constant = bound->operands.sources[types.size() - 1].constant;
+                constant = static_cast<u32>(sign_extend(low_word(constant), 16));
+              }
+              const bool rounds = form != Form::exact && FloatMode::rounding_bits(result) != 0;
+              return rounds ? rounding_as(result, std::move(bound))
+                            : InstructionPtr(std::move(bound));
+            });
 }
 
 template <class Function, class Result, class... Sources>
 void add_call(Table& table, std::string_view names, Form form,
               Result (Function::* /*call*/)(Scc, Sources...) const) {
-  add_operation(table, names, form, std::is_same_v<Result, bool>, {scalar_type<Sources>...},
+  static constexpr std::array types = {scalar_type<Sources>...};
+  constexpr unsigned count = (unsigned{!std::is_same_v<Sources, FloatMode>} + ...);
+  add_operation(table, names, form, scalar_type<Result>, {types.data(), count},
                 &ScalarOperation<Function, Result, Sources...>::run);
 }
 
@@ -130,6 +153,19 @@ template <class T>
 T chosen(Scc scc, bool first, T a, T b) {
   scc = first;
   return first ? a : b;
+}
+
+/// Bit i says whether any of the four bits from 4i on is set.
+u64 occupied_quads(u64 mask) {
+  u64 quads = 0;
+  for_each_lane(mask, [&](unsigned lane) { quads |= u64{1} << (lane / 4); });
+  return quads;
+}
+
+u64 repeat_bits(u64 bits, unsigned times) {
+  u64 repeated = 0;
+  for_each_lane(bits, [&](unsigned bit) { repeated |= low_bits(times) << (bit * times); });
+  return repeated;
 }
 
 void add_arithmetic(Table& t) {
@@ -173,6 +209,7 @@ void add_arithmetic(Table& t) {
   add(t, "s_brev_b32", [](Scc, u32 a) { return reverse_bits(a); });
   add(t, "s_brev_b64",
       [](Scc, u64 a) { return join(reverse_bits(high_word(a)), reverse_bits(low_word(a))); });
+  add(t, "s_bitreplicate_b64_b32", [](Scc, u32 a) { return repeat_bits(a, 2); });
   add(t, "s_flbit_i32 s_cls_i32", [](Scc, i32 a) { return leading_sign_bits(a); });
   add(t, "s_flbit_i32_i64 s_cls_i32_i64", [](Scc, i64 a) { return leading_sign_bits(a); });
 }
@@ -228,6 +265,10 @@ void add_bitwise(Table& t) {
   add(t, sized({"s_cmov_b"}), [](Scc s, T a, T b) { return s != 0 ? b : a; }, Form::updates);
   add(t, sized({"s_cselect_b"}), [](Scc s, T a, T b) { return s != 0 ? a : b; });
   add(t, sized({"s_not_b"}), [](Scc s, T a) { return tested(s, ~a); });
+  add(t, sized({"s_quadmask_b"}),
+      [](Scc s, T a) { return tested(s, static_cast<T>(occupied_quads(a))); });
+  add(t, sized({"s_wqm_b"}),
+      [](Scc s, T a) { return tested(s, static_cast<T>(repeat_bits(occupied_quads(a), 4))); });
   add(t, sized({"s_lshl_b"}), [](Scc s, T a, u32 n) { return tested(s, a << (n & last)); });
   add(t, sized({"s_lshr_b"}), [](Scc s, T a, u32 n) { return tested(s, a >> (n & last)); });
   add(t, sized({"s_ashr_i"}), [](Scc s, Signed a, u32 n) { return tested(s, a >> (n & last)); });
@@ -279,8 +320,10 @@ void add_comparisons(Table& t) {
 
 template <class Function>
 void add_unary_float(Table& t, std::string_view stem, Function /*function*/) {
-  add(t, concat({stem, "_f32"}), [](Scc, float a) { return Function{}(a); });
-  add(t, concat({stem, "_f16"}), [](Scc, Half a) { return Half{Function{}(a.value)}; });
+  add(t, concat({stem, "_f32"}), [](Scc, float a) { return Function{}(a); }, Form::exact);
+  add(
+      t, concat({stem, "_f16"}), [](Scc, Half a) { return Half{Function{}(a.value)}; },
+      Form::exact);
 }
 
 template <class Function>
@@ -290,16 +333,24 @@ void add_binary_float(Table& t, std::string_view stem, Function /*function*/) {
       [](Scc, Half a, Half b) { return Half{Function{}(a.value, b.value)}; });
 }
 
+template <class Choose>
+void add_extremum(Table& t, std::string_view stem) {
+  add(t, concat({stem, "_f32"}),
+      [](Scc, float a, float b, FloatMode mode) { return Choose{}(a, b, mode); });
+  add(t, concat({stem, "_f16"}),
+      [](Scc, Half a, Half b, FloatMode mode) { return Half{Choose{}(a.value, b.value, mode)}; });
+}
+
 void add_float(Table& t) {
   add_binary_float(t, "s_add", std::plus{});
   add_binary_float(t, "s_sub", std::minus{});
   add_binary_float(t, "s_mul", std::multiplies{});
-  for (const std::string_view tail : {"", "_num"}) {
-    add_binary_float(t, concat({"s_min", tail}), [](float a, float b) { return min_number(a, b); });
-    add_binary_float(t, concat({"s_max", tail}), [](float a, float b) { return max_number(a, b); });
-  }
-  add_binary_float(t, "s_minimum", [](float a, float b) { return minimum(a, b); });
-  add_binary_float(t, "s_maximum", [](float a, float b) { return maximum(a, b); });
+  add_extremum<OldMin>(t, "s_min");
+  add_extremum<OldMax>(t, "s_max");
+  add_extremum<MinNum>(t, "s_min_num");
+  add_extremum<MaxNum>(t, "s_max_num");
+  add_extremum<Minimum>(t, "s_minimum");
+  add_extremum<Maximum>(t, "s_maximum");
   add_unary_float(t, "s_ceil", [](float a) { return std::ceil(a); });
   add_unary_float(t, "s_floor", [](float a) { return std::floor(a); });
   add_unary_float(t, "s_trunc", [](float a) { return std::trunc(a); });
@@ -318,10 +369,13 @@ void add_float(Table& t) {
   add(t, "s_cvt_i32_f32", [](Scc, float a) { return saturate<i32>(a); });
   add(t, "s_cvt_u32_f32", [](Scc, float a) { return saturate<u32>(a); });
   add(t, "s_cvt_f16_f32", [](Scc, float a) { return Half{a}; });
-  add(t, "s_cvt_f32_f16", [](Scc, Half a) { return a.value; });
-  add(t, "s_cvt_hi_f32_f16", [](Scc, u32 a) { return from_f16(a >> 16); });
-  add(t, "s_cvt_pk_rtz_f16_f32",
-      [](Scc, float a, float b) { return to_f16_toward_zero(a) | to_f16_toward_zero(b) << 16; });
+  add(t, "s_cvt_f32_f16", [](Scc, Half a) { return quieted(a.value); });
+  add(t, "s_cvt_hi_f32_f16", [](Scc, u32 a, FloatMode mode) {
+    return quieted(flushed_input(from_f16(a >> 16), Type::f16, mode));
+  });
+  add(t, "s_cvt_pk_rtz_f16_f32", [](Scc, float a, float b, FloatMode mode) {
+    return to_f16_toward_zero(a, mode) | to_f16_toward_zero(b, mode) << 16;
+  });
 }
 
 }  // namespace

@@ -64,6 +64,9 @@ const LaneOperation& Table::lane_operation(const std::string& name, Assembly& as
   const auto end = lane_operations_.end();
   auto found = lane_operations_.find(name + ":clamp");
   if (found != end && assembly.flag("clamp")) return found->second;
+  found = assembly.isa().generation == Generation::gfx1250 ? lane_operations_.find(name + ":e5m3")
+                                                           : end;
+  if (found != end && assembly.flag("clamp")) return found->second;
   found = assembly.isa().fnuz_fp8 ? lane_operations_.find(name + ":fnuz") : end;
   if (found == end) found = lane_operations_.find(name);
   if (found == end) unsupported(assembly.mnemonic());
@@ -74,10 +77,10 @@ const Table& semantics() {
   // Never destroyed, because a program may launch from the destructor of one of its statics.
   static const Table* const table = [] {
     auto* const built = new Table;
-    for (const auto add :
-         {add_control, add_scalar_alu, add_vector_integer, add_vector_float, add_vector_compare,
-          add_vector_convert, add_cross_lane, add_matrix, add_scalar_memory, add_vector_memory,
-          add_lds, add_transposing_loads, add_tensor_copies}) {
+    for (const auto add : {add_control, add_scalar_alu, add_vector_integer, add_vector_bytes,
+                           add_vector_float, add_vector_compare, add_vector_convert,
+                           add_packed_convert, add_cross_lane, add_matrix, add_scalar_memory,
+                           add_vector_memory, add_lds, add_transposing_loads, add_tensor_copies}) {
       add(*built);
     }
     return built;

@@ -26,8 +26,9 @@ class Table {
   /// Adds every mnemonic that starts with one of `prefixes`. The binder refuses those it lacks.
   void add_family(std::string_view prefixes, const Binder& binder);
 
-  /// Adds a lane-wise vector operation in all its encodings. A name may end in `:clamp` or
-  /// `:fnuz`, to be chosen for an integer operation that saturates, or where fp8 is FNUZ.
+  /// Adds a lane-wise vector operation in all its encodings. A name may end in `:clamp`,
+  /// `:fnuz` or `:e5m3`, to be chosen for an integer operation that saturates, where fp8 is FNUZ,
+  /// or where `clamp` changes fp8's format.
   void add_vector(std::string_view names, const LaneOperation& operation);
 
   /// Adds the operation that does `operation` on both halves of its operands.
@@ -65,9 +66,11 @@ std::string concat(std::initializer_list<std::string_view> parts);
 void add_control(Table& table);
 void add_scalar_alu(Table& table);
 void add_vector_integer(Table& table);
+void add_vector_bytes(Table& table);
 void add_vector_float(Table& table);
 void add_vector_compare(Table& table);
 void add_vector_convert(Table& table);
+void add_packed_convert(Table& table);
 void add_cross_lane(Table& table);
 void add_matrix(Table& table);
 void add_scalar_memory(Table& table);

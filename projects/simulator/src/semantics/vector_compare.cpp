@@ -24,6 +24,13 @@ void add_integer(Table& table, std::string_view name) {
   add(table, name, "_u64", lanewise([](u64 a, u64 b) { return Compare{}(a, b); }));
 }
 
+void add_constant(Table& table, std::string_view name, const LaneOperation& operation) {
+  for_each_name("_f16 _i16 _u16 _f32 _i32 _u32 _f64 _i64 _u64", [&](const std::string& type) {
+    const Type narrow = type.ends_with("16") ? Type::uint16 : Type::b32;
+    add(table, name, type, operation.as(type.ends_with("64") ? Type::uint64 : narrow));
+  });
+}
+
 /// Whether the class of a float is in `mask`, whose bits are: signalling and quiet NaN; negative
 /// infinity, normal, subnormal and zero; and the same four, positive and in reverse.
 template <unsigned Width, unsigned MantissaBits>
@@ -52,13 +59,19 @@ void add_vector_compare(Table& table) {
     add(table, name, "_f32", single);
     add(table, name, "_f64", lane_by_lane([](double a, double b) { return Compare{}(a, b); }));
   });
-  // Widening would make a subnormal f16 normal, so this one looks at the bits.
+  // These look at the bits, which widening or flushing would change.
   add(table, "class", "_f16",
       lane_by_lane([](u32 a, u32 mask) { return is_in_class<16, 10>(a, mask); }).as(Type::uint16));
-  add(table, "class", "_f32",
-      lane_by_lane([](float a, u32 mask) { return is_in_class<32, 23>(bits_of(a), mask); }));
-  add(table, "class", "_f64",
-      lane_by_lane([](double a, u32 mask) { return is_in_class<64, 52>(bits_of(a), mask); }));
+  add(table, "class", "_f32", lane_by_lane([](float a, u32 mask) {
+                                return is_in_class<32, 23>(bits_of(a), mask);
+                              }).ignoring(FloatMode::all_subnormal_inputs));
+  add(table, "class", "_f64", lane_by_lane([](double a, u32 mask) {
+                                return is_in_class<64, 52>(bits_of(a), mask);
+                              }).ignoring(FloatMode::all_subnormal_inputs));
+  add_constant(table, "f", lane_by_lane([](u32, u32) { return false; }));
+  for (const std::string_view name : {"t", "tru"}) {
+    add_constant(table, name, lane_by_lane([](u32, u32) { return true; }));
+  }
 }
 
 }  // namespace andesite::detail::sim

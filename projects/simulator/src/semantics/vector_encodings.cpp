@@ -13,7 +13,9 @@ constexpr Field low_half{0, 16};
 constexpr Field high_half{16, 16};
 
 unsigned rows_of(Type type) { return width_of(type) == 64 ? 2 : 1; }
-bool is_pair(Type type) { return type == Type::f16x2 || type == Type::bf16x2; }
+bool is_pair(Type type) {
+  return type == Type::f16x2 || type == Type::bf16x2 || type == Type::b16x2;
+}
 
 bool is_float(Type type) {
   return type == Type::f16 || type == Type::bf16 || type == Type::f32 || type == Type::f64;
@@ -54,9 +56,18 @@ VectorSource read_source(const Assembly& assembly, unsigned position, Bank bank,
 
 void read_output_modifiers(Assembly& assembly, VectorDestination& destination) {
   if (!is_float(destination.type)) return;
+  destination.since_gfx12 = assembly.isa().generation >= Generation::gfx12;
   destination.clamp = assembly.flag("clamp");
   destination.scale = static_cast<float>(assembly.number("mul").value_or(1)) /
                       static_cast<float>(assembly.number("div").value_or(1));
+}
+
+u32 heeded_mode(const VectorStep& step, const LaneOperation& operation) {
+  u32 bits = FloatMode::result_bits(step.destination.type);
+  for (const VectorSource& source : step.sources) {
+    bits |= FloatMode::subnormal_input_bit(source.type);
+  }
+  return bits & ~operation.ignored_mode;
 }
 
 /// Binds everything but the packed operations.
@@ -80,6 +91,7 @@ class StepReader {
     if (position_ != assembly_->operand_count()) unsupported("these operands");
     if (has_pairs) read_pair_modifiers();
     step_.dpp = bind_dpp(*assembly_);
+    step_.heeded_mode = heeded_mode(step_, *operation_);
     return step_;
   }
 
@@ -133,9 +145,12 @@ class StepReader {
 
     VectorSource source =
         read_source(*assembly_, position_++, static_cast<Bank>(i), type, rows_of(type));
-    if (selects_high(i) && width_of(type) == 16) source.field = high_half;
-    if (selects_high(i) && width_of(type) != 16 && !is_pair(type) &&
-        operation_->mixed == Type::f32) {
+    // The shift of v_alignbit is a half, which matters only if it is the upper one.
+    const bool is_half = width_of(type) == 16 || assembly_->mnemonic().starts_with("v_align");
+    const bool is_high = selects_high(i) || assembly_->operand(position_ - 1).is_high_half();
+    if (is_high && is_half) {
+      source.field = high_half;
+    } else if (is_high && !is_pair(type) && operation_->mixed == Type::f32) {
       unsupported("op_sel on this operand");
     }
     if (type == Type::uint8) {
@@ -225,6 +240,7 @@ InstructionPtr bind_packed(Assembly& assembly, const LaneOperation& operation) {
   destination.row = assembly.row(0, Bank::destination, rows);
   destination.rest = Rest::keep;
   read_output_modifiers(assembly, destination);
+  const std::optional<Dpp> dpp = bind_dpp(assembly);
 
   std::array<VectorStep, 2> steps;
   for (unsigned element = 0; element < 2; ++element) {
@@ -232,6 +248,7 @@ InstructionPtr bind_packed(Assembly& assembly, const LaneOperation& operation) {
     step.loop = operation.loop;
     step.arity = operation.arity;
     step.destination = destination;
+    step.dpp = dpp;
     if (halves) step.destination.field = element == 0 ? low_half : high_half;
     step.destination.row += halves ? 0 : element;
     for (unsigned i = 0; i < operation.arity; ++i) {
@@ -239,11 +256,15 @@ InstructionPtr bind_packed(Assembly& assembly, const LaneOperation& operation) {
       const bool moves = operation.arity == 1;
       const unsigned which = moves ? element : i;
       VectorSource& source = step.sources[i];
-      source =
-          read_source(assembly, 1 + which, static_cast<Bank>(which), operation.sources[i], rows);
+      // v_pk_fmac_f16 adds to its destination.
+      const bool is_named = 1 + which < assembly.operand_count();
+      source = read_source(assembly, is_named ? 1 + which : 0,
+                           is_named ? static_cast<Bank>(which) : Bank::destination,
+                           operation.sources[i], rows);
       select_element(source, assembly, has_bit(selects[moves ? 0 : element], which));
       source.flip_bits = has_bit(negates[element], which) ? sign_bit(source.type) : 0;
     }
+    step.heeded_mode = heeded_mode(step, operation);
   }
   return vector_instruction(steps[0], steps[1]);
 }

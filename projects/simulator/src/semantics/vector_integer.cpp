@@ -8,7 +8,6 @@ namespace {
 constexpr u32 u24(u32 value) { return value & 0xff'ffff; }
 constexpr i64 i24(u32 value) { return sign_extend(value, 24); }
 constexpr u32 wrapped(i64 value) { return static_cast<u32>(value); }
-constexpr u32 distance(u32 a, u32 b) { return a > b ? a - b : b - a; }
 
 constexpr WithCarry<u32> add_carry(u32 a, u32 b, bool carry) {
   const u32 sum = a + b + static_cast<u32>(carry);
@@ -38,13 +37,15 @@ constexpr u32 bit_function(u32 a, u32 b, u32 c, u32 table) {
   return choose(a, of_b_and_c(4), of_b_and_c(0));
 }
 
-template <unsigned Bits, bool Signed>
-i64 dot(u32 a, u32 b) {
-  using Element = std::conditional_t<Signed, i32, u32>;
+/// Bit 0 of `signs` says that the elements of `a` are signed, and bit 1 those of `b`.
+template <unsigned Bits>
+i64 dot(u32 a, u32 b, u32 signs) {
+  const auto element = [](u32 word, u32 at, bool is_signed) {
+    return is_signed ? i64{sign_extend(word >> at, Bits)} : i64{extract_bits(word, at, Bits)};
+  };
   i64 sum = 0;
   for (u32 at = 0; at < 32; at += Bits) {
-    sum += i64{extract_bits(static_cast<Element>(a), at, Bits)} *
-           extract_bits(static_cast<Element>(b), at, Bits);
+    sum += element(a, at, has_bit(signs, 0)) * element(b, at, has_bit(signs, 1));
   }
   return sum;
 }
@@ -128,37 +129,41 @@ void add_sums(Table& t) {
   t.add_vector("v_lshl_add_u32", lanewise([](u32 a, u32 n, u32 c) { return (a << (n & 31)) + c; }));
   t.add_vector("v_add_lshl_u32", lanewise([](u32 a, u32 b, u32 n) { return (a + b) << (n & 31); }));
   t.add_vector("v_lshl_add_u64", lanewise([](u64 a, u32 n, u64 c) { return (a << (n & 7)) + c; }));
-  t.add_vector("v_sad_u32", lane_by_lane([](u32 a, u32 b, u32 c) { return distance(a, b) + c; }));
-  t.add_vector("v_sad_u16", lane_by_lane([](u32 a, u32 b, u32 c) {
-                 return distance(a & 0xffff, b & 0xffff) + distance(a >> 16, b >> 16) + c;
-               }));
-  t.add_vector("v_sad_u8", lane_by_lane([](u32 a, u32 b, u32 c) {
-                 for (u32 at = 0; at < 32; at += 8) c += distance(a >> at & 0xff, b >> at & 0xff);
-                 return c;
-               }));
 }
 
 template <unsigned Bits>
-void add_dot(Table& t, std::string_view signed_names, std::string_view signed_name,
-             std::string_view unsigned_name) {
-  t.add_vector(signed_names, lane_by_lane([](u32 a, u32 b, i32 c) {
-                 return wrapped(dot<Bits, true>(a, b) + c);
-               }));
-  t.add_vector(unsigned_name, lane_by_lane([](u32 a, u32 b, u32 c) {
-                 return wrapped(dot<Bits, false>(a, b) + c);
-               }));
-  t.add_vector(concat({signed_name, ":clamp"}), lane_by_lane([](u32 a, u32 b, i32 c) {
-                 return saturate<i32>(dot<Bits, true>(a, b) + c);
-               }));
-  t.add_vector(concat({unsigned_name, ":clamp"}), lane_by_lane([](u32 a, u32 b, u32 c) {
-                 return saturate<u32>(dot<Bits, false>(a, b) + c);
-               }));
+void add_dot(Table& t, std::string_view stem, std::string_view bits) {
+  const auto add = [&](std::string_view names, const LaneOperation& operation) {
+    t.add_vector(names,
+                 Bits == 16 ? operation.typed(Type::b32, {Type::b16x2, Type::b16x2}) : operation);
+  };
+  add(concat({stem, "_i32_i", bits, " ", stem, "c_i32_i", bits}),
+      lane_by_lane([](u32 a, u32 b, u32 c) { return wrapped(dot<Bits>(a, b, 3)) + c; }));
+  add(concat({stem, "_u32_u", bits}),
+      lane_by_lane([](u32 a, u32 b, u32 c) { return wrapped(dot<Bits>(a, b, 0)) + c; }));
+  add(concat({stem, "_i32_i", bits, ":clamp"}),
+      lane_by_lane([](u32 a, u32 b, i32 c) { return saturate<i32>(dot<Bits>(a, b, 3) + c); }));
+  add(concat({stem, "_u32_u", bits, ":clamp"}),
+      lane_by_lane([](u32 a, u32 b, u32 c) { return saturate<u32>(dot<Bits>(a, b, 0) + c); }));
+  if constexpr (Bits < 16) {
+    // neg_lo says which of the two factors is signed.
+    add(concat({stem, "_i32_iu", bits}),
+        with_immediate(lane_by_lane([](u32 a, u32 b, u32 c, u32 signs) {
+                         return wrapped(dot<Bits>(a, b, signs)) + c;
+                       }),
+                       "neg_lo"));
+    add(concat({stem, "_i32_iu", bits, ":clamp"}),
+        with_immediate(lane_by_lane([](u32 a, u32 b, i32 c, u32 signs) {
+                         return saturate<i32>(dot<Bits>(a, b, signs) + c);
+                       }),
+                       "neg_lo"));
+  }
 }
 
 void add_products(Table& t) {
   const LaneOperation product = lanewise([](u32 a, u32 b) { return a * b; });
   const LaneOperation multiply_add = lanewise([](u32 a, u32 b, u32 c) { return (a * b) + c; });
-  t.add_vector("v_mul_lo_u32", product);
+  t.add_vector("v_mul_lo_u32 v_mul_lo_i32", product);
   t.add_vector("v_mul_lo_u16", product.as(Type::uint16));
   t.add_packed("v_pk_mul_lo_u16", product.as(Type::uint16));
   t.add_vector("v_mad_u32", multiply_add);
@@ -195,25 +200,12 @@ void add_products(Table& t) {
                                        c < -(i64{a} * b)};
                }));
 
-  add_dot<16>(t, "v_dot2_i32_i16 v_dot2c_i32_i16", "v_dot2_i32_i16", "v_dot2_u32_u16");
-  add_dot<8>(t, "v_dot4_i32_i8 v_dot4c_i32_i8", "v_dot4_i32_i8", "v_dot4_u32_u8");
-  add_dot<4>(t, "v_dot8_i32_i4 v_dot8c_i32_i4", "v_dot8_i32_i4", "v_dot8_u32_u4");
-  // neg_lo says which of the two factors is signed.
-  t.add_vector(
-      "v_dot4_i32_iu8",
-      with_immediate(lane_by_lane([](u32 a, u32 b, u32 c, u32 signs) {
-                       const auto element = [](u32 word, u32 at, bool is_signed) {
-                         return is_signed ? wrapped(sign_extend(word >> at, 8)) : word >> at & 0xff;
-                       };
-                       for (u32 at = 0; at < 32; at += 8) {
-                         c += element(a, at, has_bit(signs, 0)) * element(b, at, has_bit(signs, 1));
-                       }
-                       return c;
-                     }),
-                     "neg_lo"));
+  add_dot<16>(t, "v_dot2", "16");
+  add_dot<8>(t, "v_dot4", "8");
+  add_dot<4>(t, "v_dot8", "4");
 }
 
-template <class T, class Wide>
+template <class Narrow, class T, class Wide>
 void add_extrema(Table& t, std::string_view sign, Type half) {
   const auto add = [&](std::string_view stem, const LaneOperation& operation) {
     t.add_vector(concat({"v_", stem, "_", sign, "32"}), operation);
@@ -228,11 +220,20 @@ void add_extrema(Table& t, std::string_view sign, Type half) {
   add("med3", lanewise([](T a, T b, T c) { return max(min(a, b), min(max(a, b), c)); }));
   add("minmax", lane_by_lane([](T a, T b, T c) { return max(min(a, b), c); }));
   add("maxmin", lane_by_lane([](T a, T b, T c) { return min(max(a, b), c); }));
-  // The sum saturates.
-  t.add_vector(concat({"v_add_min_", sign, "32"}),
+  // The sum saturates, so `clamp` adds nothing.
+  const auto of_sum = [&](std::string_view stem, std::string_view bits) {
+    return concat({stem, sign, bits, " ", stem, sign, bits, ":clamp"});
+  };
+  t.add_vector(of_sum("v_add_min_", "32"),
                lane_by_lane([](T a, T b, T c) { return min(saturate<T>(i64{a} + b), c); }));
-  t.add_vector(concat({"v_add_max_", sign, "32"}),
+  t.add_vector(of_sum("v_add_max_", "32"),
                lane_by_lane([](T a, T b, T c) { return max(saturate<T>(i64{a} + b), c); }));
+  t.add_packed(of_sum("v_pk_add_min_", "16"), lane_by_lane([](T a, T b, T c) {
+                                                return min(T{saturate<Narrow>(a + b)}, c);
+                                              }).as(half));
+  t.add_packed(of_sum("v_pk_add_max_", "16"), lane_by_lane([](T a, T b, T c) {
+                                                return max(T{saturate<Narrow>(a + b)}, c);
+                                              }).as(half));
   t.add_vector(concat({"v_min_", sign, "64"}),
                lane_by_lane([](Wide a, Wide b) { return min(a, b); }));
   t.add_vector(concat({"v_max_", sign, "64"}),
@@ -290,6 +291,7 @@ void add_bit_operations(Table& t) {
       "v_bitop2_b32",
       with_immediate(lanewise([](u32 a, u32 b, u32 table) { return bit_function(a, b, 0, table); }),
                      "bitop3"));
+  t.add_vector("v_prng_b32", lane_by_lane([](u32 a) { return next_random(a); }));
   t.add_vector("v_xnor_b32", lanewise([](u32 a, u32 b) { return ~(a ^ b); }));
   t.add_vector("v_or3_b32", lanewise([](u32 a, u32 b, u32 c) { return a | b | c; }));
   t.add_vector("v_xor3_b32", lanewise([](u32 a, u32 b, u32 c) { return a ^ b ^ c; }));
@@ -324,8 +326,8 @@ void add_vector_integer(Table& table) {
   add_moves(table);
   add_sums(table);
   add_products(table);
-  add_extrema<u32, u64>(table, "u", Type::uint16);
-  add_extrema<i32, i64>(table, "i", Type::int16);
+  add_extrema<u16, u32, u64>(table, "u", Type::uint16);
+  add_extrema<i16, i32, i64>(table, "i", Type::int16);
   add_shifts(table);
   add_bit_operations(table);
 }

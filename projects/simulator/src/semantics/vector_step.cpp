@@ -1,4 +1,5 @@
-// Runs vector steps. `Plain` steps have no modifiers, and skip the code for them.
+// Runs vector steps. `Plain` steps have no modifiers and the usual float mode, and skip the code
+// for the others.
 #include "semantics/vector_step.hpp"
 
 #include <algorithm>
@@ -88,10 +89,34 @@ void modify(const VectorSource source, Row* to, const Row* from, unsigned lanes)
   }
 }
 
+void flush(Type type, Row* to, const Row* from, unsigned lanes) {
+  if (type == Type::f64) {
+    for_all_lanes(lanes, [=](std::size_t lane) {
+      lane_loop::store(to, lane, flush_subnormal(lane_loop::load<double>(from, lane)));
+    });
+    return;
+  }
+  const float least = type == Type::f16 ? least_normal_f16 : std::numeric_limits<float>::min();
+  transform(*to, *from, lanes,
+            [=](u32 value) { return bits_of(flush_subnormal(as_float(value), least)); });
+}
+
+bool has_unusual_mode(const VectorStep& step, const Wave& wave) {
+  return FloatMode{wave.sgpr[slot::mode]}.is_unusual_in(step.heeded_mode);
+}
+
+/// The wave's mode, but the usual one in all that the step ignores.
+FloatMode heeded_mode(const VectorStep& step, const Wave& wave) {
+  const u32 heeded = step.heeded_mode | FloatMode::ieee | FloatMode::dx10_clamp;
+  return {(wave.sgpr[slot::mode] & heeded) | (FloatMode::usual & ~heeded)};
+}
+
 /// Computes every lane into `result`, and returns the lanes that may keep theirs.
 template <bool Plain>
 u64 compute(const VectorStep& step, Wave& wave, Row* result, u64 exec) {
-  LaneRows rows{.result = result, .carry = &wave.temporary[carry_row]};
+  LaneRows rows{
+      .result = result, .carry = &wave.temporary[carry_row], .mode = {wave.sgpr[slot::mode]}};
+  const FloatMode mode = Plain ? FloatMode{} : heeded_mode(step, wave);
   for (unsigned i = 0; i < step.arity; ++i) {
     const VectorSource& source = step.sources[i];
     Row* const spare = &wave.temporary[2 * i];
@@ -107,33 +132,53 @@ u64 compute(const VectorStep& step, Wave& wave, Row* result, u64 exec) {
         modify(source, spare, rows.sources[i], wave.lanes);
         rows.sources[i] = spare;
       }
+      if (mode.flushes_input(source.type)) {
+        flush(source.type, spare, rows.sources[i], wave.lanes);
+        rows.sources[i] = spare;
+      }
     }
   }
+  const HostRounding rounding(mode.rounding(step.destination.type));
   step.loop(rows, wave.lanes);
   return exec;
 }
 
+/// A scale that takes effect also turns subnormals and negative zero into zero.
 template <class Real>
-void scale_and_clamp(const VectorDestination& destination, Row* result, unsigned lanes) {
-  const Real scale = destination.scale;
+void scale_and_clamp(const VectorDestination& destination, FloatMode mode, Row* result,
+                     unsigned lanes) {
+  const Type type = destination.type;
+  const bool scales =
+      destination.scale != 1 &&
+      (destination.since_gfx12 || (mode.flushes_output(type) && !mode.has(FloatMode::ieee)));
+  const Real scale = scales ? destination.scale : 1;
+  const Real least_normal = type == Type::f16 ? least_normal_f16 : std::numeric_limits<Real>::min();
+  const Real least = scales ? least_normal : 0;
   const bool clamp = destination.clamp;
+  const bool keeps_nan = !destination.since_gfx12 && !mode.has(FloatMode::dx10_clamp);
   for_all_lanes(lanes, [=](std::size_t lane) {
-    const Real value = lane_loop::load<Real>(result, lane) * scale;
+    const Real scaled = lane_loop::load<Real>(result, lane) * scale;
+    const Real value = std::fabs(scaled) < least ? 0 : scaled;
     const Real clamped = value > 0 ? std::min(value, Real{1}) : 0;
-    lane_loop::store(result, lane, clamp ? clamped : value);
+    lane_loop::store(result, lane, clamp && !(keeps_nan && std::isnan(value)) ? clamped : value);
   });
 }
 
 /// Turns a computed result into the register's new value.
-void finish(const VectorDestination& destination, const Wave& wave, Row* result) {
+void finish(const VectorDestination& destination, FloatMode mode, const Wave& wave, Row* result) {
   if (destination.scale != 1 || destination.clamp) {
     if (destination.type == Type::f64) {
-      scale_and_clamp<double>(destination, result, wave.lanes);
+      scale_and_clamp<double>(destination, mode, result, wave.lanes);
     } else {
-      scale_and_clamp<float>(destination, result, wave.lanes);
+      scale_and_clamp<float>(destination, mode, result, wave.lanes);
     }
   }
-  if (destination.type == Type::f16) {
+  if (destination.type != Type::f16 && mode.flushes_output(destination.type)) {
+    flush(destination.type, result, result, wave.lanes);
+  } else if (destination.type == Type::f16 &&
+             mode.is_unusual_in(FloatMode::result_bits(Type::f16))) {
+    for (u32& value : std::span(*result).first(wave.lanes)) value = to_f16(as_float(value), mode);
+  } else if (destination.type == Type::f16) {
     transform(*result, *result, wave.lanes, [](u32 value) { return to_f16(as_float(value)); });
   } else if (destination.type == Type::bf16) {
     transform(*result, *result, wave.lanes, [](u32 value) { return to_bf16(as_float(value)); });
@@ -152,8 +197,9 @@ void finish(const VectorDestination& destination, const Wave& wave, Row* result)
 }
 
 template <bool Plain>
-void commit(const VectorDestination& destination, Wave& wave, Row* result, u64 writing) {
-  if constexpr (!Plain) finish(destination, wave, result);
+void commit(const VectorStep& step, Wave& wave, Row* result, u64 writing) {
+  const VectorDestination& destination = step.destination;
+  if constexpr (!Plain) finish(destination, heeded_mode(step, wave), wave, result);
   const unsigned count = width_of(destination.type) == 64 ? 2 : 1;
   for (unsigned i = 0; i < count; ++i) {
     Row& row = wave.vgpr[destination.row + i];
@@ -172,7 +218,7 @@ void run(const VectorStep& step, Wave& wave) {
   const bool in_place = Plain && !compares && exec == wave.all_lanes;
   Row* const result = in_place ? &wave.vgpr[step.destination.row] : &wave.temporary[result_rows];
   const u64 writing = compute<Plain>(step, wave, result, exec);
-  if (!in_place && !compares) commit<Plain>(step.destination, wave, result, writing);
+  if (!in_place && !compares) commit<Plain>(step, wave, result, writing);
   if (step.mask_slot) {
     const Row& bits = compares ? *result : wave.temporary[carry_row];
     const u64 mask = compress_mask(bits, wave.lanes) & writing;
@@ -184,12 +230,22 @@ void run(const VectorStep& step, Wave& wave) {
 void run_both(const VectorStep& first, const VectorStep& second, Wave& wave) {
   const std::array steps = {&first, &second};
   const std::array results = {&wave.temporary[result_rows], &wave.temporary[second_result_rows]};
-  const u64 exec = wave.exec();
-  for (unsigned i = 0; i < 2; ++i) compute<false>(*steps[i], wave, results[i], exec);
-  for (unsigned i = 0; i < 2; ++i) commit<false>(steps[i]->destination, wave, results[i], exec);
+  std::array writing = {wave.exec(), wave.exec()};
+  for (unsigned i = 0; i < 2; ++i) {
+    writing[i] = compute<false>(*steps[i], wave, results[i], writing[i]);
+  }
+  for (unsigned i = 0; i < 2; ++i) commit<false>(*steps[i], wave, results[i], writing[i]);
 }
 
-void run_plain(const VectorStep& step, Wave& wave) { run<true>(step, wave); }
+// Called through a pointer, so that the largest code here has only one copy for each kind of CPU.
+void run_modified(const VectorStep& step, Wave& wave) {
+  static const auto best = Clones<run<false>>::best();
+  best(step, wave);
+}
+
+void run_plain(const VectorStep& step, Wave& wave) {
+  has_unusual_mode(step, wave) ? run_modified(step, wave) : run<true>(step, wave);
+}
 
 /// Whether the source has its lanes in a row already.
 bool is_row(const VectorSource& source) {
@@ -200,7 +256,8 @@ bool is_row(const VectorSource& source) {
 template <bool AllRows, std::size_t... Index>
 InstructionPtr direct_instruction(const VectorStep& step, std::index_sequence<Index...> /*tag*/) {
   return wide_instruction([step, in_general = Clones<run_plain>::best()](Wave& wave) {
-    if (wave.exec() != wave.all_lanes) return in_general(step, wave);
+    if (wave.exec() != wave.all_lanes || has_unusual_mode(step, wave))
+      return in_general(step, wave);
     const auto row_of = [&](const VectorSource& source, Row* spare) {
       if constexpr (AllRows) {
         return source.constant != nullptr ? source.constant : &wave.vgpr[source.index];
@@ -209,7 +266,8 @@ InstructionPtr direct_instruction(const VectorStep& step, std::index_sequence<In
       }
     };
     step.loop({.result = &wave.vgpr[step.destination.row],
-               .sources = {row_of(step.sources[Index], &wave.temporary[2 * Index])...}},
+               .sources = {row_of(step.sources[Index], &wave.temporary[2 * Index])...},
+               .mode = {wave.sgpr[slot::mode]}},
               wave.lanes);
   });
 }
@@ -244,8 +302,8 @@ InstructionPtr vector_instruction(const VectorStep& step) {
     if (step.arity == 2) return direct_instruction<2>(step);
     if (step.arity == 3) return direct_instruction<3>(step);
   }
-  if (is_plain(step)) return wide_instruction([step](Wave& wave) { run<true>(step, wave); });
-  return wide_instruction([step](Wave& wave) { run<false>(step, wave); });
+  if (is_plain(step)) return wide_instruction([step](Wave& wave) { run_plain(step, wave); });
+  return instruction([step](Wave& wave) { run_modified(step, wave); });
 }
 
 InstructionPtr vector_instruction(const VectorStep& first, const VectorStep& second) {

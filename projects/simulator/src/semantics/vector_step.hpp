@@ -45,6 +45,7 @@ struct VectorDestination {
   unsigned row = 0;
   float scale = 1;
   bool clamp = false;
+  bool since_gfx12 = false;  ///< MODE then has no say in `scale` and `clamp`.
   Field field;
   Rest rest = Rest::zero;
 
@@ -59,6 +60,7 @@ struct VectorStep {
   std::optional<unsigned> mask_slot;  ///< Where a carry or a comparison goes.
   bool writes_exec = false;
   std::optional<Dpp> dpp;
+  u32 heeded_mode = 0;  ///< The bits of MODE that bear on its sources and its result.
 };
 
 InstructionPtr vector_instruction(const VectorStep& step);

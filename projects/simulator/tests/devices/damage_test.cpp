@@ -133,8 +133,7 @@ Outcome try_in_child(const std::string& image, bool faults, std::string& output)
     return Outcome::refused;
   }
   const bool aborted = WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT;
-  return aborted && (says("\n  instruction: ") || says("float mode")) ? Outcome::faulted
-                                                                      : Outcome::crashed;
+  return aborted && says("\n  instruction: ") ? Outcome::faulted : Outcome::crashed;
 }
 
 /// Fails on a crash, and unless some mutant has the outcome `expected`.
