@@ -9,6 +9,7 @@
 
 #include "conv_sums.hpp"
 #include "gemm_judging.hpp"
+#include "host_memory.hpp"
 #include "trial_data.hpp"
 
 namespace andesite::detail::reference {
@@ -29,6 +30,27 @@ MirroredTensor operand(const ConvProblem& problem, Role role, int offset) {
                                     : input_tensor(tensor.type, extents, tensor.strides, offset);
 }
 
+bool is_read(const ConvEpilogueOp& op) {
+  return op.kind == EpilogueKind::multiply || (op.kind == EpilogueKind::add && op.factor != 0);
+}
+
+// The result counts twice, because the search for stray writes copies it.
+const ConvProblem& with_host_memory(const ConvProblem& problem) {
+  const auto bytes_of = [&](const ConvTensor& tensor, Role shaped_as) {
+    return MirroredTensor::host_bytes(tensor.type, extents_of(shape_of(problem, shaped_as)),
+                                      tensor.strides);
+  };
+  double bytes = 0;
+  for (const Role role : {Role::x, Role::w, Role::y, result_of(problem)}) {
+    bytes += bytes_of(conv::member_for(role, problem), role);
+  }
+  for (const ConvEpilogueOp& op : problem.epilogue) {
+    if (is_read(op)) bytes += bytes_of(op.tensor, result_of(problem));
+  }
+  expect_host_memory(bytes, "elements");
+  return problem;
+}
+
 Coordinates draw_index(Coordinates extents, Random& random) {
   for (std::int64_t& each : extents) each = draw_favoring_edges(each, random);
   return extents;
@@ -37,7 +59,7 @@ Coordinates draw_index(Coordinates extents, Random& random) {
 }  // namespace
 
 ConvTrial::ConvTrial(const ConvProblem& problem, const ConvTrialOptions& options)
-    : problem_(problem),
+    : problem_(with_host_memory(problem)),
       in_place_(options.in_place),
       x_(operand(problem, Role::x, options.x_offset)),
       w_(operand(problem, Role::w, options.w_offset)),
@@ -48,12 +70,10 @@ ConvTrial::ConvTrial(const ConvProblem& problem, const ConvTrialOptions& options
   }
   for (std::size_t index = 0; index < tensors_.size(); ++index) {
     const ConvEpilogueOp& op = problem.epilogue[index];
-    const bool is_read =
-        op.kind == EpilogueKind::multiply || (op.kind == EpilogueKind::add && op.factor != 0);
-    if (!is_read && in_place_ != index) continue;
+    if (!is_read(op) && in_place_ != index) continue;
     tensors_[index] =
         input_tensor(op.tensor.type, result().extents(), op.tensor.strides, options.tensor_offset);
-    if (is_read) randomize(tensors_[index], draw_element, options.values, random);
+    if (is_read(op)) randomize(tensors_[index], draw_element, options.values, random);
   }
 }
 

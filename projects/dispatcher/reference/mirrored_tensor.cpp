@@ -6,6 +6,35 @@
 #include <tuple>
 
 namespace andesite::detail::reference {
+namespace {
+
+// The elements on either side of each one that a tensor with vast gaps mirrors too.
+constexpr std::int64_t mirrored_margin = 512;
+
+bool has_vast_gaps(std::int64_t places, const Coordinates& counts) {
+  constexpr std::int64_t vast = std::int64_t{1} << 24;
+  std::int64_t places_per_element = places - vast;
+  for (const std::int64_t count : counts) places_per_element /= count;
+  return places_per_element > 16;
+}
+
+}  // namespace
+
+double MirroredTensor::host_bytes(andesite::DataType type, const Coordinates& extents,
+                                  const Coordinates& strides) {
+  if (std::ranges::count(extents, 0) != 0) return 0;
+  std::int64_t places = 1;
+  Coordinates counts{1, 1, 1, 1, 1};
+  double elements = 1;
+  for (std::size_t index = 0; index < max_rank; ++index) {
+    places += std::abs((extents[index] - 1) * strides[index]);
+    if (strides[index] != 0) counts[index] = extents[index];
+    elements *= static_cast<double>(counts[index]);
+  }
+  auto mirrored = static_cast<double>(places);
+  if (has_vast_gaps(places, counts)) mirrored = std::min(mirrored, elements * 2 * mirrored_margin);
+  return mirrored * static_cast<double>(NumberFormat::of(type).bytes());
+}
 
 MirroredTensor::MirroredTensor(andesite::DataType type, const Coordinates& extents,
                                const Coordinates& strides, const Surroundings& surroundings,
@@ -30,12 +59,9 @@ MirroredTensor::MirroredTensor(andesite::DataType type, const Coordinates& exten
   }
   device_ = Buffer::allocate((end - first_) * format_.bytes()).value();
 
-  constexpr std::int64_t vast = std::int64_t{1} << 24;
-  std::int64_t places_per_element = end - first_ - vast;
   Coordinates counts = extents;
   if (is_sliced_) counts[0] = std::max<std::int64_t>(std::ssize(slices_), 1);
-  for (const std::int64_t count : counts) places_per_element /= count;
-  if (places_per_element > 16) {
+  if (has_vast_gaps(end - first_, counts)) {
     mirror_near_elements(end);
   } else {
     runs_.push_back({first_, end - first_, 0});
@@ -44,7 +70,7 @@ MirroredTensor::MirroredTensor(andesite::DataType type, const Coordinates& exten
 }
 
 void MirroredTensor::mirror_near_elements(std::int64_t end) {
-  constexpr std::int64_t margin = 512;
+  constexpr std::int64_t margin = mirrored_margin;
   std::vector<std::int64_t> offsets;
   for_each_index([&](const Coordinates& index) { offsets.push_back(offset_of(index)); });
   std::ranges::sort(offsets);

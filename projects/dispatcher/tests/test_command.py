@@ -601,7 +601,7 @@ def test_bench_has_defaults_for_every_primitive(andesite):
         ("bench conv --groups 5", 1, "in_channels is 64, which 5 groups do not divide"),
         ("bench conv --direction backward_data --dtype i8", 1, "forward also i8"),
         ("bench conv --input 4000000000x4000000000", 1, "x is too large"),
-        ("bench conv --input 60000x60000 --in-channels 4096", 1, "hipErrorOutOfMemory"),
+        ("bench conv --input 60000x60000 --in-channels 4096", 1, "of the host's memory"),
         ("bench attention --queries 5,", 2, "'5,' is not up to 65536 lengths"),
         ("bench attention --keys 65536x1,1", 2, "is not up to 65536 lengths"),
         ("bench attention --sink-keys 2", 2, "--sink-keys requires --window"),

@@ -36,6 +36,10 @@ class MirroredTensor {
   MirroredTensor(andesite::DataType type, const Coordinates& extents, const Coordinates& strides,
                  const Surroundings& surroundings, std::optional<Slices> slices = {});
 
+  // About the most that the host's copy of one without slices takes.
+  [[nodiscard]] static double host_bytes(andesite::DataType type, const Coordinates& extents,
+                                         const Coordinates& strides);
+
   [[nodiscard]] const NumberFormat& format() const { return format_; }
   [[nodiscard]] const Coordinates& extents() const { return extents_; }
   [[nodiscard]] bool empty() const { return runs_.empty(); }
