@@ -159,6 +159,17 @@ constexpr void visit_own_fields(AnyDirection& own, Direction direction, Visit vi
   std::visit([&](auto& held) { visit_own_fields(held, direction, visit); }, own);
 }
 
+// Why a spec lacks a field that others have, or nothing if none has it.
+template <class Own>
+constexpr std::string_view why_absent(const SpecWith<Own>& /*spec*/, std::string_view tag) {
+  std::string_view why;
+  BackwardWeight own;
+  visit_own_fields(own, own.direction, [&](const Field& field, int /*value*/) {
+    if (field.tag == tag) why = "only backward_weight has";
+  });
+  return why;
+}
+
 template <class Own, class Visit>
 constexpr void visit_fields(SpecWith<Own>& spec, Visit visit) {
   constexpr bool optional = true;

@@ -243,9 +243,15 @@ class NameReader {
   }
 
   // Was the whole name sound?
-  [[nodiscard]] constexpr bool finish() {
+  [[nodiscard]] constexpr bool finish(const auto& spec) {
     for (std::size_t index = 0; index < count_; ++index) {
-      if (!parts_[index].is_taken) fail("this release has no field '", parts_[index].tag, "'");
+      if (parts_[index].is_taken) continue;
+      const std::string_view tag = parts_[index].tag;
+      if constexpr (requires { why_absent(spec, tag); }) {
+        const std::string_view why = why_absent(spec, tag);
+        if (!why.empty()) fail(why, " the field '", tag, "'");
+      }
+      fail("this release has no field '", tag, "'");
     }
     return is_sound_;
   }
@@ -286,7 +292,7 @@ constexpr std::optional<Spec> read_name(std::string_view name, Out& cause) {
   NameReader<Out> reader(name, Spec::operation, cause);
   Spec spec{};
   visit_fields(spec, [&](const Field& field, auto& value) { reader.take(field, value); });
-  if (!reader.finish()) return std::nullopt;
+  if (!reader.finish(spec)) return std::nullopt;
   return spec;
 }
 
