@@ -64,6 +64,45 @@ TEST_P(Shapes, WithAStrideLargerThanTheFilter) {
   expect_right({.axes = {{30, 2, 9}}, .inputs = wide_channels(), .outputs = wide_channels()});
 }
 
+// Only padding lies under most taps. The second filter is dilated, and misses some of the input.
+TEST_P(Shapes, WithAStrideAndAFilterFarLongerThanTheInput) {
+  expect_right({.axes = square({2, 300, 301, 1, 200, 500}),
+                .inputs = 1,
+                .outputs = 1,
+                .directions = {backward_data},
+                .types = {f16}});
+  expect_right({.axes = {{6, 7, 22, 6, 31, 40}}, .epilogue_ops = 1, .directions = {backward_data}});
+}
+
+// On Hopper, four passes share a launch. They have different sizes, and end inside a tile.
+TEST_P(Shapes, WhoseBackwardPassesHaveSeveralTilesEach) {
+  Case given{.batch = is_on_hardware() ? 9 : 1, .directions = {backward_data}, .types = {bf16}};
+  given.inputs = wide_channels() + 8;
+  given.outputs = wide_channels();
+  given.plan.split_k = 1;
+  for (const std::vector<ConvAxis>& axes :
+       {std::vector{padded(13, 2), padded(10, 2)}, {padded(4, 2), padded(3, 2), padded(14, 3)}}) {
+    given.axes = axes;
+    for (const auto& [result, ops] : {std::pair{bf16, 0}, {f32, 1}, {f16, 2}}) {
+      given.result = result;
+      given.epilogue_ops = ops;
+      if (is_on_hardware() || ops == 1) expect_right(given);
+    }
+  }
+}
+
+// On Hopper these end in a partial line, and each place of the window is a product of its own.
+TEST_P(Shapes, WhoseWeightGradientHasChannelsThatAreNoMultipleOf64) {
+  Case given{.batch = 2, .outputs = 24, .directions = {backward_weight}, .types = {f16}};
+  for (const auto& [inputs, filter, parts] : {std::array{40, 2, 1}, {96, 1, 1}, {72, 3, 2}}) {
+    given.axes = {{3, 1}, {17, filter}};
+    given.inputs = inputs;
+    given.plan.split_k = parts;
+    expect_right(given);
+    given.epilogue_ops += 1;
+  }
+}
+
 TEST_P(Shapes, ThatTheStrideDoesNotDivide) {
   expect_right_on_any_channels({.axes = square(padded(6, 2)), .result = f16});
   expect_right_on_any_channels({.axes = {{11, 3, 3, 2, 0, 1}}, .epilogue_ops = 2});
@@ -273,6 +312,21 @@ TEST_P(Groups, OfAFewChannelsOnTheDirectLoop) {
   }
 }
 
+// On Hopper, each has a wgmma of its own. The last tile has fewer groups than the others.
+TEST_P(Groups, Of16And32Channels) {
+  Case given{.directions = {forward, backward_data}, .types = {f16}};
+  if (is_on_hardware()) given.types.push_back(bf16);
+  for (const auto& [channels, stride, parts] : {std::array{16, 1, 1}, {32, 2, 1}, {16, 2, 2}}) {
+    given.axes = {padded(is_on_hardware() ? 60 : 2), padded(6, stride)};
+    given.groups = 80 / channels + 1;
+    given.inputs = given.outputs = channels;
+    given.result = stride == 1 ? none : f16;
+    given.plan.split_k = parts;
+    expect_right(given);
+    given.epilogue_ops += 1;
+  }
+}
+
 TEST_P(Groups, ShareATileOfTheWeightGradient) {
   Case given{.axes = {padded(47)}, .batch = 3, .directions = {backward_weight}};
   for (const auto& [groups, inputs, outputs] :
@@ -300,7 +354,8 @@ TEST_P(Groups, KeepTheirInfinitiesAndNansToThemselves) {
       return is_spoiled ? value : tensor.get(index);
     });
   };
-  for (const std::int64_t channels : {1, 4, 8}) {
+  for (const std::int64_t channels : {1, 4, 8, 16, 32}) {
+    if (channels > 8 && !processor().has_tensor_copies) break;
     given.inputs = given.outputs = channels;
     for (const double value : {std::numeric_limits<double>::infinity(), std::nan("")}) {
       given.change_inputs = [&](ConvTrial& trial) {
@@ -501,12 +556,15 @@ TEST(Long, ProblemsOfManyTiles) {
     const ConvProblem problem = make_problem(given, direction, bf16);
     ConvTrial trial(problem, given.trial);
     for (const conv::Spec& spec : kernels_for(problem)) {
-      if (spec.algorithm.loop == Loop::direct) continue;
-      const Result<ConvPlan> plan = ConvPlan::create(problem, forcing(spec));
-      // Backward weight on the Hopper loop takes only whole lines of channels.
-      if (plan || spec.algorithm.loop != Loop::hopper) expect_right(trial, plan);
+      if (spec.algorithm.loop == Loop::direct || conv::diagonal_side(spec.algorithm) != 0) continue;
+      expect_right(trial, ConvPlan::create(problem, forcing(spec)));
     }
   }
+}
+
+TEST(Long, BackwardDataOfMoreThan65536Passes) {
+  const Case given{.axes = {{256, 256, 256}, {257, 257, 257}}, .inputs = 1, .outputs = 1};
+  expect_right(make_problem(given, backward_data, f16));
 }
 
 // One image is broadcast, so that only the result takes memory and the host's time.

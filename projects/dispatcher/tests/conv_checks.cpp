@@ -16,6 +16,9 @@ using detail::reference::shape_of;
 bool is_offered(const conv::Spec& spec, const Case& given) {
   const conv::Loop loop = spec.algorithm.loop;
   if (given.loop) return loop == *given.loop;
+  if (const int side = conv::diagonal_side(spec.algorithm)) {
+    if (given.inputs != side || given.outputs != side) return false;
+  }
   // The direct loop has a workgroup for each channel of a group, which takes long to simulate.
   if (loop == conv::Loop::direct && !is_on_hardware() && given.inputs * given.outputs > 128) {
     return false;

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "andesite/andesite.hpp"
-#include "andesite/conv/spec.hpp"
+#include "andesite/conv/product_spec.hpp"
 #include "andesite/reference/conv_trial.hpp"
 #include "trial_checks.hpp"
 

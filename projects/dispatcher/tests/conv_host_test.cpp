@@ -87,13 +87,6 @@ TEST(Convolutions, ThatKernelsCannotCountAreRefusedNamingTheDimension) {
   expect_unsupported(
       "in_channels / groups times the filter's taps is 4831838208, and kernels count to 4294901760",
       [](Problem& p) { p.in_channels = 1 << 29; });
-  expect_unsupported(
-      "backward data takes a launch for each remainder of the strides that the filter reaches, and "
-      "at most 65536, but there are 65792, with 257 along the width",
-      [](Problem& p) {
-        p.direction = backward_data;
-        p.axes = {{{256, 256, 256}, {257, 257, 257}}};
-      });
 }
 
 // An overflow would not be a constant.

@@ -83,6 +83,45 @@ TEST(BackwardData, MultipliesEachTapInOnePassAlone) {
   EXPECT_EQ(positions, 28 * 27);
 }
 
+TEST(BackwardData, FindsTheFirstTapThatReachesEachCoordinate) {
+  std::mt19937 random(3);  // NOLINT(bugprone-random-generator-seed)
+  for (int turn = 0; turn < 2000; ++turn) {
+    const auto draw = [&](std::int64_t most) {
+      return 1 + static_cast<std::int64_t>(random()) % most;
+    };
+    const std::int64_t scale = turn % 4 == 0 ? (1 << 25) + 1 : 1;
+    const Axis axis{draw(20), draw(20), draw(30) * scale, draw(12), draw(40) - 1};
+    for (std::uint32_t coordinate = 0; coordinate < axis.input; ++coordinate) {
+      std::int64_t tap = 0;
+      while (tap < axis.filter &&
+             (coordinate + axis.padding_before - tap * axis.dilation) % axis.stride != 0) {
+        ++tap;
+      }
+      ASSERT_EQ(std::min<std::int64_t>(reach_of(axis).first_tap(coordinate), axis.filter), tap);
+    }
+  }
+}
+
+TEST(BackwardData, HasNoMorePassesThanAnImageHasPositions) {
+  constexpr std::int64_t huge = std::int64_t{1} << 31;
+  const Problem problem{.direction = Direction::backward_data,
+                        .axes = {{{}, {}, {3, huge, huge, 1, 5, huge}}}};
+  ASSERT_EQ(count_passes(problem), 3);
+  EXPECT_FALSE(has_empty_sums(problem));
+}
+
+TEST(ConvolutionNames, SayWhichDirectionHasAFieldOfAnother) {
+  const std::string name = name_of(Operation::instances(processors.front()).front());
+  for (const auto& [field, why] :
+       {std::pair{".split-2", "only backward_weight has the field 'split'"},
+        {".merge-2", "only backward_weight has the field 'merge'"},
+        {".spilt-2", "this release has no field 'spilt'"}}) {
+    std::string cause;
+    EXPECT_FALSE(text::read_name<Spec>(name + field, cause));
+    EXPECT_EQ(cause, why);
+  }
+}
+
 TEST(BackwardWeight, MergesGroupsOnlyWithinTheBoundOfTheSlots) {
   for (const Processor& processor : processors) {
     const Machine machine{&processor, 132};

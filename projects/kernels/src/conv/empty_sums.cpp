@@ -20,11 +20,7 @@ runtime::Launch launch_empty_sums(const Problem& problem, const gemm::Operands& 
                                       .rows = row_arguments(whole),
                                       .reaches = {}};
   for (int index = 0; index < spatial_rank && has_terms(problem); ++index) {
-    const Axis& axis = problem.axes[index];
-    arguments.reaches[index] = {.stride = Divisor::of(narrow(axis.stride)),
-                                .padding = narrow(axis.padding_before),
-                                .dilation = narrow(axis.dilation % axis.stride),
-                                .taps = narrow(count_phases(axis))};
+    arguments.reaches[index] = reach_of(problem.axes[index]);
   }
   const std::int64_t runs =
       count_of(whole.rows()) * gemm::ceil_div(whole.columns, gemm::run_length);

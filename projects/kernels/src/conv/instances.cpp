@@ -12,10 +12,12 @@ std::vector<Algorithm> hopper_algorithms(Direction direction, const Algorithms& 
   std::vector<Algorithm> algorithms{all.hopper({128, 256}, {2, 1}, 4, 2),
                                     all.hopper({64, 128}, {1, 2}, 8)};
   if (direction == Direction::backward_weight) {
-    algorithms.push_back(all.hopper({64, 64}, {1, 1}, 6, 1, 2));
+    algorithms.push_back(all.hopper({64, 192}, {1, 1}, 6));
   } else {
     algorithms.push_back(all.hopper({128, 192}, {2, 1}, 4, 2));
     algorithms.push_back(all.hopper({128, 64}, {2, 1}, 8));
+    algorithms.push_back(all.diagonal(16));
+    algorithms.push_back(all.diagonal(32));
   }
   return algorithms;
 }

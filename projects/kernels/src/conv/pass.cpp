@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
+
+#include "../gemm/narrow.hpp"
 
 namespace andesite::detail::conv {
 namespace {
@@ -67,8 +70,30 @@ Phase forward_phase(const Axis& axis) {
                      .tap_step = axis.dilation}};
 }
 
+// How many of the first taps reach different remainders. The later ones reach the same again.
+std::int64_t count_first_taps(const Axis& axis) {
+  return std::min(axis.filter, axis.stride / std::gcd(axis.stride, axis.dilation));
+}
+
+// There is one for each of those taps, or for each coordinate of dx if those are fewer.
+std::int64_t count_phases(const Axis& axis) { return std::min(count_first_taps(axis), axis.input); }
+
+// By Euclid's extended algorithm. The two have no common factor.
+std::int64_t inverse_of(std::int64_t number, std::int64_t modulus) {
+  std::int64_t inverse = 1;
+  std::int64_t next = 0;
+  for (std::int64_t divisor = modulus; divisor != 0;) {
+    inverse = std::exchange(next, inverse - number / divisor * next);
+    number = std::exchange(divisor, number % divisor);
+  }
+  return modulus == 1 ? 1 : (inverse + modulus) % modulus;
+}
+
 // Tap t takes dy[o] to dx[i] where i + padding = o * stride + t * dilation.
-Phase backward_phase(const Axis& axis, std::int64_t first_tap) {
+Phase backward_phase(const Axis& axis, std::int64_t number) {
+  const std::int64_t first_tap =
+      axis.input < count_first_taps(axis) ? reach_of(axis).first_tap(gemm::narrow(number)) : number;
+  if (first_tap >= axis.filter) return {.positions = {0}, .taps = {}, .window = {}};
   const std::int64_t divisor = std::gcd(axis.stride, axis.dilation);
   const std::int64_t period = axis.stride / divisor;
   const std::int64_t offset = first_tap * axis.dilation - axis.padding_before;
@@ -84,8 +109,8 @@ Phase backward_phase(const Axis& axis, std::int64_t first_tap) {
 
 bool reaches_every_input(const Axis& axis) {
   std::int64_t reached = 0;
-  for (std::int64_t tap = 0; tap < count_phases(axis); ++tap) {
-    reached += backward_phase(axis, tap).positions.count;
+  for (std::int64_t number = 0; number < count_phases(axis); ++number) {
+    reached += backward_phase(axis, number).positions.count;
   }
   return reached == axis.input;
 }
@@ -132,8 +157,15 @@ Pass whole_result(const Problem& problem) {
   return pass;
 }
 
-std::int64_t count_phases(const Axis& axis) {
-  return std::min(axis.filter, axis.stride / std::gcd(axis.stride, axis.dilation));
+Reach reach_of(const Axis& axis) {
+  using gemm::narrow;
+  const std::int64_t common = std::gcd(axis.stride, axis.dilation);
+  const std::int64_t period = axis.stride / common;
+  return {.common = Divisor::of(narrow(common)),
+          .period = Divisor::of(narrow(period)),
+          .inverse = narrow(inverse_of(axis.dilation / common, period)),
+          .padding = narrow(axis.padding_before),
+          .filter = narrow(axis.filter)};
 }
 
 std::int64_t count_passes(const Problem& problem) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <limits>
+#include <utility>
 
 #include "../gemm/narrow.hpp"
 #include "../gemm/output.hpp"
@@ -39,7 +40,7 @@ Refusal refuse_merged(const Tile& tile, const Pass& pass) {
 }
 
 // All tiles of a weight's gradient read the same positions. They find them in the cache only if
-// they go through them in step, which stream-K's workers do not.
+// they go through them in step, which stream-K's workers do only in the Hopper loop.
 gemm::CostedSplit best_even_split(const gemm::Spec& spec, gemm::Oriented product,
                                   const Machine& machine, std::size_t room) {
   constexpr std::uint32_t most_rounds = 4;
@@ -70,14 +71,19 @@ Pass unmerged(Pass pass) {
 
 }  // namespace
 
+bool is_transposed(const Algorithm& algorithm, const Pass& pass) {
+  return algorithm.loop == Loop::hopper &&
+         hopper::has_windows_for_b(hopper::form_of(algorithm, pass));
+}
+
 Refusal supports(const Spec& spec, const Pass& pass) {
-  const Tile tile = spec.algorithm.tile;
+  Tile tile = spec.algorithm.tile;
+  if (is_transposed(spec.algorithm, pass)) std::swap(tile.m, tile.n);
   if (spec.algorithm.loop == Loop::direct) return refuse_tiles(tile, direct::exchanged(pass));
   if (Refusal refusal = refuse_merged(tile, pass)) return refusal;
   if (Refusal refusal = refuse_tiles(tile, pass)) return refusal;
-  const gemm::Spec product = product_spec(spec.signature, spec.algorithm);
-  return spec.algorithm.loop == Loop::hopper ? hopper::supports(product, pass)
-                                             : portable::supports(product, pass);
+  if (spec.algorithm.loop == Loop::hopper) return hopper::supports(spec, pass);
+  return portable::supports(product_spec(spec.signature, spec.algorithm), pass);
 }
 
 gemm::Split Launches::resolve(const Spec& spec, const Pass& pass, gemm::Split asked,
@@ -94,10 +100,17 @@ Launches::Launches(const Spec& spec, const Pass& pass, gemm::Split split, const 
       spec_(product_spec(spec.signature, spec.algorithm)),
       direct_width_(direct::width_of(pass)),
       pass_(loop_ == Loop::direct ? direct::exchanged(pass) : pass),
-      product_(product_of(pass_)),
       machine_(machine) {
+  if (loop_ == Loop::hopper) pass_ = hopper_.emplace(spec, pass).result();
+  product_ = hopper_ ? hopper_->product(machine) : product_of(pass_);
   product_.split = split;
-  if (loop_ == Loop::hopper) product_.k = hopper::padded_terms(pass);
+}
+
+bool Launches::join(const Pass& pass) {
+  if (!hopper_ || product_.split.kind != none || !hopper_->join(pass)) return false;
+  product_ = hopper_->product(machine_);
+  product_.split = {none};
+  return true;
 }
 
 gemm::Tiling Launches::tiling() const {
@@ -110,7 +123,7 @@ gemm::CostedSplit Launches::cost(std::size_t room) const {
   }
   const gemm::CostedSplit best = gemm::resolve_split(spec_, product_, machine_, room);
   const bool chose_stream = product_.split.kind == automatic && best.split.kind == stream;
-  return chose_stream && pass_.summed == Summed::positions
+  return chose_stream && pass_.summed == Summed::positions && !hopper_
              ? best_even_split(spec_, product_, machine_, room)
              : best;
 }
@@ -119,22 +132,20 @@ std::size_t Launches::workspace_bytes() const { return gemm::slot_bytes(tiling()
 
 runtime::Launch Launches::main(const gemm::Operands& operands,
                                const runtime::TensorMapEncoder& encoder) const {
+  if (hopper_) return hopper_->launch(product_, operands, machine_, encoder);
   const gemm::Operands first = at_origins(pass_, operands);
-  switch (loop_) {
-    case Loop::direct:
-      return direct::launch(spec_, pass_, direct_width_, product_, first, machine_);
-    case Loop::hopper: return hopper::launch(spec_, pass_, product_, first, machine_, encoder);
-    case Loop::portable: break;
-  }
-  return portable::launch(spec_, pass_, product_, first, machine_);
+  return loop_ == Loop::direct
+             ? direct::launch(spec_, pass_, direct_width_, product_, first, machine_)
+             : portable::launch(spec_, pass_, product_, first, machine_);
 }
 
 runtime::Launch Launches::finishing(const gemm::Operands& operands) const {
   gemm::finish::Arguments slots = gemm::finish_arguments(tiling(), product_, operands);
   const Pass result = unmerged(pass_);
   slots.output = gemm::output_arguments(product_of(result), at_origins(result, operands));
-  return gemm::launch_finishing(slots, finish::SlotArguments{slots, row_arguments(result),
-                                                             gemm::narrow(pass_.merged_groups)});
+  return gemm::launch_finishing(
+      slots, finish::SlotArguments{slots, row_arguments(result), gemm::narrow(pass_.merged_groups),
+                                   hopper_ && hopper_->has_windows_for_b()});
 }
 
 }  // namespace andesite::detail::conv

@@ -2,15 +2,20 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 #include "../gemm/splitting.hpp"
 #include "andesite/conv/pass.hpp"
 #include "andesite/conv/spec.hpp"
+#include "hopper.hpp"
 
 namespace andesite::detail::conv {
 
 // For a pass of the spec's direction and type.
 [[nodiscard]] Refusal supports(const Spec& spec, const Pass& pass);
+
+// Does the kernel compute the transposed product, whose columns are the taps?
+[[nodiscard]] bool is_transposed(const Algorithm& algorithm, const Pass& pass);
 
 // A pass with a kernel that supports it. The operands are those of the table in pass.hpp, and the
 // pointer to one that is read in chunks is a multiple of 16.
@@ -22,6 +27,9 @@ class Launches {
                                            const Machine& machine, std::size_t room);
 
   Launches(const Spec& spec, const Pass& pass, gemm::Split split, const Machine& machine);
+
+  // Has the main launch do this pass too, if it can.
+  [[nodiscard]] bool join(const Pass& pass);
 
   // Good for ranking kernels and no more.
   [[nodiscard]] double cycles() const { return cost(0).cycles; }
@@ -41,6 +49,7 @@ class Launches {
   Loop loop_;
   gemm::Spec spec_;
   std::int64_t direct_width_;
+  std::optional<hopper::Passes> hopper_;
   Pass pass_;
   gemm::Oriented product_;
   Machine machine_;

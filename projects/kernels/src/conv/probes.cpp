@@ -108,7 +108,10 @@ constexpr Axis padded_axis(std::int64_t input, std::int64_t filter = 3, std::int
 Problem fitted(const Spec& spec, Sketch sketch, const Storage& loose) {
   const auto& [signature, algorithm, own] = spec;
   const std::int64_t chunk = wide(signature.type);
-  if (algorithm.a == Transfer::chunks) {
+  if (const int side = diagonal_side(algorithm)) {
+    sketch.groups = std::max(sketch.groups, ceil_div(sketch.columns, side));
+    sketch.channels = sketch.columns = side;
+  } else if (algorithm.a == Transfer::chunks) {
     const bool needs_lines =
         algorithm.loop == Loop::hopper &&
         (sketch.groups > 1 || signature.direction == Direction::backward_weight);

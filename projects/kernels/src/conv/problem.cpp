@@ -1,12 +1,10 @@
 // What makes a problem valid. This runs for every plan, so it allocates only to refuse.
 #include "andesite/conv/problem.hpp"
 
-#include <algorithm>
 #include <string_view>
 
 #include "../gemm/fail.hpp"
 #include "andesite/conv/operation.hpp"
-#include "andesite/conv/pass.hpp"
 #include "tensors.hpp"
 
 namespace andesite::detail::conv {
@@ -58,18 +56,6 @@ void validate_count(std::string_view factors, std::int64_t first, const Problem&
   fail(unsupported, "{} is {:.0f}, and kernels count to {}", factors, count, max_count);
 }
 
-// Each pass is planned and launched by itself, so their number bounds the time of both.
-void validate_passes(const Problem& problem) {
-  constexpr std::int64_t max_passes = 1 << 16;
-  const std::int64_t count = count_passes(problem);
-  if (count <= max_passes) return;
-  const auto most = std::ranges::max_element(problem.axes, {}, count_phases);
-  fail(unsupported,
-       "backward data takes a launch for each remainder of the strides that the filter reaches, "
-       "and at most {}, but there are {}, with {} along the {}",
-       max_passes, count, count_phases(*most), axis_names[most - problem.axes.begin()]);
-}
-
 // The result's type and the epilogue follow GEMM's rules.
 void validate_arithmetic(const Problem& problem) {
   const auto [a, b, result] = problem.roles();
@@ -98,7 +84,6 @@ void validate_sizes(const Problem& problem) {
                    [](const Axis& axis) { return axis.input; });
     validate_count("out_channels / groups times the filter's taps",
                    problem.out_channels / problem.groups, problem, filter);
-    validate_passes(problem);
   } else {
     validate_count("the batch times the output's positions", problem.batch, problem,
                    [](const Axis& axis) { return axis.output(); });

@@ -1,4 +1,4 @@
-// A pass in GEMM's terms, and the host side of each main loop.
+// A pass in GEMM's terms, and the host side of the portable and the direct loop.
 #pragma once
 
 #include <optional>
@@ -47,15 +47,5 @@ namespace direct {
                                      const gemm::Oriented& product, const gemm::Operands& operands,
                                      const Machine& machine);
 }  // namespace direct
-
-namespace hopper {
-[[nodiscard]] Refusal supports(const gemm::Spec& spec, const Pass& pass);
-// The length of the sum, with each place of the window padded to whole lines.
-[[nodiscard]] std::int64_t padded_terms(const Pass& pass);
-[[nodiscard]] runtime::Launch launch(const gemm::Spec& spec, const Pass& pass,
-                                     const gemm::Oriented& product, const gemm::Operands& operands,
-                                     const Machine& machine,
-                                     const runtime::TensorMapEncoder& encoder);
-}  // namespace hopper
 
 }  // namespace andesite::detail::conv

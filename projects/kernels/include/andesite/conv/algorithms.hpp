@@ -36,6 +36,13 @@ class Algorithms {
             .b = Transfer::chunks};
   }
 
+  // For groups of 16 or 32 channels in and out, where taps are summed.
+  [[nodiscard]] constexpr Algorithm diagonal(int channels) const {
+    Algorithm algorithm = hopper({128, 64}, {2, 1}, 8);
+    algorithm.instruction.n = channels;
+    return algorithm;
+  }
+
   // For channels-last problems of no special shape.
   [[nodiscard]] constexpr Algorithm general() const {
     return has_hopper_loop() ? hopper({128, 128}, {2, 1}, 6) : wide();

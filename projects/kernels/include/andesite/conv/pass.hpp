@@ -20,6 +20,7 @@
 
 #include "andesite/conv/digits.hpp"
 #include "andesite/conv/problem.hpp"
+#include "andesite/conv/reach.hpp"
 
 namespace andesite::detail::conv {
 
@@ -89,17 +90,16 @@ struct Pass {
 // Only its rows, its columns and their views have a meaning. All of the channels are one group.
 [[nodiscard]] Pass whole_result(const Problem& problem);
 
-// For backward data: how many of an axis's first taps reach different remainders. The later ones
-// reach the same again.
-[[nodiscard]] std::int64_t count_phases(const Axis& axis);
+[[nodiscard]] Reach reach_of(const Axis& axis);
 
-// Some of these may have no positions.
+// Some of these may have no positions. There are no more than the filter has places, or an image
+// of dx.
 [[nodiscard]] std::int64_t count_passes(const Problem& problem);
 [[nodiscard]] Pass pass_of(const Problem& problem, std::int64_t number);
 
+// Of the first `count`, those that have positions.
 template <class Visit>
-void for_each_pass(const Problem& problem, Visit visit) {
-  const std::int64_t count = count_passes(problem);
+void for_each_pass(const Problem& problem, std::int64_t count, Visit visit) {
   for (std::int64_t number = 0; number < count; ++number) {
     if (const Pass pass = pass_of(problem, number); count_of(pass.positions) != 0) visit(pass);
   }

@@ -7,6 +7,15 @@
 
 namespace andesite::detail::conv {
 
+// In the Hopper loop, an instruction that is narrower than the tile's 64 columns multiplies one
+// group of that many channels. This is their number, or 0.
+constexpr int diagonal_side(const Algorithm& algorithm) {
+  const int side = algorithm.instruction.n;
+  const bool is_diagonal =
+      algorithm.loop == Loop::hopper && algorithm.tile.n == 64 && (side == 16 || side == 32);
+  return is_diagonal ? side : 0;
+}
+
 // Chunks run along the channels, which are summed or not as the table in pass.hpp has it. For the
 // direct loop, this is a spec of the portable one that cuts a pass up in the same way.
 constexpr gemm::Spec product_spec(const Signature& signature, const Algorithm& algorithm) {
@@ -14,6 +23,8 @@ constexpr gemm::Spec product_spec(const Signature& signature, const Algorithm& a
     if (transfer == Transfer::elements) return gemm::Layout::strided;
     return sums_channels ? gemm::Layout::k_major : gemm::Layout::mn_major;
   };
+  MatrixInstruction instruction = algorithm.instruction;
+  if (diagonal_side(algorithm) != 0) instruction.n = algorithm.tile.n;
   return {{.a = signature.type,
            .b = signature.type,
            .a_layout = layout(algorithm.a, signature.direction != Direction::backward_weight),
@@ -21,7 +32,7 @@ constexpr gemm::Spec product_spec(const Signature& signature, const Algorithm& a
           {.loop = algorithm.loop == Loop::hopper ? gemm::Loop::hopper : gemm::Loop::portable,
            .tile = algorithm.tile,
            .waves = algorithm.waves,
-           .instruction = algorithm.instruction,
+           .instruction = instruction,
            .stages = algorithm.stages,
            .cluster = algorithm.cluster}};
 }

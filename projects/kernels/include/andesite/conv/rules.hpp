@@ -23,6 +23,7 @@ enum class Rule : std::uint8_t {
   direct_has_one_algorithm,
   hopper_cluster_shares_only_b,
   hopper_step_is_one_line,
+  hopper_narrow_instruction_sums_taps,
   split_and_merging_in_range,
   merged_groups_are_split,
   count,
@@ -72,6 +73,9 @@ constexpr Verdict<Rule> check_own(const Spec& spec, const Processor& processor) 
     verdict.require(Rule::hopper_step_is_one_line,
                     summed == Summed::positions ||
                         algorithm.tile.k == gemm::hopper::line_bytes / size_of(signature.type));
+    verdict.require(
+        Rule::hopper_narrow_instruction_sums_taps,
+        diagonal_side(algorithm) == 0 || (summed == Summed::taps && size_of(signature.type) == 2));
   }
   if (std::holds_alternative<BackwardWeight>(own)) {
     const auto [split, merged_groups] = std::get<BackwardWeight>(own);

@@ -19,24 +19,50 @@ struct AxisArguments {
   int tap_step = 0;
 };
 
-// A *panel* is the taps of one place in the window that fill a line with their channels.
-struct WindowArguments {
+// The passes of a launch share its rows, from one's whole patches on to the next's. A *panel* is
+// the taps of one place in the window that fill a line with their channels.
+struct PassArguments {
+  runtime::TensorMap windows;
+  // Of the other input. It has rank 5: its line, its lines, and width, height and depth.
+  runtime::TensorMap matrix;
   Radix positions;
   Radix panels;
-  std::uint32_t last_panel = 0;
   AxisArguments axes[spatial_rank];
   int mapped_axes = 0;
-  int group_channels = 0;
-  // From one group of B to the next.
-  int group_columns = 0;
-  int group_terms = 0;
+  int panel_count = 0;
+  int first_row = INT32_MAX;
+  int row_end = 0;
+  std::int64_t c_offset = 0;  // in bytes, from the first pass's
 };
 
-struct Arguments {
-  // A's map is of windows. B's has rank 5: its line, its lines, and width, height and depth.
-  gemm::hopper::Arguments product;
-  WindowArguments windows;
-  RowArguments rows;
+// From one product of the batch to the next.
+struct BatchSteps {
+  int channels = 0;  // of the windows
+  int panels = 0;
+  int columns = 0;  // of the matrix, as are the next
+  int terms = 0;
 };
+
+// Enough for a stride of 2 along two axes.
+inline constexpr int max_joined_passes = 4;
+
+template <int max_passes>
+struct Arguments {
+  gemm::hopper::Arguments product;  // without maps of A and B
+  PassArguments passes[max_passes];
+  BatchSteps batch;
+  bool windows_are_b = false;  // only where positions are summed
+  RowArguments rows;
+
+  [[nodiscard]] constexpr const PassArguments& pass_at(int row) const {
+    int number = 0;
+    for (int later = 1; later < max_passes; ++later) number += row >= passes[later].first_row;
+    return passes[number];
+  }
+};
+
+constexpr int max_passes_in(Direction direction) {
+  return direction == Direction::backward_data ? max_joined_passes : 1;
+}
 
 }  // namespace andesite::detail::conv::hopper

@@ -30,6 +30,7 @@ enum class Finish : std::uint8_t {
 struct Output {
   runtime::TensorMap map;
   int mapped_columns = 0;  // how many of C's the map covers; lanes store the rest, by the strides
+  bool has_uneven_rows = false;  // of whole, aligned chunks, which lanes store where `Rows` says
   Finish finish = Finish::nothing;
   OutputArguments general;
   Partials partials;

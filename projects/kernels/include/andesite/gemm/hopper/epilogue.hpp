@@ -25,8 +25,8 @@
 
 namespace andesite::detail::gemm::hopper {
 
-// The `work` of these functions starts at the warp's own row and column. Only
-// Finish::general asks `Rows` where a row lies.
+// The `work` of these functions starts at the warp's own row and column. Only Finish::general and
+// Output::has_uneven_rows ask `Rows` where a row lies.
 template <Geometry geometry, class Sum, class Rows>
 class StoreEpilogue {
  public:
@@ -35,7 +35,7 @@ class StoreEpilogue {
   ANDESITE_DEVICE StoreEpilogue(const Output& output, hw::SharedAddress shared, int warp, Rows rows)
       : output_(output),
         rows_(rows),
-        writer_(output, shared + output_offset, warp),
+        writer_(output, shared + output_offset, warp, rows),
         factors_(output.general, shared) {}
 
   // Takes over a block, whose corner in its tile is given, and leaves its values undefined.
@@ -74,8 +74,8 @@ class StoreEpilogue {
   using Pair = device::Vector<Sum, 2>;
 
   static constexpr int runs = geometry.block_columns / run_length;
-  static constexpr int narrow_panel_runs = PanelWriter::panel_columns<std::uint16_t> / run_length;
-  static constexpr int wide_panel_runs = PanelWriter::panel_columns<Sum> / run_length;
+  static constexpr int narrow_panel_runs = panel_columns<std::uint16_t> / run_length;
+  static constexpr int wide_panel_runs = panel_columns<Sum> / run_length;
   static constexpr int output_offset = geometry.output_offset();
   static constexpr int patch_rows = geometry.patch().m;
   static constexpr int patch_columns = geometry.patch().n;
@@ -199,8 +199,9 @@ class StoreEpilogue {
   ANDESITE_DEVICE void write_words(Block& block) {
 #pragma unroll 1
     for (int first = 0; first < live_runs(); first += wide_panel_runs) {
-      writer_.write<Sum>(region_, region_.column + first * run_length,
-                         [&](hw::SharedAddress panel) { fill_wide_panel(panel, block, first); });
+      writer_.template write<Sum>(
+          region_, region_.column + first * run_length,
+          [&](hw::SharedAddress panel) { fill_wide_panel(panel, block, first); });
     }
   }
 
@@ -234,7 +235,7 @@ class StoreEpilogue {
 
   ANDESITE_DEVICE void write_held_panel() {
     const int lane = hw::lane_index();
-    writer_.write<std::uint16_t>(
+    writer_.template write<std::uint16_t>(
         region_, region_.column + sent_runs_ * run_length, [&](hw::SharedAddress panel) {
 #pragma unroll
           for (int first = 0; first < runs; first += narrow_panel_runs) {
@@ -252,7 +253,7 @@ class StoreEpilogue {
 
   const Output& output_;
   Rows rows_;
-  PanelWriter writer_;
+  PanelWriter<Rows> writer_;
   Factors<geometry> factors_;
   std::uint32_t held_[runs][2] = {};  // pairs from the upper and lower row of each run
   Region region_;

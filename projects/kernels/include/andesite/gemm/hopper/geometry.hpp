@@ -67,6 +67,7 @@ struct Geometry {
   int block_columns = 0;  // each consumer group computes one block of the tile, `wgmma_rows` high
   int wgmma_columns = 0;
   bool promotes = false;  // wgmma sums only a line's depth at a time (see multiplier.hpp)
+  int diagonal_side = 0;  // of B's squares, if it is block-diagonal (see diagonal.hpp)
 
   [[nodiscard]] constexpr int cluster_size() const { return a.sharers * b.sharers; }
   [[nodiscard]] constexpr int consumer_warps() const { return consumer_groups * group_warps; }

@@ -16,6 +16,8 @@ namespace andesite::detail::gemm::hopper {
 template <Geometry geometry>
 class MatrixLoader {
  public:
+  static constexpr bool takes_groups = true;
+
   ANDESITE_DEVICE explicit MatrixLoader(const Inputs& inputs) : inputs_(inputs) {}
 
   ANDESITE_DEVICE void prefetch() const {
@@ -23,10 +25,18 @@ class MatrixLoader {
     hw::tma::prefetch_map(&inputs_.b);
   }
 
-  ANDESITE_DEVICE int stage_bytes() const { return inputs_.stage_bytes; }
+  ANDESITE_DEVICE static void amend(Work& /*work*/) {}
 
   // Called by one lane.
-  ANDESITE_DEVICE void load(const Stage& stage, const Work& work, int step) const {
+  ANDESITE_DEVICE void load(const Work& work, Pipeline<geometry>& pipeline) const {
+#pragma unroll 1
+    for (int step = 0; step < work.steps; ++step) {
+      load_step(pipeline.acquire_empty(inputs_.stage_bytes), work, step);
+    }
+  }
+
+ private:
+  ANDESITE_DEVICE void load_step(const Stage& stage, const Work& work, int step) const {
     const PatchPlace<geometry> place;
     const int k = (work.first_step + step) * geometry.a.k;
     load_share<geometry.a>(stage.a, stage.full, inputs_.a,
@@ -37,7 +47,6 @@ class MatrixLoader {
                            {place.row, place.ranks_in_column()});
   }
 
- private:
   struct Origin {
     int mn, k, batch;
   };

@@ -6,6 +6,7 @@
 
 #include "andesite/device/entry.hpp"
 #include "andesite/device/hopper/wgmma.hpp"
+#include "andesite/gemm/hopper/diagonal.hpp"
 #include "andesite/gemm/hopper/geometry.hpp"
 #include "andesite/gemm/hopper/pipeline.hpp"
 
@@ -90,11 +91,15 @@ class Multiplier {
     const std::uint64_t b_start =
         hw::wgmma::describe(stage.b + b.offset(column_, 0), b.panel_bytes());
     hw::wgmma::begin_batch();
+    if constexpr (geometry.diagonal_side != 0) {
+      issue_squares<geometry, signature.a>(sums.values, a_start, stage.b, accumulate);
+    } else {
 #pragma unroll
-    for (int k = 0; k < a.k; k += wgmma_depth_bytes / a.input_bytes) {
-      hw::wgmma::multiply<signature.a, signature.b, a.mn_major, b.mn_major>(
-          sums, hw::wgmma::advance(a_start, a.offset(0, k)),
-          hw::wgmma::advance(b_start, b.offset(part * part_columns, k)), accumulate || k > 0);
+      for (int k = 0; k < a.k; k += wgmma_depth_bytes / a.input_bytes) {
+        hw::wgmma::multiply<signature.a, signature.b, a.mn_major, b.mn_major>(
+            sums, hw::wgmma::advance(a_start, a.offset(0, k)),
+            hw::wgmma::advance(b_start, b.offset(part * part_columns, k)), accumulate || k > 0);
+      }
     }
     hw::wgmma::end_batch();
   }

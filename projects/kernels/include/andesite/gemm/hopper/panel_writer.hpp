@@ -4,12 +4,16 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <type_traits>
 
 #include "andesite/device/entry.hpp"
 #include "andesite/device/hopper/shared_memory.hpp"
 #include "andesite/device/hopper/tma.hpp"
 #include "andesite/device/hopper/warp_group.hpp"
+#include "andesite/device/lanes.hpp"
 #include "andesite/device/vector.hpp"
+#include "andesite/gemm/epilogue/finisher.hpp"
 #include "andesite/gemm/hopper/arguments.hpp"
 #include "andesite/gemm/hopper/geometry.hpp"
 
@@ -26,11 +30,17 @@ struct Region {
   int column_end = 0;
 };
 
+template <class Bits>
+inline constexpr int panel_columns = line_bytes / sizeof(Bits);
+
+template <class Rows>
 class PanelWriter {
  public:
   // `panels` is the start of all the output panels, and `warp` counts consumer warps.
-  ANDESITE_DEVICE PanelWriter(const Output& output, hw::SharedAddress panels, int warp)
-      : output_(output), panels_(panels + warp * output_panels_per_warp * output_panel_bytes) {
+  ANDESITE_DEVICE PanelWriter(const Output& output, hw::SharedAddress panels, int warp, Rows rows)
+      : output_(output),
+        rows_(rows),
+        panels_(panels + warp * output_panels_per_warp * output_panel_bytes) {
     if (output.mapped_columns > 0 && is_sender()) hw::tma::prefetch_map(&output.map);
   }
 
@@ -47,7 +57,9 @@ class PanelWriter {
     const bool is_clipped =
         (to.row + warp_rows <= to.row_end || to.row_end == output_.general.rows) &&
         (end == column + panel_columns<Bits> || end == output_.general.columns);
-    if (end > output_.mapped_columns) [[unlikely]] {
+    if (!std::is_same_v<Rows, EvenRows> && output_.has_uneven_rows) {
+      send_to_uneven_rows<Bits>(panel, to, column, end);
+    } else if (end > output_.mapped_columns) [[unlikely]] {
       send_by_lanes<Bits, Bits>(panel, to, column, end);
     } else if (!is_clipped) [[unlikely]] {
       send_by_lanes<Bits, device::Chunk>(panel, to, column, end);
@@ -70,9 +82,6 @@ class PanelWriter {
   ANDESITE_DEVICE static void finish() {
     if (is_sender()) hw::tma::wait_for_store_reads<0>();
   }
-
-  template <class Bits>
-  static constexpr int panel_columns = line_bytes / sizeof(Bits);
 
  private:
   // TMA tracks stores by lane, so one lane issues them all.
@@ -105,7 +114,32 @@ class PanelWriter {
     hw::sync_warp();
   }
 
+  // Each lane finds the place of one row, and tells those that store it.
+  template <class Bits>
+  ANDESITE_DEVICE void send_to_uneven_rows(hw::SharedAddress panel, const Region& to, int column,
+                                           int end) const {
+    constexpr int line_chunks = line_bytes / sizeof(device::Chunk);
+    const TensorArguments& c = output_.general.c;
+    const int lane = hw::lane_index();
+    const std::int64_t found = rows_.offset(c, EvenRows::of_c, to.row + lane % warp_rows);
+    const int byte = lane % line_chunks * static_cast<int>(sizeof(device::Chunk));
+    const int at = column + byte / static_cast<int>(sizeof(Bits));
+    std::byte* in_first_row = c.data + to.batch * c.batch_stride + at * sizeof(Bits);
+#pragma unroll
+    for (int first = 0; first < warp_rows; first += warp_lanes / line_chunks) {
+      const int line = first + lane / line_chunks;
+      const std::uint64_t low = device::permute(static_cast<std::uint32_t>(found), line);
+      const std::uint64_t high = device::permute(static_cast<std::uint32_t>(found >> 32), line);
+      const auto chunk = hw::load_shared<device::Chunk>(hw::swizzled(panel, line, byte));
+      if (to.row + line < to.row_end && at < end) {
+        device::store(in_first_row + static_cast<std::int64_t>(high << 32 | low), chunk);
+      }
+    }
+    hw::sync_warp();
+  }
+
   const Output& output_;
+  Rows rows_;
   hw::SharedAddress panels_;
   unsigned turn_ = 0;
 };

@@ -22,19 +22,21 @@
 
 namespace andesite::detail::gemm::hopper {
 
-// A Work without steps still takes a stage, an empty one, to deliver it.
+// A Work without steps still takes a stage, an empty one, to deliver it. The loader may amend any
+// other before the consumers see it, and then fills a stage for each of its steps.
 template <Geometry geometry, class Scheduler, class Loader>
 ANDESITE_DEVICE void produce(Pipeline<geometry>& pipeline, Mailbox<geometry> mailbox,
                              Scheduler scheduler, const Loader& loader) {
   for (Work work; !work.is_end;) {
     if (!scheduler.take(work)) work = {.is_end = true};
     if (hw::elect_one_lane()) {
+      if (work.steps != 0) loader.amend(work);
       pipeline.await_empty();
       mailbox.post(work);
-      if (work.steps == 0) pipeline.acquire_empty(0);
-#pragma unroll 1
-      for (int step = 0; step < work.steps; ++step) {
-        loader.load(pipeline.acquire_empty(loader.stage_bytes()), work, step);
+      if (work.steps == 0) {
+        pipeline.acquire_empty(0);
+      } else {
+        loader.load(work, pipeline);
       }
     }
     hw::sync_warp();
@@ -98,7 +100,7 @@ ANDESITE_DEVICE void play_role(const Arguments& arguments, const Loader& loader,
   const hw::SharedAddress shared = hw::dynamic_shared_memory();
   const int warp = hw::warp_index();
 
-  const PersistentScheduler<geometry> scheduler(arguments.course);
+  const PersistentScheduler<geometry, Loader::takes_groups> scheduler(arguments.course);
   const Mailbox<geometry> mailbox(shared);
   const Factors<geometry> factors(arguments.output.general, shared);
   if (warp == 0 && hw::elect_one_lane()) {

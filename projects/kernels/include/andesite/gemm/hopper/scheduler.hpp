@@ -51,7 +51,7 @@ struct PatchPlace {
 };
 
 // All the lanes of a warp must use it together.
-template <Geometry geometry>
+template <Geometry geometry, bool takes_groups>
 class PersistentScheduler {
  public:
   ANDESITE_DEVICE explicit PersistentScheduler(const Course& course) : course_(course) {}
@@ -59,7 +59,8 @@ class PersistentScheduler {
   // False once there is no more. At the edge of C a tile may lie wholly outside. It still runs,
   // because its neighbours need its share of the loads; it stores nothing.
   ANDESITE_DEVICE bool take(Work& work) {
-    return course_.groups.offsets != nullptr ? take_from_group(work) : take_from_batch(work);
+    return takes_groups && course_.groups.offsets != nullptr ? take_from_group(work)
+                                                             : take_from_batch(work);
   }
 
  private:

@@ -1,0 +1,86 @@
+// Fills the stages of a pass that sums taps. A is the windows, k_major, and a step is one panel.
+#pragma once
+
+#include "andesite/conv/hopper/copies.hpp"
+
+namespace andesite::detail::conv::hopper {
+
+template <Geometry geometry, int max_passes>
+class TapLoader {
+ public:
+  static constexpr bool takes_groups = false;
+
+  ANDESITE_DEVICE explicit TapLoader(const Arguments<max_passes>& arguments)
+      : arguments_(arguments) {}
+
+  ANDESITE_DEVICE void prefetch() const {
+#pragma unroll
+    for (const PassArguments& each : arguments_.passes) {
+      if (max_passes == 1 || each.row_end != 0) prefetch_maps(each);
+    }
+  }
+
+  // The scheduler knows of one product, with the rows of all passes.
+  ANDESITE_DEVICE void amend(Work& work) const {
+    if constexpr (max_passes > 1) {
+      const PassArguments& pass = arguments_.pass_at(work.row);
+      work.row_end = pass.row_end;
+      if (work.slot == Work::whole) work.steps = pass.panel_count;
+    }
+  }
+
+  ANDESITE_DEVICE void load(const Work& work, Pipeline<geometry>& pipeline) const {
+    const PassArguments& pass = arguments_.pass_at(work.row);
+    const BatchSteps& batch = arguments_.batch;
+    // The groups along a diagonal have as many channels as columns.
+    const int first_channel = is_diagonal ? work.column : work.batch * batch.channels;
+    const int column = work.column + work.batch * batch.columns;
+    const int first_term = work.batch * batch.terms;
+    Digits panel = pass.panels.digits_of(work.first_step);
+    hw::tma::WindowStart start{};
+    move_to_position(start, pass, work.row - pass.first_row);
+
+    with_mapped_axes(pass, [&](auto axes) {
+      move_to_place(start, pass, panel);
+#pragma unroll 1
+      for (int left = work.steps; left > 0; --left) {
+        const Stage stage = pipeline.acquire_empty(arguments_.product.inputs.stage_bytes);
+        const int channel = is_diagonal ? 0 : static_cast<int>(panel.at[3]) * line_inputs;
+        start.channel = first_channel + channel;
+        hw::tma::load_windows<axes()>(stage.a, &pass.windows, start, stage.full);
+        load_weights(stage, pass, column, first_term + channel, panel);
+        if (!is_diagonal && !wraps(panel, 3, pass)) continue;
+        if (wraps(panel, 2, pass) && wraps(panel, 1, pass)) ++panel.at[0];
+        move_to_place(start, pass, panel);
+      }
+    });
+  }
+
+ private:
+  static constexpr bool is_diagonal = geometry.diagonal_side != 0;
+  static constexpr int line_inputs = geometry.a.line_inputs();
+
+  // Adds one to a digit of the panel, and says if that leaves a carry.
+  ANDESITE_DEVICE static bool wraps(Digits& panel, int digit, const PassArguments& pass) {
+    if (++panel.at[digit] < pass.panels.lower[digit - 1].value) return false;
+    panel.at[digit] = 0;
+    return true;
+  }
+
+  ANDESITE_DEVICE static void load_weights(const Stage& stage, const PassArguments& pass,
+                                           int column, int term, const Digits& panel) {
+    constexpr int line_bytes =
+        is_diagonal ? geometry.diagonal_side * geometry.b.input_bytes : gemm::hopper::line_bytes;
+    // A diagonal's squares lie one below another, whichever way their lines run.
+    constexpr bool runs_along_columns = geometry.b.mn_major && !is_diagonal;
+    load_matrix<geometry, geometry.b, line_bytes>(
+        stage.b, stage.full, pass,
+        {{runs_along_columns ? column : term, runs_along_columns ? term : column,
+          static_cast<int>(panel.at[2]), static_cast<int>(panel.at[1]),
+          static_cast<int>(panel.at[0])}});
+  }
+
+  const Arguments<max_passes>& arguments_;
+};
+
+}  // namespace andesite::detail::conv::hopper
