@@ -123,6 +123,20 @@ TEST_F(Devices, AreCurrentForOneThread) {
   EXPECT_EQ(device, 0);
 }
 
+TEST_F(Devices, HaveFunctionsThatAreFoundByNameAndVersion) {
+  const auto find = [](const char* name, int version) {
+    void* function = nullptr;
+    check(hipGetProcAddress(name, &function, version, 0, nullptr));
+    return function;
+  };
+  EXPECT_EQ(find("hipGetDeviceProperties", 507), reinterpret_cast<void*>(hipGetDeviceProperties));
+  EXPECT_EQ(find("hipGetDeviceProperties", 700),
+            reinterpret_cast<void*>(hipGetDevicePropertiesR0600));
+  void* function = nullptr;
+  EXPECT_REFUSED(hipGetProcAddress("hipMaloc", &function, 700, 0, nullptr), hipErrorInvalidValue,
+                 "no function hipMaloc");
+}
+
 TEST_F(Devices, OwnTheModulesLoadedUnderThem) {
   auto* const put = module["put"];
   check(hipSetDevice(1));
@@ -275,9 +289,28 @@ TEST_F(Arguments, CanBePreloadedIntoRegisters) {
   EXPECT_EQ(*word, 8U);
 }
 
-TEST_F(Launches, CannotMakeHostCalls) {
-  const Module hidden(path_of("hidden"));
-  EXPECT_REFUSED(enqueue(hidden["hostcall"], {}, word), hipErrorIllegalState, "PCIe atomics");
+TEST_F(Launches, TakeAttributesOrGlobalSizes) {
+  u32 digit = 3;
+  void* parameters[] = {static_cast<void*>(&word), &digit};
+  hip::LaunchAttribute attribute{hip::hipLaunchAttributeCooperative, {1}};
+  hip::LaunchConfiguration configuration{{1, 1, 1}, {1, 1, 1}, 0, stream, &attribute, 1};
+  const auto launch = [&] {
+    return hipLaunchKernelExC(&configuration, module["append"], parameters);
+  };
+  check(launch());
+  configuration.gridDim.x = 10'000;
+  EXPECT_REFUSED(launch(), hipErrorCooperativeLaunchTooLarge, "the grid has 10000");
+  attribute.id = 4;
+  EXPECT_REFUSED(launch(), hipErrorNotSupported, "no attribute 4");
+
+  const auto launch_threads = [&](unsigned threads) {
+    return hipExtModuleLaunchKernel(module["append"], threads, 1, 1, 2, 1, 1, 0, stream, parameters,
+                                    nullptr, nullptr, nullptr, 0);
+  };
+  check(launch_threads(2));
+  EXPECT_REFUSED(launch_threads(3), hipErrorNotSupported, "a multiple of the block's");
+  check(hipStreamSynchronize(stream));
+  EXPECT_EQ(*word, 33U);
 }
 
 TEST_F(Launches, HaveNoSizeOfZero) {
@@ -327,12 +360,18 @@ TEST_F(Streams, RunWorkOnlyWhenTheyAreWaitedFor) {
 
 TEST_F(Streams, DeferCopiesAndFillsToo) {
   const Array<u32> device(1, 5);
-  u32 copy = 0;
   check(hipMemsetD32Async(device.data(), 6, 1, stream));
-  check(hipMemcpyAsync(&copy, device.data(), 4, hipMemcpyDeviceToHost, stream));
+  check(hipMemcpyAsync(word, device.data(), 4, hipMemcpyDeviceToHost, stream));
   EXPECT_EQ(device.read()[0], 5U);
-  EXPECT_EQ(copy, 0U);
+  EXPECT_EQ(*word, 0U);
   check(hipDeviceSynchronize());
+  EXPECT_EQ(*word, 6U);
+}
+
+TEST_F(Streams, AreWaitedForByACopyToPageableMemory) {
+  u32 copy = 0;
+  check(append(6, stream));
+  check(hipMemcpyAsync(&copy, word, 4, hipMemcpyDefault, stream));
   EXPECT_EQ(copy, 6U);
 }
 
@@ -379,6 +418,42 @@ TEST_F(Capture, RecordsWorkThatRunsWithEachLaunchOfTheGraph) {
   check(hipGraphLaunch(graph, other));
   check(hipStreamSynchronize(other));
   EXPECT_EQ(*word, 44U);
+}
+
+TEST_F(Capture, GivesNodesThatCanBeDisabled) {
+  hipGraph_t graph = nullptr;
+  hipGraphExec_t executable = nullptr;
+  hip::Node* first = nullptr;
+  std::size_t count = 1;
+  check(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+  check(append(1, stream));
+  check(hipLaunchHostFunc(stream, [](void* digits) { *static_cast<u32*>(digits) *= 10; }, word));
+  check(append(2, stream));
+  check(hipStreamEndCapture(stream, &graph));
+  check(hipGraphGetRootNodes(graph, &first, &count));
+  check(hipGraphInstantiateWithFlags(&executable, graph, 0));
+  for (const unsigned is_enabled : {0, 1}) {
+    check(hipGraphNodeSetEnabled(executable, first, is_enabled));
+    check(hipGraphLaunch(executable, stream));
+  }
+  check(hipStreamSynchronize(stream));
+  EXPECT_EQ(*word, 2102U);
+}
+
+TEST_F(Capture, KeepsAnAllocationThatIsFreedAfterEachLaunch) {
+  void* memory = nullptr;
+  auto* const graph = capture([&] {
+    check(hipMallocAsync(&memory, 4, stream));
+    return hipMemsetD32Async(memory, 5, 1, stream);
+  });
+  for (int time = 0; time < 2; ++time) {
+    check(hipGraphLaunch(graph, stream));
+    check(hipMemcpyAsync(word, memory, 4, hipMemcpyDeviceToHost, stream));
+    check(hipFreeAsync(memory, stream));
+  }
+  check(hipStreamSynchronize(stream));
+  EXPECT_EQ(*word, 5U);
+  EXPECT_REFUSED(hipFree(memory), hipErrorInvalidValue, "not the start of a live allocation");
 }
 
 TEST_F(Capture, IsInvalidatedByAllocatingFreeingAndWaiting) {

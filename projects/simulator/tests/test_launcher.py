@@ -12,6 +12,7 @@ import pytest
 
 SIMULATOR = Path(os.environ["ANDESITE_TEST_SIMULATOR"])
 STAND_IN = Path(os.environ["ANDESITE_TEST_STAND_IN"])
+SOURCES = Path(__file__).parents[1] / "src" / "hip"
 
 # Opens the runtime by the given name, and prints a status and the device's target id.
 PROBE = """
@@ -158,8 +159,53 @@ def exports(library):
     return {name for _, kind, name in map(str.split, lines) if kind != "A"}
 
 
-def test_exports_only_functions_of_the_real_runtime_under_their_versions():
-    ours = exports(STAND_IN)
-    assert "hipModuleLaunchKernel@@hip_4.2" in ours
-    newer_than_hip5 = {"hipGetDevicePropertiesR0600@@hip_6.0"}
-    assert ours - exports(os.environ["ANDESITE_TEST_HIP_LIBRARY"]) <= newer_than_hip5
+def test_exports_every_function_of_the_real_runtime_under_its_version():
+    ours = {symbol.replace("@@", "@") for symbol in exports(STAND_IN)}
+    for library in os.environ["ANDESITE_TEST_HIP_LIBRARIES"].split(os.pathsep):
+        theirs = {symbol.replace("@@", "@") for symbol in exports(library)}
+        assert "hipModuleLaunchKernel@hip_4.2" in theirs
+        assert theirs - ours == set()
+
+
+def test_exports_the_listed_symbols_and_no_others():
+    listed = set()
+    for line in (SOURCES / "symbols.txt").read_text().splitlines():
+        if line.startswith("hip_"):
+            version = line.rstrip(":")
+        elif not line.startswith("#"):
+            listed |= {f"{name}@{version}" for name in line.split()}
+    assert {symbol.replace("@@", "@") for symbol in exports(STAND_IN)} == listed
+
+
+# Calls each function without arguments, and prints its status and the last error.
+CALL = """
+import ctypes, sys
+hip = ctypes.CDLL("libamdhip64.so")
+for name in sys.argv[1:]:
+    print(hip[name](), hip.hipGetLastError())
+"""
+
+
+def test_a_function_that_is_lacking_fails_by_name():
+    offered = set(re.findall(r"X\((\w+),", (SOURCES / "api.hpp").read_text()))
+    names = {symbol.split("@")[0] for symbol in exports(STAND_IN) if "@@" in symbol}
+    assert offered <= names
+    without_status = {"hipApiName", "hipGetCmdName", "hipRegisterTracerCallback"}
+    lacking = sorted(
+        name
+        for name in names - offered - without_status
+        if name.startswith("hip") and name.removesuffix("_spt") not in offered
+    )
+    assert "hipCreateTextureObject" in lacking
+    done = simulate(sys.executable, "-S", "-c", CALL, *lacking)
+    assert done.stdout == "801 801\n" * len(lacking)
+    assert re.findall(r"(\w+): hipErrorNotSupported: the simulator lacks", done.stderr) == lacking
+    for name in without_status:
+        done = simulate(sys.executable, "-S", "-c", CALL, name)
+        assert done.returncode == -signal.SIGABRT
+        assert f"{name}: the simulator lacks" in done.stderr
+
+
+def test_does_not_hide_a_real_hiprtc():
+    script = "import ctypes; print(hasattr(ctypes.CDLL(None), 'hiprtcVersion'))"
+    assert simulate(sys.executable, "-S", "-c", script).stdout == "False\n"

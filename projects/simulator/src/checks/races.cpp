@@ -14,6 +14,7 @@ class RaceWatcher final : public Watcher {
       : members_(dispatch.waves_per_workgroup(), Member{Counters(dispatch.program(), excuses)}),
         lds_(dispatch, excuses),
         global_(dispatch, history, excuses),
+        host_calls_(dispatch.services().host_calls),
         is_alone_(dispatch.shape().grid.volume() == 1) {}
 
   void start(Dim3 workgroup) override {
@@ -43,7 +44,10 @@ class RaceWatcher final : public Watcher {
     Counters& counters = members_[wave.index].counters;
     if (wave.pc->traits->is_flat) counters.route_flat(*wave.pc, access.space);
     if (access.space == Space::lds) lds_.access(wave, counters, access, addresses);
-    if (access.space == Space::global && !is_alone_) {
+    // Host calls share their packets by a protocol of the runtime's, and order nothing for a
+    // kernel.
+    if (access.space == Space::global && !is_alone_ &&
+        !host_calls_.contains(addresses[std::countr_zero(access.lanes)], 1)) {
       global_.access(wave, counters, access, addresses);
     }
   }
@@ -87,6 +91,7 @@ class RaceWatcher final : public Watcher {
   std::vector<Member> members_;
   LdsCheck lds_;
   GlobalCheck global_;
+  Region host_calls_;
   bool is_alone_;
 };
 

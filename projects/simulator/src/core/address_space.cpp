@@ -63,6 +63,7 @@ const char* name_of(RegionKind kind) {
     case RegionKind::pinned_host: return "pinned host allocation";
     case RegionKind::constant: return "read-only segment";
     case RegionKind::module_data: return "data segment";
+    case RegionKind::managed: return "managed allocation";
   }
   return "region";
 }

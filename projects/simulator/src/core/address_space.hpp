@@ -12,7 +12,7 @@
 
 namespace andesite::detail::sim {
 
-enum class RegionKind : u8 { device, pinned_host, constant, module_data };
+enum class RegionKind : u8 { device, pinned_host, constant, module_data, managed };
 
 struct Region {
   u64 begin = 0;
@@ -21,6 +21,10 @@ struct Region {
 
   [[nodiscard]] bool contains(u64 address, u64 bytes) const {
     return address - begin <= size && bytes <= size - (address - begin);
+  }
+
+  [[nodiscard]] bool is_shared_with_host() const {
+    return kind == RegionKind::pinned_host || kind == RegionKind::managed;
   }
 };
 

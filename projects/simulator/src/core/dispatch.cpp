@@ -26,8 +26,8 @@ struct DispatchPacket {
 };
 static_assert(sizeof(DispatchPacket) == 64);
 
-/// Services that the simulator lacks, such as printf's buffer, get a null pointer.
-u64 hidden_value(std::string_view kind, const LaunchShape& shape) {
+/// Services that the simulator lacks, such as queues on the device, get a null pointer.
+u64 hidden_value(std::string_view kind, const LaunchShape& shape, const Services& services) {
   const std::map<std::string_view, u64> values = {
       {"hidden_block_count_x", shape.grid.x},
       {"hidden_block_count_y", shape.grid.y},
@@ -37,6 +37,9 @@ u64 hidden_value(std::string_view kind, const LaunchShape& shape) {
       {"hidden_group_size_z", shape.block.z},
       {"hidden_grid_dims", 3},
       {"hidden_dynamic_lds_size", shape.dynamic_lds_bytes},
+      {"hidden_hostcall_buffer", services.host_calls.begin},
+      {"hidden_heap_v1", services.heap},
+      {"hidden_multigrid_sync_arg", services.grid_info},
       {"hidden_private_base", high_word(private_aperture)},
       {"hidden_shared_base", high_word(shared_aperture)},
   };
@@ -53,16 +56,17 @@ u64 first_address(const Program& program) {
 
 }  // namespace
 
-u32 scratch_bytes_per_lane(const KernelInfo& kernel) {
-  return std::max(kernel.scratch_bytes, kernel.dynamic_stack ? 1024U : 0U);
+u32 scratch_bytes_per_lane(const KernelInfo& kernel, const LaunchShape& shape) {
+  return std::max(kernel.scratch_bytes, kernel.dynamic_stack ? shape.stack_bytes : 0U);
 }
 
 // The compiler widens loads of arguments past the last one, within an aligned block.
 Dispatch::Dispatch(Program& program, const LaunchShape& shape, std::span<const u8> arguments,
-                   AddressSpace& space)
+                   AddressSpace& space, Services services)
     : program_(&program),
       shape_(shape),
       space_(&space),
+      services_(std::move(services)),
       kernarg_(space, round_up(program.kernel().kernarg_bytes, 64), RegionKind::constant),
       packet_(space, sizeof(DispatchPacket), RegionKind::constant),
       entry_(program.at({first_address(program), {}})) {
@@ -71,7 +75,7 @@ Dispatch::Dispatch(Program& program, const LaunchShape& shape, std::span<const u
               host_pointer<u8>(kernarg_.address()));
   for (const KernelArgument& argument : kernel.arguments) {
     if (argument.is_hidden()) {
-      const u64 value = hidden_value(argument.kind, shape);
+      const u64 value = hidden_value(argument.kind, shape, services_);
       std::memcpy(host_pointer(kernarg_.address() + argument.offset), &value,
                   std::min<u64>(argument.size, sizeof value));
     }
@@ -81,7 +85,7 @@ Dispatch::Dispatch(Program& program, const LaunchShape& shape, std::span<const u
       .workgroup_size = {static_cast<u16>(block.x), static_cast<u16>(block.y),
                          static_cast<u16>(block.z), 0},
       .grid_size = {shape.grid.x * block.x, shape.grid.y * block.y, shape.grid.z * block.z},
-      .private_segment_size = scratch_bytes_per_lane(kernel),
+      .private_segment_size = scratch_bytes_per_lane(kernel, shape_),
       .group_segment_size = lds_bytes(),
       .kernarg_address = kernarg_.address(),
   };
@@ -105,7 +109,7 @@ void Dispatch::start(Wave& wave, Dim3 workgroup, unsigned index) const {
   Row poisoned{};
   poisoned.fill(poison);
   wave.vgpr.assign(kernel.registers.rows, poisoned);
-  wave.scratch.assign(round_up(scratch_bytes_per_lane(kernel), 4) / 4 * wave.lanes, poison);
+  wave.scratch.assign(round_up(scratch_bytes_per_lane(kernel, shape_), 4) / 4 * wave.lanes, poison);
   wave.sgpr.fill(poison);
 
   const u64 remaining = shape_.block.volume() - (u64{index} * wave.lanes);
@@ -113,6 +117,8 @@ void Dispatch::start(Wave& wave, Dim3 workgroup, unsigned index) const {
   wave.write64(slot::zero, 0);
   wave.write64(slot::shared_base, shared_aperture);
   wave.write64(slot::private_base, private_aperture);
+  wave.write64(slot::grid_barrier, services_.grid_barrier);
+  wave.sgpr[slot::grid_awaited] = 0;
   wave.sgpr[slot::scc] = 0;
   wave.sgpr[slot::mode] = kernel.float_mode;
   set_user_registers(wave);
@@ -135,7 +141,7 @@ void Dispatch::set_user_registers(Wave& wave) const {
   put64(inputs.kernarg_pointer, kernarg_.address());
   put64(inputs.dispatch_id, 0);
   put64(inputs.flat_scratch_init, 0);
-  if (inputs.private_segment_size) wave.sgpr[next++] = scratch_bytes_per_lane(kernel);
+  if (inputs.private_segment_size) wave.sgpr[next++] = scratch_bytes_per_lane(kernel, shape_);
   std::copy_n(host_pointer<u32>(kernarg_.address() + (u64{4} * inputs.preload_offset)),
               inputs.preload_dwords, wave.sgpr.begin() + next);
 }

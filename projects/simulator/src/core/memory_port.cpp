@@ -128,7 +128,7 @@ void MemoryPort::check_global(Wave& wave, const Access& access, const LaneAddres
     if (region.kind == RegionKind::constant && access.kind != AccessKind::load) {
       refuse(access, lane, addresses[lane], "goes to read-only memory");
     }
-    wave.effects += static_cast<u64>(region.kind == RegionKind::pinned_host);
+    wave.effects += static_cast<u64>(region.is_shared_with_host());
     if (lane == 0 && all_inside(region, access, addresses, wave)) return;
   }
 }

@@ -208,7 +208,8 @@ Traits traits_of(const Assembly& assembly) {
   traits.unit = unit_of(traits.mnemonic);
   traits.ordering = ordering_of(assembly);
   const bool is_global = traits.unit == Unit::vector_memory || traits.unit == Unit::scalar_memory;
-  traits.device_scope = is_global && has_device_scope(assembly);
+  traits.device_scope =
+      (is_global && has_device_scope(assembly)) || traits.mnemonic == "ds_gws_barrier";
   traits.queue = queue_of(assembly, traits.unit);
   traits.is_flat = traits.unit == Unit::vector_memory && traits.mnemonic.starts_with("flat_");
   if (traits.unit == Unit::wait) traits.limits = limits_of(assembly);

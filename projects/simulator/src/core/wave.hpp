@@ -24,7 +24,9 @@ inline constexpr unsigned private_base = 132;
 inline constexpr unsigned zero = 134;     ///< What `null` reads.
 inline constexpr unsigned discard = 136;  ///< Where `null` is written.
 inline constexpr unsigned mode = 138;
-inline constexpr unsigned count = 140;
+inline constexpr unsigned grid_barrier = 140;  ///< The address of its count of arrivals.
+inline constexpr unsigned grid_awaited = 142;  ///< The count that the wave waits for, or zero.
+inline constexpr unsigned count = 144;
 }  // namespace slot
 
 /// What an instruction asks of the workgroup that runs it.

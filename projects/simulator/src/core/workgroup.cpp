@@ -186,7 +186,7 @@ void Workgroup::execute(Member& member, unsigned budget) {
 }
 
 void Workgroup::handle(Member& member, Event event) {
-  if (event == Event::sleep) return;
+  if (event == Event::sleep) return dispatch_->on_sleep();
   if (event == Event::barrier_signal_first) {
     member.wave.sgpr[slot::scc] = std::ranges::none_of(members_, &Member::signalled) ? 1 : 0;
     event = Event::barrier_signal;

@@ -1,72 +1,39 @@
-// HIP's calls about versions and devices.
-#include <algorithm>
-#include <cstring>
-
+// HIP's calls about versions, the current device and its settings.
+#include "hip/release.hpp"
 #include "hip/runtime.hpp"
 
 namespace andesite::detail::sim::hip {
 namespace {
 
-void copy_text(std::string_view text, std::span<char> to) {
-  to[text.copy(to.data(), to.size() - 1)] = '\0';
+Status give_version(const char* name, int* number, const void* caller) {
+  return call(name, [&](Runtime& runtime) {
+    const RuntimeVersion version = reported_release(runtime.settings, caller);
+    output(number) = (version.major * 10'000'000) + (version.minor * 100'000);
+  });
 }
 
-template <class Properties>
-Properties properties_of(const Runtime& runtime, int device) {
-  const TargetId& target = runtime.target_of(device);
-  const Processor& processor = *target.processor;
-  const std::string name(processor.name);
-  Properties properties{};
-  copy_text("Andesite simulator (" + name + ")", properties.name);
-  copy_text(to_string(target), properties.gcnArchName);
-  properties.totalGlobalMem = memory_per_device;
-  properties.sharedMemPerBlock = static_cast<std::size_t>(processor.lds_bytes);
-  properties.maxSharedMemoryPerMultiProcessor = properties.sharedMemPerBlock;
-  properties.regsPerBlock = 65'536;
-  properties.warpSize = processor.wave_size;
-  properties.maxThreadsPerBlock = max_block_size;
-  properties.maxThreadsDim.fill(max_block_size);
-  properties.maxGridSize = {max_grid.x, max_grid.y, max_grid.z};
-  properties.clockRate = 100'000;
-  // A name ends in one digit each for the minor version and the stepping.
-  properties.major = std::stoi(name.substr(3, name.size() - 5));
-  properties.minor = name[name.size() - 2] - '0';
-  properties.multiProcessorCount = runtime.settings.compute_units;
-  properties.l2CacheSize = 4 << 20;
-  properties.maxThreadsPerMultiProcessor = 2 * max_block_size;
-  return properties;
+std::size_t& limit_of(Runtime& runtime, int limit) {
+  require(limit >= hipLimitStackSize && limit <= hipLimitMallocHeapSize, hipErrorUnsupportedLimit,
+          "the simulator has no such limit");
+  return runtime.state_of(current_device()).limits.at(static_cast<std::size_t>(limit));
 }
 
-int attribute_of(const Properties6& p, int attribute) {
-  switch (attribute) {
-    case hipDeviceAttributeClockRate: return p.clockRate;
-    case hipDeviceAttributeIntegrated: return 0;
-    case hipDeviceAttributeL2CacheSize: return p.l2CacheSize;
-    case hipDeviceAttributeComputeCapabilityMajor: return p.major;
-    case hipDeviceAttributeComputeCapabilityMinor: return p.minor;
-    case hipDeviceAttributeMaxBlockDimX:
-    case hipDeviceAttributeMaxBlockDimY:
-    case hipDeviceAttributeMaxBlockDimZ:
-    case hipDeviceAttributeMaxThreadsPerBlock: return p.maxThreadsPerBlock;
-    case hipDeviceAttributeMaxGridDimX: return p.maxGridSize[0];
-    case hipDeviceAttributeMaxGridDimY: return p.maxGridSize[1];
-    case hipDeviceAttributeMaxGridDimZ: return p.maxGridSize[2];
-    case hipDeviceAttributeMaxThreadsPerMultiProcessor: return p.maxThreadsPerMultiProcessor;
-    case hipDeviceAttributeMultiprocessorCount: return p.multiProcessorCount;
-    case hipDeviceAttributeMaxRegistersPerBlock: return p.regsPerBlock;
-    case hipDeviceAttributeMaxSharedMemoryPerBlock:
-    case hipDeviceAttributeMaxSharedMemoryPerMultiprocessor:
-      return static_cast<int>(p.sharedMemPerBlock);
-    case hipDeviceAttributeWarpSize: return p.warpSize;
-    default:
-      throw Refusal(hipErrorNotSupported,
-                    "the simulator has no attribute " + std::to_string(attribute));
-  }
+// As in HIP, a device has one context, and so a context is no more than a device.
+Context* context_of(const Runtime& runtime, int device) {
+  runtime.check_device(device);
+  return host_pointer<Context>(static_cast<u64>(device) + 1);
 }
 
-int version_number(const Runtime& runtime) {
-  const RuntimeVersion version = runtime.settings.hip_version;
-  return (version.major * 10'000'000) + (version.minor * 100'000);
+int device_of(const Runtime& runtime, Context* context) {
+  require(address_of(context) - 1 < runtime.settings.devices.size(), hipErrorInvalidContext,
+          "there is no such context");
+  return static_cast<int>(address_of(context) - 1);
+}
+
+void check_pair(const Runtime& runtime, int device, int peer) {
+  runtime.check_device(device);
+  runtime.check_device(peer);
+  require(device != peer, hipErrorInvalidDevice, "a device is not its own peer");
 }
 
 }  // namespace
@@ -77,15 +44,15 @@ Status hipInit(unsigned flags) {
 }
 
 Status hipRuntimeGetVersion(int* version) {
-  return call(__func__, [&](Runtime& runtime) { output(version) = version_number(runtime); });
+  return give_version(__func__, version, __builtin_return_address(0));
 }
 
 Status hipDriverGetVersion(int* version) {
-  return call(__func__, [&](Runtime& runtime) { output(version) = version_number(runtime); });
+  return give_version(__func__, version, __builtin_return_address(0));
 }
 
 Status hipGetDeviceCount(int* count) {
-  if (count != nullptr) *count = 0;
+  offer(count, 0);
   return call(__func__, [&](Runtime& runtime) {
     output(count) = static_cast<int>(runtime.settings.devices.size());
   });
@@ -109,42 +76,147 @@ Status hipDeviceGet(int* device, int ordinal) {
   });
 }
 
-Status hipDeviceGetName(char* name, int length, int device) {
-  return call(__func__, [&](Runtime& runtime) {
-    require(length > 0, hipErrorInvalidValue, "there is no room for a name");
-    copy_text(properties_of<Properties6>(runtime, device).name.data(),
-              {&output(name), static_cast<std::size_t>(length)});
-  });
-}
-
-Status hipDeviceGetAttribute(int* value, int attribute, int device) {
-  return call(__func__, [&](Runtime& runtime) {
-    output(value) = attribute_of(properties_of<Properties6>(runtime, device), attribute);
-  });
-}
-
-Status hipDeviceTotalMem(std::size_t* bytes, int device) {
-  return call(__func__, [&](Runtime& runtime) {
-    output(bytes) = properties_of<Properties6>(runtime, device).totalGlobalMem;
-  });
-}
-
-Status hipGetDeviceProperties(Properties5* properties, int device) {
-  return call(__func__, [&](Runtime& runtime) {
-    output(properties) = properties_of<Properties5>(runtime, device);
-  });
-}
-
-Status hipGetDevicePropertiesR0600(Properties6* properties, int device) {
-  return call(__func__, [&](Runtime& runtime) {
-    output(properties) = properties_of<Properties6>(runtime, device);
-  });
-}
-
 Status hipDeviceSynchronize() {
   return call(__func__, [&](Runtime& runtime) {
     runtime.queues.forbid_in_capture();
     runtime.queues.wait_for_all(current_device());
+  });
+}
+
+Status hipDeviceReset() {
+  return call(__func__, [&](Runtime& runtime) {
+    runtime.queues.forbid_in_capture();
+    runtime.queues.wait_for_all();
+    runtime.queues.destroy_all_of(current_device());
+    runtime.blocks.remove_all_of(current_device());
+    // Device variables outlive a reset, and may point into the heap.
+    DeviceState& state = runtime.state_of(current_device());
+    state = {.host_calls = state.host_calls};
+  });
+}
+
+Status hipGetDeviceFlags(unsigned* flags) {
+  return call(__func__,
+              [&](Runtime& runtime) { output(flags) = runtime.state_of(current_device()).flags; });
+}
+
+// They say how the host spends a wait, which makes no difference here.
+Status hipSetDeviceFlags(unsigned flags) {
+  return call(__func__, [&](Runtime& runtime) {
+    require(flags < 32, hipErrorInvalidValue, "there are no such flags");
+    runtime.state_of(current_device()).flags = flags;
+  });
+}
+
+Status hipDeviceGetLimit(std::size_t* value, int limit) {
+  return call(__func__, [&](Runtime& runtime) { output(value) = limit_of(runtime, limit); });
+}
+
+Status hipDeviceSetLimit(int limit, std::size_t value) {
+  return call(__func__, [&](Runtime& runtime) {
+    require(limit != hipLimitStackSize || value <= max_scratch_per_lane, hipErrorInvalidValue,
+            "a lane's stack ends at 128 KiB");
+    limit_of(runtime, limit) = value;
+  });
+}
+
+Status hipDeviceGetCacheConfig(int* preference) {
+  return call(__func__, [&](Runtime& runtime) {
+    output(preference) = runtime.state_of(current_device()).cache_preference;
+  });
+}
+
+Status hipDeviceSetCacheConfig(int preference) {
+  return call(__func__, [&](Runtime& runtime) {
+    require(preference >= 0 && preference <= hipFuncCachePreferEqual, hipErrorInvalidValue,
+            "there is no such preference");
+    runtime.state_of(current_device()).cache_preference = preference;
+  });
+}
+
+Status hipDeviceGetSharedMemConfig(int* banks) {
+  return call(__func__, [&](Runtime&) { output(banks) = hipSharedMemBankSizeFourByte; });
+}
+
+// AMD's cards ignore this hint.
+Status hipDeviceSetSharedMemConfig(int banks) {
+  return call(__func__, [&](Runtime&) {
+    require(banks >= 0 && banks <= hipSharedMemBankSizeEightByte, hipErrorInvalidValue,
+            "there is no such size of bank");
+  });
+}
+
+Status hipDeviceCanAccessPeer(int* can, int device, int peer) {
+  return call(__func__, [&](Runtime& runtime) {
+    runtime.check_device(device);
+    runtime.check_device(peer);
+    output(can) = device == peer ? 0 : 1;
+  });
+}
+
+Status hipDeviceEnablePeerAccess(int peer, unsigned flags) {
+  return call(__func__, [&](Runtime& runtime) {
+    require(flags == 0, hipErrorInvalidValue, "the flags must be 0");
+    check_pair(runtime, current_device(), peer);
+    require(runtime.state_of(current_device()).peers.insert(peer).second,
+            hipErrorPeerAccessAlreadyEnabled, "access to this peer was enabled before");
+  });
+}
+
+Status hipDeviceDisablePeerAccess(int peer) {
+  return call(__func__, [&](Runtime& runtime) {
+    check_pair(runtime, current_device(), peer);
+    require(runtime.state_of(current_device()).peers.erase(peer) != 0, hipErrorPeerAccessNotEnabled,
+            "access to this peer is not enabled");
+  });
+}
+
+Status hipDeviceGetP2PAttribute(int* value, int attribute, int device, int peer) {
+  return call(__func__, [&](Runtime& runtime) {
+    check_pair(runtime, device, peer);
+    require(attribute >= 0 && attribute <= hipDevP2PAttrHipArrayAccessSupported,
+            hipErrorInvalidValue, "there is no such attribute");
+    output(value) = static_cast<int>(attribute == hipDevP2PAttrAccessSupported ||
+                                     attribute == hipDevP2PAttrNativeAtomicSupported);
+  });
+}
+
+Status hipCtxCreate(Context** context, unsigned /*flags*/, int device) {
+  return call(__func__, [&](Runtime& runtime) {
+    output(context) = context_of(runtime, device);
+    current_device() = device;
+  });
+}
+
+Status hipCtxDestroy(Context* context) {
+  return call(__func__, [&](Runtime& runtime) { device_of(runtime, context); });
+}
+
+Status hipCtxGetCurrent(Context** context) {
+  return call(__func__,
+              [&](Runtime& runtime) { output(context) = context_of(runtime, current_device()); });
+}
+
+Status hipCtxSetCurrent(Context* context) {
+  return call(__func__, [&](Runtime& runtime) {
+    current_device() = context == nullptr ? 0 : device_of(runtime, context);
+  });
+}
+
+Status hipCtxGetDevice(int* device) { return hipGetDevice(device); }
+
+Status hipDevicePrimaryCtxRetain(Context** context, int device) {
+  return call(__func__, [&](Runtime& runtime) { output(context) = context_of(runtime, device); });
+}
+
+Status hipDevicePrimaryCtxRelease(int device) {
+  return call(__func__, [&](Runtime& runtime) { runtime.check_device(device); });
+}
+
+Status hipDevicePrimaryCtxGetState(int device, unsigned* flags, int* is_active) {
+  return call(__func__, [&](Runtime& runtime) {
+    offer(flags, runtime.state_of(device).flags);
+    offer(is_active, 1);
   });
 }
 

@@ -1,5 +1,7 @@
 // The calls with which compiled programs register their device code, and those that name it by
 // its address on the host.
+#include <cstdlib>
+#include <cstring>
 #include <list>
 #include <mutex>
 
@@ -12,6 +14,7 @@ namespace andesite::detail::sim::hip {
 struct FatBinary {
   const FatBinaryWrapper* wrapper = nullptr;
   std::map<int, std::shared_ptr<Module>> modules;
+  std::map<std::string, Region> managed;  ///< Its `__managed__` variables, which all devices share.
 };
 
 namespace {
@@ -51,16 +54,36 @@ const std::shared_ptr<Module>& module_of(Runtime& runtime, FatBinary& binary, in
     require(wrapper != nullptr && wrapper->magic == fat_binary_magic && wrapper->version == 1 &&
                 is_bundle(wrapper->bundle),
             hipErrorInvalidImage, "the program's device code is not an offload bundle");
-    module = load_module(runtime, wrapper->bundle, device);
+    module = load_module(runtime, wrapper->bundle, device, false);
+    for (const auto& [name, region] : binary.managed)
+      module->code.place_managed(name, region.begin);
+    construct_variables(runtime, module);
   }
   return module;
 }
 
+Region registered_variable(Runtime& runtime, const void* symbol) {
+  const std::scoped_lock lock(registry().mutex);
+  const Symbol& variable =
+      find(registry().variables, symbol, hipErrorInvalidSymbol,
+           "no loaded part of the program has a device variable at this address");
+  if (variable.binary->managed.contains(variable.name))
+    return variable.binary->managed[variable.name];
+  const std::optional<Region> region =
+      module_of(runtime, *variable.binary, current_device())->code.variable(variable.name);
+  if (!region) throw Refusal(hipErrorInvalidSymbol, "the module has no variable " + variable.name);
+  return *region;
+}
+
 }  // namespace
 
-std::shared_ptr<Function> registered_function(Runtime& runtime, const void* symbol, int device) {
+std::shared_ptr<Function> find_function(Runtime& runtime, const void* name, int device) {
   const std::scoped_lock lock(registry().mutex);
-  Symbol& kernel = find(registry().kernels, symbol, hipErrorInvalidDeviceFunction,
+  auto* const handle = host_pointer<Function>(address_of(name));
+  if (!registry().kernels.contains(name) && runtime.functions.contains(handle)) {
+    return runtime.functions.at(handle);
+  }
+  Symbol& kernel = find(registry().kernels, name, hipErrorInvalidDeviceFunction,
                         "no loaded part of the program has a kernel at this address");
   std::shared_ptr<Function>& function = kernel.functions[device];
   if (!function) {
@@ -70,15 +93,13 @@ std::shared_ptr<Function> registered_function(Runtime& runtime, const void* symb
   return function;
 }
 
-Region registered_variable(Runtime& runtime, const void* symbol) {
-  const std::scoped_lock lock(registry().mutex);
-  const Symbol& variable =
-      find(registry().variables, symbol, hipErrorInvalidSymbol,
-           "no loaded part of the program has a device variable at this address");
-  const std::optional<Region> region =
-      module_of(runtime, *variable.binary, current_device())->code.variable(variable.name);
-  if (!region) throw Refusal(hipErrorInvalidSymbol, "the module has no variable " + variable.name);
-  return *region;
+void* part_of_variable(Runtime& runtime, const void* symbol, u64 offset, u64 bytes) {
+  const Region variable = registered_variable(runtime, symbol);
+  if (!Region{0, variable.size}.contains(offset, bytes)) {
+    throw Refusal(hipErrorInvalidValue,
+                  "the range ends past the variable's " + std::to_string(variable.size) + " bytes");
+  }
+  return host_pointer(variable.begin + offset);
 }
 
 FatBinary* __hipRegisterFatBinary(const FatBinaryWrapper* wrapper) {
@@ -96,6 +117,30 @@ void __hipRegisterVar(FatBinary* binary, const void* symbol, const char* name) {
   registry().variables.emplace(symbol, Symbol{.binary = binary, .name = name});
 }
 
+// The memory is never freed, because the destructors of statics may use it.
+void __hipRegisterManagedVar(FatBinary* binary, void** pointer, const void* initial,
+                             const char* name, std::size_t bytes, unsigned alignment) {
+  // Each translation unit that defines an inline variable registers it, with the same pointer.
+  const bool is_new = *pointer == nullptr;
+  if (is_new) {
+    const u64 step = std::max<u64>(alignment, allocation_alignment);
+    *pointer = std::aligned_alloc(step, round_up(bytes + 1, step));
+    if (*pointer == nullptr) abort_process(std::string("there is no memory for ") + name);
+    std::memcpy(*pointer, initial, bytes);
+  }
+  const Region region{address_of(*pointer), bytes, RegionKind::managed};
+  if (is_new) {
+    call(__func__, [&](Runtime& runtime) { runtime.blocks.adopt(region, Origin::variable, 0); });
+  }
+  const std::scoped_lock lock(registry().mutex);
+  binary->managed[name] = region;
+  registry().variables.emplace(*pointer, Symbol{.binary = binary, .name = name});
+}
+
+// A program may declare these and not use them. Every call that would bind one fails.
+void __hipRegisterTexture(FatBinary* /*binary*/, const void* /*symbol*/, const char* /*name*/) {}
+void __hipRegisterSurface(FatBinary* /*binary*/, const void* /*symbol*/, const char* /*name*/) {}
+
 // Launches that are queued or captured keep their code alive.
 void __hipUnregisterFatBinary(FatBinary* binary) {
   const std::scoped_lock lock(registry().mutex);
@@ -103,6 +148,14 @@ void __hipUnregisterFatBinary(FatBinary* binary) {
   std::erase_if(registry().kernels, is_of_binary);
   std::erase_if(registry().variables, is_of_binary);
   registry().binaries.remove_if([&](const FatBinary& other) { return &other == binary; });
+}
+
+Status hipGetFuncBySymbol(Function** handle, const void* symbol) {
+  return call(__func__, [&](Runtime& runtime) {
+    const std::shared_ptr<Function> function = find_function(runtime, symbol, current_device());
+    if (function->handle == nullptr) function->handle = runtime.functions.add(function);
+    output(handle) = function->handle;
+  });
 }
 
 Status hipGetSymbolAddress(void** pointer, const void* symbol) {

@@ -34,6 +34,8 @@ class Handles {
     return found->second;
   }
 
+  [[nodiscard]] bool contains(T* handle) const { return objects_.contains(handle); }
+
   void remove(T* handle) {
     at(handle);
     objects_.erase(handle);

@@ -2,11 +2,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "checks/races.hpp"
-#include "core/scheduler.hpp"
-#include "hip/modules.hpp"
+#include "hip/execution.hpp"
 #include "loader/caller_memory.hpp"
-#include "statistics/counter.hpp"
 
 namespace andesite::detail::sim::hip {
 namespace {
@@ -27,7 +24,7 @@ thread_local std::array<CallConfiguration, 64> configurations;
 thread_local std::size_t configuration_count = 0;
 
 void check_shape(const LaunchShape& shape, const KernelInfo& kernel, const Processor& processor) {
-  const auto& [grid, block, dynamic_lds] = shape;
+  const auto& [grid, block, dynamic_lds, stack] = shape;
   require(grid.x != 0 && grid.y != 0 && grid.z != 0 && block.x != 0 && block.y != 0 && block.z != 0,
           hipErrorInvalidValue, "the grid or the block has a size of zero");
   require(
@@ -51,14 +48,21 @@ void check_shape(const LaunchShape& shape, const KernelInfo& kernel, const Proce
   }
 }
 
-void check_needs(const Program& program) {
-  const KernelInfo& kernel = program.kernel();
-  // Every instrumented kernel asks for the buffer, for reports that the simulator makes without it.
-  require(!kernel.has_argument("hidden_hostcall_buffer") || program.is_instrumented(),
-          hipErrorIllegalState,
-          "the kernel makes host calls, which need PCIe atomics, and this device has none");
-  require(scratch_bytes_per_lane(kernel) <= 128 << 10, hipErrorLaunchFailure,
+void check_needs(const KernelInfo& kernel, const LaunchShape& shape) {
+  require(!kernel.has_argument("hidden_printf_buffer"), hipErrorNotSupported,
+          "the simulator lacks the buffer of -mprintf-kind=buffered; use hostcall, the default");
+  require(scratch_bytes_per_lane(kernel, shape) <= max_scratch_per_lane, hipErrorLaunchFailure,
           "the kernel needs more than 128 KiB of scratch for each lane");
+}
+
+void check_residency(const Runtime& runtime, const Function& function, const LaunchShape& shape) {
+  const u64 most = blocks_per_unit(function, shape.block.volume(), shape.dynamic_lds_bytes) *
+                   static_cast<u64>(runtime.settings.compute_units);
+  if (shape.grid.volume() > most) {
+    throw Refusal(hipErrorCooperativeLaunchTooLarge, "the device has room for " + to_string(most) +
+                                                         " of these blocks, and the grid has " +
+                                                         to_string(shape.grid.volume()));
+  }
 }
 
 /// The explicit arguments, as they lie at the start of the kernarg segment.
@@ -100,67 +104,169 @@ std::vector<u8> pack_arguments(const Function& function, void** parameters, void
   return bytes;
 }
 
-Schedule next_schedule(Runtime& runtime) {
-  const Settings& settings = runtime.settings;
-  Schedule schedule{.threads = settings.threads,
-                    .resident_workgroups = settings.resident_workgroups,
-                    .instruction_limit = settings.instruction_limit};
-  // Each launch has an order of its own, as it would on a card.
-  if (settings.shuffle) schedule.shuffle = join(low_word(runtime.launches), *settings.shuffle);
-  ++runtime.launches;
-  return schedule;
+/// For a graph, which keeps the arguments where the program can read them.
+KernelNode node_of(const KernelParameters& given, const Execution& execution) {
+  KernelNode node{given, execution.is_cooperative, execution.arguments};
+  const KernelInfo& kernel = execution.function->program.kernel();
+  node.arguments.resize(kernel.kernarg_bytes);
+  for (const KernelArgument& argument : kernel.arguments) {
+    if (!argument.is_hidden()) node.offsets.push_back(argument.offset);
+  }
+  return node;
 }
 
-void launch(Runtime& runtime, const std::shared_ptr<Function>& function, const LaunchShape& shape,
-            const std::shared_ptr<Stream>& stream, void** parameters, void** extra) {
-  const KernelInfo& kernel = function->program.kernel();
-  require(stream->device == function->module->device, hipErrorInvalidDevice,
+Operation operation_of(Runtime& runtime, const KernelParameters& given, int device,
+                       bool is_cooperative, bool is_node) {
+  const std::shared_ptr<Function> function = find_function(runtime, given.func, device);
+  require(device == function->module->device, hipErrorInvalidDevice,
           "the kernel and the stream belong to different devices");
-  check_shape(shape, kernel, *function->module->processor);
-  check_needs(function->program);
+  const auto dimensions = [](Size3 size) { return Dim3{size.x, size.y, size.z}; };
+  const LaunchShape shape{dimensions(given.gridDim), dimensions(given.blockDim),
+                          given.sharedMemBytes,
+                          low_word(runtime.state_of(device).limits[hipLimitStackSize])};
+  check_shape(shape, function->program.kernel(), *function->module->processor);
+  check_needs(function->program.kernel(), shape);
+  if (is_cooperative) check_residency(runtime, *function, shape);
   if (!function->launched) function->module->check_image();
-  std::vector<u8> packed =
-      pack_arguments(*function, parameters, extra, stream->capture.has_value());
+  const Execution execution{function, shape,
+                            pack_arguments(*function, given.kernelParams, given.extra, is_node),
+                            is_cooperative};
   function->launched = true;
-  runtime.queues.submit(stream, [=, &runtime, arguments = std::move(packed)] {
-    const Settings& settings = runtime.settings;
-    const Dispatch dispatch(function->program, shape, arguments, runtime.space);
-    Schedule schedule = next_schedule(runtime);
-    statistics::Counter counter(dispatch, *function->module->processor);
-    if (!settings.statistics_file.empty()) schedule.monitors.push_back(&counter);
-    const auto races =
-        settings.checks_races ? race_monitor(dispatch, settings.known_races) : nullptr;
-    if (races) schedule.monitors.push_back(races.get());
-    run_dispatch(dispatch, schedule);
-    if (!settings.statistics_file.empty()) counter.add_to(settings.statistics_file);
-  });
+  return {.type = NodeType::kernel,
+          .work = [&runtime, execution] { execute(runtime, execution); },
+          .parameters = is_node ? node_of(given, execution) : std::any()};
+}
+
+/// A launch, in any of the forms that HIP's calls give it.
+struct Request {
+  const void* kernel = nullptr;
+  Size3 grid{};
+  Size3 block{};
+  std::size_t dynamic_lds_bytes = 0;
+  Stream* stream = nullptr;
+  void** parameters = nullptr;
+  void** extra = nullptr;
+  bool is_cooperative = false;
+  Event* start = nullptr;
+  Event* stop = nullptr;
+};
+
+void launch(Runtime& runtime, const Request& request) {
+  const std::shared_ptr<Stream> stream = runtime.stream(request.stream);
+  require(high_word(request.dynamic_lds_bytes) == 0, hipErrorInvalidValue,
+          "the size of dynamic LDS does not fit in 32 bits");
+  const Operation operation =
+      operation_of(runtime,
+                   {request.block, request.extra, host_pointer(address_of(request.kernel)),
+                    request.grid, request.parameters, low_word(request.dynamic_lds_bytes)},
+                   stream->device, request.is_cooperative, stream->capture != nullptr);
+  Event* const start = request.start == nullptr ? nullptr : runtime.events.at(request.start).get();
+  Event* const stop = request.stop == nullptr ? nullptr : runtime.events.at(request.stop).get();
+  if (start != nullptr) record_event(runtime, stream, *start);
+  submit(runtime, stream, operation);
+  if (stop != nullptr) record_event(runtime, stream, *stop);
+}
+
+Status launch_symbol(const char* name, const Request& request) {
+  return call(name, [&](Runtime& runtime) { launch(runtime, request); });
+}
+
+void launch_handle(Runtime& runtime, const Request& request) {
+  runtime.functions.at(host_pointer<Function>(address_of(request.kernel)));
+  launch(runtime, request);
+}
+
+unsigned whole_blocks(unsigned threads, unsigned block) {
+  require(block == 0 || threads % block == 0, hipErrorNotSupported,
+          "the simulator needs a global size that is a multiple of the block's");
+  return block == 0 ? 0 : threads / block;
 }
 
 }  // namespace
 
-Status hipModuleLaunchKernel(Function* handle, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+Operation kernel_operation(Runtime& runtime, const KernelParameters& kernel, bool is_cooperative) {
+  return operation_of(runtime, kernel, current_device(), is_cooperative, true);
+}
+
+Status hipLaunchKernel(const void* symbol, Size3 grid, Size3 block, void** parameters,
+                       std::size_t dynamic_lds_bytes, Stream* stream) {
+  return launch_symbol(__func__, {symbol, grid, block, dynamic_lds_bytes, stream, parameters});
+}
+
+// The one flag lets the launch overtake earlier ones, which it need not do.
+Status hipExtLaunchKernel(const void* symbol, Size3 grid, Size3 block, void** parameters,
+                          std::size_t dynamic_lds_bytes, Stream* stream, Event* start, Event* stop,
+                          int /*flags*/) {
+  return launch_symbol(__func__, {symbol, grid, block, dynamic_lds_bytes, stream, parameters,
+                                  nullptr, false, start, stop});
+}
+
+Status hipLaunchCooperativeKernel(const void* symbol, Size3 grid, Size3 block, void** parameters,
+                                  unsigned dynamic_lds_bytes, Stream* stream) {
+  return launch_symbol(__func__,
+                       {symbol, grid, block, dynamic_lds_bytes, stream, parameters, nullptr, true});
+}
+
+Status hipLaunchKernelExC(const LaunchConfiguration* configuration, const void* symbol,
+                          void** parameters) {
+  return call(__func__, [&](Runtime& runtime) {
+    const auto& [grid, block, lds_bytes, stream, attributes, count] = input(configuration);
+    Request request{symbol, grid, block, lds_bytes, stream, parameters};
+    for (unsigned index = 0; index < count; ++index) {
+      const auto& [id, value] = (&input(attributes))[index];
+      if (id == hipLaunchAttributeCooperative) {
+        request.is_cooperative = value[0] != 0;
+      } else if (id != hipLaunchAttributeIgnore && id != hipLaunchAttributeAccessPolicyWindow &&
+                 id != hipLaunchAttributePriority) {
+        throw Refusal(hipErrorNotSupported, "the simulator has no attribute " + to_string(id));
+      }
+    }
+    launch(runtime, request);
+  });
+}
+
+Status hipModuleLaunchKernel(Function* function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                              unsigned block_x, unsigned block_y, unsigned block_z,
                              unsigned dynamic_lds_bytes, Stream* stream, void** parameters,
                              void** extra) {
   return call(__func__, [&](Runtime& runtime) {
-    const std::shared_ptr<Function> function = runtime.functions.at(handle);
-    launch(runtime, function,
-           {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, dynamic_lds_bytes},
-           runtime.stream(stream), parameters, extra);
+    const Size3 grid{grid_x, grid_y, grid_z};
+    const Size3 block{block_x, block_y, block_z};
+    launch_handle(runtime, {function, grid, block, dynamic_lds_bytes, stream, parameters, extra});
   });
 }
 
-Status hipLaunchKernel(const void* symbol, Size3 grid, Size3 block, void** parameters,
-                       std::size_t dynamic_lds_bytes, Stream* handle) {
+Status hipModuleLaunchCooperativeKernel(Function* function, unsigned grid_x, unsigned grid_y,
+                                        unsigned grid_z, unsigned block_x, unsigned block_y,
+                                        unsigned block_z, unsigned dynamic_lds_bytes,
+                                        Stream* stream, void** parameters) {
   return call(__func__, [&](Runtime& runtime) {
-    const std::shared_ptr<Stream> stream = runtime.stream(handle);
-    require(high_word(dynamic_lds_bytes) == 0, hipErrorInvalidValue,
-            "the size of dynamic LDS does not fit in 32 bits");
-    launch(runtime, registered_function(runtime, symbol, stream->device),
-           {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, low_word(dynamic_lds_bytes)},
-           stream, parameters, nullptr);
+    const Size3 grid{grid_x, grid_y, grid_z};
+    const Size3 block{block_x, block_y, block_z};
+    launch_handle(runtime,
+                  {function, grid, block, dynamic_lds_bytes, stream, parameters, nullptr, true});
   });
 }
+
+Status hipExtModuleLaunchKernel(Function* function, unsigned threads_x, unsigned threads_y,
+                                unsigned threads_z, unsigned block_x, unsigned block_y,
+                                unsigned block_z, std::size_t dynamic_lds_bytes, Stream* stream,
+                                void** parameters, void** extra, Event* start, Event* stop,
+                                unsigned /*flags*/) {
+  return call(__func__, [&](Runtime& runtime) {
+    const Size3 grid{whole_blocks(threads_x, block_x), whole_blocks(threads_y, block_y),
+                     whole_blocks(threads_z, block_z)};
+    const Size3 block{block_x, block_y, block_z};
+    launch_handle(runtime, {function, grid, block, dynamic_lds_bytes, stream, parameters, extra,
+                            false, start, stop});
+  });
+}
+
+// `hip_ext.h` has long declared it with C++'s linkage.
+[[gnu::visibility("default"), gnu::alias("hipExtModuleLaunchKernel")]]
+decltype(hipExtModuleLaunchKernel) mangled_module_launch asm(
+    "_Z24hipExtModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_"
+    "j");
 
 Status __hipPushCallConfiguration(Size3 grid, Size3 block, std::size_t dynamic_lds_bytes,
                                   Stream* stream) {

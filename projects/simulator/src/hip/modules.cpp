@@ -1,8 +1,13 @@
 // HIP's calls that load code objects and find what is in them.
 #include "hip/modules.hpp"
 
-#include <algorithm>
+#include <unistd.h>
 
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+
+#include "hip/release.hpp"
 #include "loader/bundle.hpp"
 #include "loader/caller_memory.hpp"
 
@@ -22,7 +27,7 @@ std::shared_ptr<Module> load_code_object(Runtime& runtime, std::span<const u8> c
   if (!runs_on(target.id, runtime.target_of(device))) {
     refuse_target("the code object", to_string(target.id), runtime.target_of(device));
   }
-  const RuntimeVersion hip_version = runtime.settings.hip_version;
+  const RuntimeVersion hip_version = runtime.settings.hip_version.value_or(newest_release);
   require(target.version < 6 || hip_version >= RuntimeVersion{6, 3}, hipErrorInvalidImage,
           "a code object of version 6 needs HIP 6.3");
   auto module = std::make_shared<Module>(file, device, runtime);
@@ -44,16 +49,40 @@ std::shared_ptr<Module> current_module(const char* caller, Runtime& runtime, Mod
   return module;
 }
 
+std::vector<u8> read_file(const char* path) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path, "rbe"), std::fclose);
+  std::vector<u8> bytes;
+  std::array<u8, 4096> piece{};
+  for (std::size_t got = 0;
+       file && (got = std::fread(piece.data(), 1, piece.size(), file.get())) != 0;) {
+    bytes.insert(bytes.end(), piece.begin(), piece.begin() + got);
+  }
+  if (!file || std::ferror(file.get()) != 0) {
+    throw Refusal(hipErrorFileNotFound,
+                  std::string("cannot read ") + path + ": " + std::strerror(errno));
+  }
+  return bytes;
+}
+
+Module* add_module(Runtime& runtime, const void* image, bool is_watched) {
+  const std::shared_ptr<Module> module = load_module(runtime, image, current_device(), is_watched);
+  construct_variables(runtime, module);
+  return runtime.modules.add(module);
+}
+
 }  // namespace
 
 void Module::check_image() const {
-  require(is_readable(callers_image) && std::ranges::equal(callers_image, original),
+  if (original.empty()) return;
+  require(is_readable(callers_image) &&
+              std::memcmp(callers_image.data(), original.data(), original.size()) == 0,
           hipErrorInvalidImage,
           "the bytes given to hipModuleLoadData were changed or freed; keep them until "
           "hipModuleUnload");
 }
 
-std::shared_ptr<Module> load_module(Runtime& runtime, const void* image, int device) {
+std::shared_ptr<Module> load_module(Runtime& runtime, const void* image, int device,
+                                    bool is_watched) {
   std::span<const u8> file;
   std::optional<Bundle> bundle;
   if (is_bundle(image)) {
@@ -65,6 +94,7 @@ std::shared_ptr<Module> load_module(Runtime& runtime, const void* image, int dev
     file = elf_extent(image);
   }
   std::shared_ptr<Module> module = load_code_object(runtime, file, device);
+  if (!is_watched) return module;
   module->callers_image = bundle ? bundle->extent() : file;
   module->original.assign(module->callers_image.begin(), module->callers_image.end());
   return module;
@@ -83,7 +113,29 @@ Status hipModuleLoadData(Module** handle, const void* image) {
   return call(__func__, [&](Runtime& runtime) {
     output(handle) = nullptr;
     require(image != nullptr, hipErrorInvalidValue, "the image is null");
-    *handle = runtime.modules.add(load_module(runtime, image, current_device()));
+    *handle = add_module(runtime, image, true);
+  });
+}
+
+// The options are for CUDA's compiler, and HIP ignores them too.
+Status hipModuleLoadDataEx(Module** handle, const void* image, unsigned /*count*/, int* /*options*/,
+                           void** /*values*/) {
+  return hipModuleLoadData(handle, image);
+}
+
+Status hipModuleLoad(Module** handle, const char* path) {
+  return call(__func__, [&](Runtime& runtime) {
+    output(handle) = nullptr;
+    require(path != nullptr, hipErrorInvalidValue, "the path is null");
+    const std::vector<u8> file = read_file(path);
+    require(!file.empty(), hipErrorInvalidImage, "the file is empty");
+    // An image is read as far as its headers say, so the file ends where readable memory does.
+    const Pages pages(file.size());
+    u8* const image = host_pointer<u8>(
+        round_up(pages.address() + file.size(), static_cast<u64>(sysconf(_SC_PAGESIZE))) -
+        file.size());
+    std::memcpy(image, file.data(), file.size());
+    *handle = add_module(runtime, image, false);
   });
 }
 
@@ -111,11 +163,12 @@ Status hipModuleGetFunction(Function** handle, Module* module_handle, const char
 Status hipModuleGetGlobal(void** pointer, std::size_t* bytes, Module* handle, const char* name) {
   return call(__func__, [&, caller = __func__](Runtime& runtime) {
     require(name != nullptr, hipErrorInvalidValue, "the name is null");
-    const std::optional<Region> region =
-        current_module(caller, runtime, handle)->code.variable(name);
+    const CodeObject& code = current_module(caller, runtime, handle)->code;
+    std::optional<Region> region = code.variable(name + std::string(managed_suffix));
+    if (!region) region = code.variable(name);
     if (!region) throw Refusal(hipErrorNotFound, std::string("the module has no variable ") + name);
-    if (pointer != nullptr) *pointer = host_pointer(region->begin);
-    if (bytes != nullptr) *bytes = region->size;
+    offer(pointer, host_pointer(region->begin));
+    offer(bytes, region->size);
   });
 }
 

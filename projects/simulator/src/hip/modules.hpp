@@ -28,19 +28,31 @@ struct Function {
   std::shared_ptr<Module> module;
   Program program;
   bool launched = false;
+  std::optional<int> most_dynamic_lds;
+  int carveout = 0;
+  Function* handle = nullptr;  ///< Of a registered kernel, once the program has asked for one.
 };
 
-/// `image` is a code object or an offload bundle.
-std::shared_ptr<Module> load_module(Runtime& runtime, const void* image, int device);
+/// `image` is a code object or an offload bundle. The module's `callers_image` is left empty
+/// unless it `is_watched`.
+std::shared_ptr<Module> load_module(Runtime& runtime, const void* image, int device,
+                                    bool is_watched);
+
+/// Runs the constructors of a new module's variables, if it has any.
+void construct_variables(Runtime& runtime, const std::shared_ptr<Module>& module);
 
 /// Refuses with the status `missing` if the module has no such kernel.
 std::shared_ptr<Function> make_function(const std::shared_ptr<Module>& module,
                                         const std::string& name, Status missing);
 
-/// The kernel that the compiler registered under a host address.
-std::shared_ptr<Function> registered_function(Runtime& runtime, const void* symbol, int device);
+/// `name` is the host address that the compiler registered for a kernel, or a function's handle.
+std::shared_ptr<Function> find_function(Runtime& runtime, const void* name, int device);
 
-/// The variable that the compiler registered under a host address, on the current device.
-Region registered_variable(Runtime& runtime, const void* symbol);
+/// Some bytes of the variable that the compiler registered under a host address, on the current
+/// device.
+void* part_of_variable(Runtime& runtime, const void* symbol, u64 offset, u64 bytes);
+
+/// How many blocks of this size a compute unit has room for.
+u64 blocks_per_unit(const Function& function, u64 threads, u64 dynamic_lds_bytes);
 
 }  // namespace andesite::detail::sim::hip

@@ -30,4 +30,23 @@ T& output(T* pointer) {
   return *pointer;
 }
 
+/// The same for a result that the caller need not ask for.
+template <class T, class Value>
+void offer(T* pointer, const Value& value) {
+  if (pointer != nullptr) *pointer = value;
+}
+
+/// What a call is given by address.
+template <class T>
+const T& input(const T* pointer) {
+  require(pointer != nullptr, hipErrorInvalidValue, "a pointer to parameters is null");
+  return *pointer;
+}
+
+/// Says why the call `name` failed, and makes that the thread's last error.
+Status refuse(const char* name, Status status, const char* reason);
+
+/// Ends the process, where a real runtime does.
+[[noreturn]] void abort_process(const std::string& report);
+
 }  // namespace andesite::detail::sim::hip

@@ -6,11 +6,13 @@
 #include <utility>
 
 #include "core/errors.hpp"
+#include "hip/release.hpp"
 
 namespace andesite::detail::sim::hip {
 namespace {
 
 thread_local Status last_error = hipSuccess;
+thread_local Status last_status = hipSuccess;  ///< Which a success overwrites.
 
 struct ErrorText {
   Status status;
@@ -46,13 +48,21 @@ Runtime& runtime() {
   return *instance;
 }
 
-Status refuse(const char* name, Status status, const char* reason) {
-  if (status == hipErrorNotReady) return status;
-  std::fprintf(stderr, "andesite-sim: %s: %s: %s\n", name, text_of(status).name, reason);
-  return last_error = status;
+Status describe(const char* name, Status status, const char** result,
+                const char* ErrorText::* part) {
+  return call(name, [&](Runtime&) {
+    require(text_of(status).status == status, hipErrorInvalidValue, "there is no such error");
+    output(result) = text_of(status).*part;
+  });
 }
 
 }  // namespace
+
+Status refuse(const char* name, Status status, const char* reason) {
+  if (status == hipErrorNotReady) return status;
+  std::fprintf(stderr, "andesite-sim: %s: %s: %s\n", name, text_of(status).name, reason);
+  return last_error = last_status = status;
+}
 
 std::shared_ptr<Stream> Runtime::stream(Stream* handle) {
   return queues.find(handle, current_device());
@@ -69,19 +79,21 @@ const TargetId& Runtime::target_of(int device) const {
   return settings.devices[static_cast<std::size_t>(device)];
 }
 
+DeviceState& Runtime::state_of(int device) {
+  check_device(device);
+  return devices[device];
+}
+
 int& current_device() {
   thread_local int device = 0;
   return device;
 }
 
-Status call(const char* name, const std::function<void(Runtime&)>& body) {
-  static std::mutex mutex;
-  const std::scoped_lock lock(mutex);
+Status call(const char* name, void (*invoke)(const void*, Runtime&), const void* body) {
+  const std::scoped_lock lock(call_mutex());
   try {
-    body(runtime());
-    // From HIP 7, an error stays until it is fetched.
-    if (runtime().settings.hip_version.major < 7) last_error = hipSuccess;
-    return hipSuccess;
+    invoke(body, runtime());
+    return last_status = hipSuccess;
   } catch (const Refusal& refusal) {
     return refuse(name, refusal.status(), refusal.what());
   } catch (const BadCodeObject& error) {
@@ -101,7 +113,30 @@ void abort_process(const std::string& report) {
 
 const char* hipGetErrorName(Status status) { return text_of(status).name; }
 const char* hipGetErrorString(Status status) { return text_of(status).meaning; }
-Status hipGetLastError() { return std::exchange(last_error, hipSuccess); }
-Status hipPeekAtLastError() { return last_error; }
+
+Status hipDrvGetErrorName(Status status, const char** name) {
+  return describe(__func__, status, name, &ErrorText::name);
+}
+
+Status hipDrvGetErrorString(Status status, const char** meaning) {
+  return describe(__func__, status, meaning, &ErrorText::meaning);
+}
+
+// From HIP 7, an error stays until it is fetched. The two differ only after a success.
+Status hipPeekAtLastError() {
+  if (last_error == last_status) return last_error;
+  return acting_release(runtime().settings).major < 7 ? last_status : last_error;
+}
+
+Status hipGetLastError() {
+  const Status status = hipPeekAtLastError();
+  last_error = last_status = hipSuccess;
+  return status;
+}
+
+Status hipExtGetLastError() {
+  last_error = hipSuccess;
+  return std::exchange(last_status, hipSuccess);
+}
 
 }  // namespace andesite::detail::sim::hip

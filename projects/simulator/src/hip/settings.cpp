@@ -149,11 +149,12 @@ std::vector<TargetId> parse_devices(const std::string& targets, int of_each) {
   return devices;
 }
 
-RuntimeVersion parse_version(const std::string& text) {
+std::optional<RuntimeVersion> parse_version(const std::string& text) {
+  if (text == "auto") return std::nullopt;
   const std::size_t dot = text.find('.');
   const std::string minor = dot == std::string::npos ? "0" : text.substr(dot + 1);
-  return {parse_number("the major part of --hip-version", text.substr(0, dot), 1, 99),
-          parse_number("the minor part of --hip-version", minor, 0, 99)};
+  return RuntimeVersion{parse_number("the major part of --hip-version", text.substr(0, dot), 1, 99),
+                        parse_number("the minor part of --hip-version", minor, 0, 99)};
 }
 
 }  // namespace

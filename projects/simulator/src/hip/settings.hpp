@@ -18,7 +18,7 @@ struct Settings {
   /// By ordinal, with every feature that the processor has set to on or off.
   std::vector<TargetId> devices;
   unsigned threads = 1;
-  RuntimeVersion hip_version;
+  std::optional<RuntimeVersion> hip_version;  ///< Without it, the program's own.
   bool checks_bounds = true;
   int compute_units = 1;
   unsigned resident_workgroups = 1;
@@ -37,7 +37,7 @@ struct SettingsText {
   std::string target;         ///< One or more, with commas between.
   std::string threads = "0";  ///< Zero for every CPU that the process may use.
   std::string devices = "1";
-  std::string hip_version = "7.2";
+  std::string hip_version = "auto";
   std::string bounds_check = "on";
   std::string compute_units = "80";
   std::string resident_workgroups = "auto";  ///< Two for each compute unit.

@@ -80,8 +80,9 @@ int main(int argc, char** argv) {
   app.add_option("--devices", settings.devices, "How many GPUs there are of each target")
       ->type_name("N")
       ->capture_default_str();
-  app.add_option("--hip-version", settings.hip_version, "The HIP release to behave as")
-      ->type_name("X.Y")
+  app.add_option("--hip-version", settings.hip_version,
+                 "The HIP release to behave as; auto is the one that the program links")
+      ->type_name("X.Y|auto")
       ->capture_default_str();
   app.add_option("--bounds-check", settings.bounds_check,
                  "Whether global memory is checked to the byte, or only by page as on a card")

@@ -2,6 +2,8 @@
 
 #include <llvm/Object/OffloadBundle.h>
 #include <llvm/Support/MD5.h>
+#include <zlib.h>
+#include <zstd.h>
 
 #include <algorithm>
 #include <cstring>
@@ -39,6 +41,21 @@ std::string_view target_in(std::string_view name) {
   return name.substr(std::min(name.find("gfx"), name.size()));
 }
 
+/// The size of a compressed stream of `unpacked` bytes, which only the stream itself tells.
+u64 measure_stream(const u8* first, u64 unpacked, llvm::compression::Format format) {
+  uLong size = readable_size({first, unpacked + (unpacked / 64) + 1024});
+  if (format == llvm::compression::Format::Zstd) {
+    size = ZSTD_findFrameCompressedSize(first, size);
+    require(ZSTD_isError(size) == 0, "its compressed stream has no end");
+  } else {
+    const auto bytes = std::make_unique_for_overwrite<u8[]>(unpacked);
+    uLong room = unpacked;
+    require(uncompress2(bytes.get(), &room, first, &size) == Z_OK,
+            "its compressed stream has no end");
+  }
+  return size;
+}
+
 }  // namespace
 
 bool is_bundle(const void* image) {
@@ -55,17 +72,21 @@ Bundle::Bundle(const void* image) {
 
 void Bundle::decompress(const void* image) {
   // Version 3 has sizes of 64 bits where version 2 has 32. Version 1 does not give its own size.
-  constexpr std::array<u64, 2> header_sizes = {24, 32};
+  constexpr std::array<u64, 3> header_sizes = {20, 24, 32};
   auto header = llvm::object::CompressedOffloadBundle::CompressedBundleHeader::tryParse(
       as_text(first_bytes(image, header_sizes.back(), kind)));
   if (!header) require(false, llvm::toString(header.takeError()));
-  require(header->Version == 2 || header->Version == 3,
-          "it is compressed in version " + std::to_string(header->Version) + ", not 2 or 3");
-  const u64 header_size = header_sizes.at(header->Version - 2);
-  extent_ = first_bytes(image, header->FileSize.value_or(0), kind);
-  require(extent_.size() > header_size && header->UncompressedFileSize < largest_image,
-          "its header gives impossible sizes");
+  require(header->Version >= 1 && header->Version <= header_sizes.size(),
+          "it is compressed in version " + std::to_string(header->Version) + ", not 1, 2 or 3");
+  require(header->UncompressedFileSize < largest_image, "its header gives impossible sizes");
+  const u64 header_size = header_sizes.at(header->Version - 1);
   const llvm::compression::Format format = header->CompressionFormat;
+  if (header->Version == 1) {
+    header->FileSize = header_size + measure_stream(static_cast<const u8*>(image) + header_size,
+                                                    header->UncompressedFileSize, format);
+  }
+  extent_ = first_bytes(image, header->FileSize.value_or(0), kind);
+  require(extent_.size() > header_size, "its header gives impossible sizes");
   if (const char* const reason = llvm::compression::getReasonIfUnsupported(format)) {
     throw BadCodeObject(std::string("the offload bundle cannot be decompressed: ") + reason);
   }

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <new>
 
 #include "core/errors.hpp"
@@ -10,7 +11,7 @@
 namespace andesite::detail::sim {
 
 // The kernel reports a byte that it cannot read, where reading it here would crash.
-bool is_readable(std::span<const u8> bytes) {
+u64 readable_size(std::span<const u8> bytes) {
   const int sink = memfd_create("andesite-sim-probe", MFD_CLOEXEC);
   if (sink < 0) throw std::bad_alloc();
   const auto page = static_cast<u64>(sysconf(_SC_PAGESIZE));
@@ -20,8 +21,10 @@ bool is_readable(std::span<const u8> bytes) {
     address = round_up(address + 1, page);
   }
   close(sink);
-  return address >= end && end >= address_of(bytes.data());
+  return end < address_of(bytes.data()) ? 0 : std::min(address, end) - address_of(bytes.data());
 }
+
+bool is_readable(std::span<const u8> bytes) { return readable_size(bytes) == bytes.size(); }
 
 std::span<const u8> first_bytes(const void* image, u64 size, std::string_view kind) {
   const auto* const begin = static_cast<const u8*>(image);

@@ -11,6 +11,9 @@ namespace andesite::detail::sim {
 /// No code object or bundle is this large.
 inline constexpr u64 largest_image = u64{1} << 32;
 
+/// How many of `bytes` this process can read, from the first on.
+u64 readable_size(std::span<const u8> bytes);
+
 /// Whether this process can read every page of `bytes`.
 bool is_readable(std::span<const u8> bytes);
 

@@ -362,6 +362,11 @@ CodeObject::CodeObject(std::span<const u8> file, AddressSpace& space) : debug_in
       variables_[name] = variable;
     }
   }
+  for (const auto& [name, storage] : variables_) {
+    if (name.ends_with(managed_suffix)) {
+      place_managed(name.substr(0, name.size() - managed_suffix.size()), storage.begin);
+    }
+  }
 
   const llvm::StringRef note = metadata_note(parsed);
   check_keys(note);
@@ -377,6 +382,13 @@ std::optional<Region> CodeObject::variable(const std::string& name) const {
   const auto found = variables_.find(name);
   if (found == variables_.end()) return std::nullopt;
   return found->second;
+}
+
+void CodeObject::place_managed(const std::string& name, u64 address) const {
+  const std::optional<Region> pointer = variable(name);
+  if (pointer && pointer->size == sizeof address) {
+    std::memcpy(host_pointer(pointer->begin), &address, sizeof address);
+  }
 }
 
 std::span<const u8> CodeObject::code_at(u64 address) const {

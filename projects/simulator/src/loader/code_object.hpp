@@ -24,6 +24,8 @@ std::span<const u8> elf_extent(const void* image);
 
 CodeObjectTarget read_target(std::span<const u8> file);
 
+inline constexpr std::string_view managed_suffix = ".managed";
+
 class CodeObject {
  public:
   /// Throws `BadCodeObject`.
@@ -36,6 +38,9 @@ class CodeObject {
   [[nodiscard]] std::span<const u8> code_at(u64 address) const;
   /// Where an exported variable lies.
   [[nodiscard]] std::optional<Region> variable(const std::string& name) const;
+  /// A `__managed__` variable is a pointer, which at first leads to the variable `NAME.managed`.
+  /// Does nothing if there is no such pointer.
+  void place_managed(const std::string& name, u64 address) const;
 
  private:
   std::unique_ptr<Pages> pages_;

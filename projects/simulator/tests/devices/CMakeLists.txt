@@ -44,6 +44,8 @@ andesite_add_test(compiled ENVIRONMENT ${environment}
 andesite_add_test(damage ENVIRONMENT ${environment}
   COMMAND $<TARGET_FILE:andesite-sim> --target gfx942,gfx1201 --threads 1 --instruction-limit 20000 --
     $<TARGET_FILE:simulator_devices_test> --gtest_filter=Damage.*)
+andesite_add_pytest(bundles PATHS test_bundles.py ENVIRONMENT ${environment}
+  "ANDESITE_TEST_SIMULATOR=$<TARGET_FILE:andesite-sim>")
 andesite_add_pytest(options PATHS test_options.py ENVIRONMENT
   "ANDESITE_TEST_SIMULATOR=$<TARGET_FILE:andesite-sim>"
   "ANDESITE_TEST_PROGRAM=$<TARGET_FILE:simulator_run_kernel>")

@@ -117,8 +117,6 @@ TEST_F(Compiled, EachDeviceHasItsOwnVariables) {
   EXPECT_EQ(total, 11U);
   check(hipMemcpyToSymbolAsync(symbol_of_total(), &weight, 4, 0, hipMemcpyDefault, nullptr));
   check(hipMemcpyFromSymbolAsync(&total, symbol_of_total(), 4, 0, hipMemcpyDefault, nullptr));
-  EXPECT_EQ(total, 11U);
-  check(hipDeviceSynchronize());
   EXPECT_EQ(total, 100U);
 
   void* address = nullptr;

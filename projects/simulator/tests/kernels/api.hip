@@ -18,8 +18,6 @@ DEVICE inline u32 hidden_argument(u32 offset) {
   return ((const u32*)__builtin_amdgcn_implicitarg_ptr())[offset / 4];
 }
 
-KERNEL hostcall(u32* out) { *out = hidden_argument(80); }
-
 KERNEL dynamic_lds(u32* out) {
   extern SHARED u32 dynamic_words[];
   const u32 bytes = hidden_argument(120);
