@@ -45,16 +45,20 @@ function(_andesite_prefer_rocm)
   endif()
 endfunction()
 
-function(_andesite_hip_command out target)
+# _andesite_find_hip_compiler(<what needs it> <target>...)
+function(_andesite_find_hip_compiler purpose)
   if(NOT ANDESITE_HIP_COMPILER)
-    _andesite_prefer_rocm(${target} ${ANDESITE_GPU_TARGETS})
+    _andesite_prefer_rocm(${ARGN})
   endif()
   find_program(ANDESITE_HIP_COMPILER NAMES clang++-22 clang++ DOC "The clang++ for AMD targets")
   if(NOT ANDESITE_HIP_COMPILER)
     message(FATAL_ERROR
-      "${target} needs clang and lld 22. Install clang-22 and lld-22, or set ANDESITE_HIP_COMPILER.")
+      "${purpose} needs clang and lld 22. Install clang-22 and lld-22, or set ANDESITE_HIP_COMPILER.")
   endif()
+endfunction()
 
+function(_andesite_hip_command out target)
+  _andesite_find_hip_compiler(${target} ${target} ${ANDESITE_GPU_TARGETS})
   andesite_target_property(is_generic ${target} is_generic)
   andesite_hip_flags(flags ${target} "${is_generic}")
   separate_arguments(more UNIX_COMMAND "${ANDESITE_HIP_FLAGS}")
@@ -113,13 +117,22 @@ function(andesite_device_command out target)
   set(${out} "${command}" PARENT_SCOPE)
 endfunction()
 
-# andesite_compile_device(<output> TARGET <target> SOURCE <file> [LIBRARIES ...] [FLAGS ...])
+# andesite_compile_device(<output> TARGET <target> SOURCE <file> [LIBRARIES ...] [FLAGS ...] [WITH_ROCM])
 #
-# The rule for one code object.
+# The rule for one code object. WITH_ROCM gives it HIP's device headers and libraries.
 function(andesite_compile_device output)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "TARGET;SOURCE" "LIBRARIES;FLAGS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg WITH_ROCM "TARGET;SOURCE" "LIBRARIES;FLAGS")
   cmake_path(ABSOLUTE_PATH arg_SOURCE)
   andesite_device_command(command ${arg_TARGET} LIBRARIES ${arg_LIBRARIES})
+  if(arg_WITH_ROCM)
+    list(REMOVE_ITEM command -nogpuinc)
+    if(NOT ANDESITE_DEVICE_ASAN_RUNTIME IN_LIST command) # which is there because ROCm's does not link
+      list(REMOVE_ITEM command -nogpulib)
+    endif()
+  endif()
+  if(arg_FLAGS MATCHES "(^|;)-cuid=")
+    list(REMOVE_ITEM command -fuse-cuid=none)
+  endif()
   list(APPEND command ${arg_FLAGS})
 
   # Headers are found by a pass of their own: clang ignores -MD in device-only mode, and ccache does

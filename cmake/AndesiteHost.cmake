@@ -43,6 +43,9 @@ add_link_options(LINKER:--build-id=sha1)
 
 function(_andesite_subproject_name out)
   string(REGEX REPLACE "^andesite-" "" name "${PROJECT_NAME}")
+  if(ANDESITE_EXTERNAL_NAME)
+    set(name ${ANDESITE_EXTERNAL_NAME})
+  endif()
   set(${out} "${name}" PARENT_SCOPE)
 endfunction()
 

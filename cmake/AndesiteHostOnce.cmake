@@ -15,6 +15,9 @@ set(ANDESITE_TARGET_COMPONENTS "")
 foreach(target IN LISTS ANDESITE_GPU_TARGETS)
   andesite_target_slug(slug ${target})
   list(APPEND ANDESITE_TARGET_COMPONENTS device-${slug} tests-${slug})
+  foreach(name IN LISTS ANDESITE_EXTERNAL_NAMES)
+    list(APPEND ANDESITE_TARGET_COMPONENTS external-${name}-device-${slug} external-${name}-tests-${slug})
+  endforeach()
 endforeach()
 
 function(_andesite_refuse_another_host path)
@@ -26,7 +29,8 @@ function(_andesite_refuse_another_host path)
   file(STRINGS "${theirs}" theirs)
   file(STRINGS "${ANDESITE_SOURCE_ID_FILE}" ours)
   if(NOT theirs STREQUAL ours)
-    message(FATAL_ERROR "The host part is of another build. Use the same sources and sanitizer for both.\n"
+    message(FATAL_ERROR "The host part is of another build. Use the same sources and sanitizer for both, "
+      "and the same ANDESITE_EXTERNAL.\n"
       "  host part:  ${theirs}\n  this build: ${ours}")
   endif()
 endfunction()
@@ -41,7 +45,14 @@ block(PROPAGATE ANDESITE_SOURCE_ID_FILE)
   set(ANDESITE_SOURCE_ID_FILE "${CMAKE_BINARY_DIR}/${folder}/source-id.txt")
   string(STRIP "Andesite ${ANDESITE_VERSION} ${ANDESITE_VARIANT}" name)
   _andesite_source_files(files "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS)
-  _andesite_write_source_id("${ANDESITE_SOURCE_ID_FILE}" "${name}" "${PROJECT_SOURCE_DIR}")
+  set(external "")
+  foreach(subproject IN LISTS ANDESITE_EXTERNAL_NAMES)
+    string(JSON path GET "${ANDESITE_GRAPH}" ${subproject} path)
+    _andesite_external_files(theirs "${path}" "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS)
+    list(APPEND files ${theirs})
+    list(APPEND external "${path}")
+  endforeach()
+  _andesite_write_source_id("${ANDESITE_SOURCE_ID_FILE}" "${name}" "${PROJECT_SOURCE_DIR}" ${external})
 
   if(ANDESITE_HOST_PREFIX)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
@@ -60,7 +71,7 @@ block(PROPAGATE ANDESITE_SOURCE_ID_FILE)
     endif()" ALL_COMPONENTS)
   else()
     add_custom_command(OUTPUT "${ANDESITE_SOURCE_ID_FILE}"
-      COMMAND "${CMAKE_COMMAND}" "-DNAME=${name}" "-DOUTPUT=${ANDESITE_SOURCE_ID_FILE}"
+      COMMAND "${CMAKE_COMMAND}" "-DNAME=${name}" "-DOUTPUT=${ANDESITE_SOURCE_ID_FILE}" "-DEXTERNAL=${external}"
         -P "${CMAKE_CURRENT_LIST_DIR}/AndesiteSourceId.cmake"
       DEPENDS ${files} COMMENT "Hashing the sources" VERBATIM)
     add_custom_target(andesite-source-id ALL DEPENDS "${ANDESITE_SOURCE_ID_FILE}")

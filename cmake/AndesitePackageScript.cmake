@@ -8,6 +8,7 @@ execute_process(
     "--machine=${CPACK_ANDESITE_MACHINE}" "--variant=${CPACK_ANDESITE_VARIANT}"
     "--release=${CPACK_ANDESITE_RELEASE}" "--formats=${CPACK_ANDESITE_FORMATS}"
     "--wheel-python=${CPACK_ANDESITE_WHEEL_PYTHON}" "--layout=${CPACK_ANDESITE_LAYOUT}"
+    "--graph=${CPACK_ANDESITE_BUILD_DIR}/CMakeFiles/andesite-graph.json"
     --targets ${CPACK_ANDESITE_TARGETS} --bundled ${CPACK_ANDESITE_BUNDLED}
   WORKING_DIRECTORY "${source}/build_tools" RESULT_VARIABLE status)
 file(REMOVE_RECURSE "${CPACK_TEMPORARY_DIRECTORY}")

@@ -10,7 +10,9 @@ if(BUILD_TESTING)
   if(NOT ANDESITE_HOST_PREFIX) # which builds no test program
     enable_testing()
   endif()
-  find_package(GTest REQUIRED)
+  if(NOT ANDESITE_EXTERNAL_ALONE)
+    find_package(GTest REQUIRED)
+  endif()
 endif()
 
 set(ANDESITE_TESTED_ON_HARDWARE "")
@@ -32,7 +34,7 @@ if(BUILD_TESTING)
     set(folder "${CMAKE_BINARY_DIR}/${ANDESITE_TESTDIR}")
     file(REMOVE_RECURSE "${folder}/lists")
     configure_file("${CMAKE_CURRENT_LIST_DIR}/AndesiteGpuTests.cmake" "${folder}/CTestTestfile.cmake" COPYONLY)
-    if(NOT ANDESITE_HOST_PREFIX)
+    if(NOT ANDESITE_HOST_PREFIX AND NOT ANDESITE_EXTERNAL_ALONE)
       install(FILES "${folder}/CTestTestfile.cmake" DESTINATION "${ANDESITE_TESTDIR}" COMPONENT tests)
     endif()
 
@@ -89,7 +91,7 @@ function(_andesite_register_test name)
   _andesite_subproject_name(subproject)
   add_test(NAME ${subproject}.${name} COMMAND ${arg_COMMAND} COMMAND_EXPAND_LISTS)
   # As for the GPU tests in AndesiteGpuTests.cmake.
-  list(PREPEND arg_ENVIRONMENT ANDESITE_TUNING_RECORD=none ANDESITE_CALL_LOG= ANDESITE_PACK_PATH=
+  list(PREPEND arg_ENVIRONMENT ANDESITE_TUNING_RECORD=none ANDESITE_CALL_LOG= ANDESITE_PACK_PATH= ANDESITE_EXTERNAL=
     "ANDESITE_CACHE_DIR=${CMAKE_BINARY_DIR}/Testing/andesite-cache")
   set_tests_properties(${subproject}.${name} PROPERTIES
     LABELS "${labels};${arg_LABELS}" TIMEOUT ${timeout} ENVIRONMENT "${arg_ENVIRONMENT}"
@@ -111,18 +113,26 @@ function(andesite_add_test name)
     LABELS ${arg_LABELS} ENVIRONMENT ${arg_ENVIRONMENT})
 endfunction()
 
+function(_andesite_refuse_sources word)
+  foreach(folder "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}")
+    string(FIND "${word}/" "${folder}/" found)
+    if(found EQUAL 0 OR (found GREATER 0 AND word MATCHES "=/"))
+      message(FATAL_ERROR "A GPU test also runs from its package, where there is no ${word}")
+    endif()
+  endforeach()
+endfunction()
+
 # Adds a line of arguments to <text>, with the paths in them relative to the installation.
 function(_andesite_append_arguments text keyword)
   string(REPLACE "," "$<COMMA>" tree "${CMAKE_BINARY_DIR}")
   set(line "\n  ${keyword}")
   foreach(word IN LISTS ARGN)
     string(REPLACE "${CMAKE_BINARY_DIR}/" "@prefix@/" word "${word}")
-    string(FIND "${word}/" "${CMAKE_SOURCE_DIR}/" found)
-    if(found EQUAL 0 OR (found GREATER 0 AND word MATCHES "=/"))
-      message(FATAL_ERROR "A GPU test also runs from its package, where there is no ${word}")
-    endif()
     string(REGEX REPLACE "([\\\"]|\\$[^<])" "\\\\\\1" word "${word}")
-    string(REGEX REPLACE "\\$<TARGET_FILE:[^>]+>" "@prefix@/$<PATH:RELATIVE_PATH,\\0,@tree@>" word "${word}")
+    if(NOT ANDESITE_EXTERNAL_ALONE) # whose tests are not installed
+      _andesite_refuse_sources("${word}")
+      string(REGEX REPLACE "\\$<TARGET_FILE:[^>]+>" "@prefix@/$<PATH:RELATIVE_PATH,\\0,@tree@>" word "${word}")
+    endif()
     string(REPLACE "@prefix@" "\${prefix}" word "${word}")
     string(REPLACE "@tree@" "${tree}" word "${word}")
     string(APPEND line " \"${word}\"")
@@ -131,17 +141,18 @@ function(_andesite_append_arguments text keyword)
 endfunction()
 
 # andesite_add_gpu_test(<name> [REQUIRES <capability>] [TARGETS ...] [SIMULATOR_ONLY]
-#                       [UNCHECKED] [SIMULATOR_OPTIONS ...] ...)
+#                       [UNCHECKED] [SIMULATOR_OPTIONS ...] [JUDGE ...] ...)
 #
 # Takes the arguments of andesite_add_test(), and runs once for each target that has the capability
 # of targets.json. The program goes into the `tests` component whatever the targets are, and each
 # target's entry into `tests-SLUG`. A test with the label `pack` launches every kernel of the pack,
 # and so runs in a lane whichever subprojects that is for. TARGETS narrows the build's targets.
 # A SIMULATOR_ONLY test is left out where its target runs on hardware. The simulator checks for
-# races unless the test is UNCHECKED.
+# races unless the test is UNCHECKED. JUDGE is a command that goes before the simulator's, in which
+# @slug@ stands for the target's.
 function(andesite_add_gpu_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "SIMULATOR_ONLY;UNCHECKED" "TIER;REQUIRES"
-    "SOURCES;LIBRARIES;ARGS;COMMAND;LABELS;ENVIRONMENT;TARGETS;SIMULATOR_OPTIONS")
+    "SOURCES;LIBRARIES;ARGS;COMMAND;LABELS;ENVIRONMENT;TARGETS;SIMULATOR_OPTIONS;JUDGE")
   if(NOT arg_UNCHECKED)
     list(PREPEND arg_SIMULATOR_OPTIONS --check races)
   endif()
@@ -182,7 +193,8 @@ function(andesite_add_gpu_test name)
     _andesite_append_arguments(entry FAILS_ON ${_andesite_failure_patterns})
     _andesite_append_arguments(entry ENVIRONMENT ${environment})
     if(vendor STREQUAL amd)
-      _andesite_append_arguments(entry SIMULATOR $<TARGET_FILE:andesite::sim> --target ${device}
+      string(REPLACE "@slug@" ${slug} judge "${arg_JUDGE}")
+      _andesite_append_arguments(entry SIMULATOR ${judge} $<TARGET_FILE:andesite::sim> --target ${device}
         ${arg_SIMULATOR_OPTIONS} --)
     endif()
     _andesite_append_arguments(entry COMMAND ${arg_COMMAND})
@@ -190,7 +202,11 @@ function(andesite_add_gpu_test name)
     set(folder "${ANDESITE_TESTDIR}/lists/${slug}")
     set(file "${CMAKE_BINARY_DIR}/${folder}/${subproject}.${name}.cmake")
     file(GENERATE OUTPUT "${file}" CONTENT "${entry})\n")
-    install(FILES "${file}" DESTINATION "${folder}" COMPONENT tests-${slug})
+    if(NOT ANDESITE_EXTERNAL_NAME)
+      install(FILES "${file}" DESTINATION "${folder}" COMPONENT tests-${slug})
+    elseif(NOT ANDESITE_EXTERNAL_ALONE)
+      install(FILES "${file}" DESTINATION "${folder}" COMPONENT external-${subproject}-tests-${slug})
+    endif()
   endforeach()
 endfunction()
 
@@ -213,12 +229,12 @@ function(andesite_add_pytest name)
   endif()
 endfunction()
 
-# andesite_declare_device_sources(<name> SOURCES ... [LIBRARIES ...])
+# andesite_declare_device_sources(<name> SOURCES ... [LIBRARIES ...] [FLAGS ...])
 #
 # For sources that a test compiles itself. The rules tell clang-tidy how they compile for this
 # build's first AMD target, and are not part of `all`.
 function(andesite_declare_device_sources name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;FLAGS")
   set(targets ${ANDESITE_GPU_TARGETS})
   list(FILTER targets INCLUDE REGEX "^gfx")
   if(NOT targets)
@@ -229,7 +245,8 @@ function(andesite_declare_device_sources name)
   foreach(source IN LISTS arg_SOURCES)
     cmake_path(GET source STEM stem)
     set(output "${CMAKE_CURRENT_BINARY_DIR}/${name}/${stem}.co")
-    andesite_compile_device("${output}" TARGET ${target} SOURCE "${source}" LIBRARIES ${arg_LIBRARIES})
+    andesite_compile_device("${output}" TARGET ${target} SOURCE "${source}"
+      LIBRARIES ${arg_LIBRARIES} FLAGS ${arg_FLAGS})
     list(APPEND outputs "${output}")
   endforeach()
   add_custom_target(${name} DEPENDS ${outputs})

@@ -1,6 +1,6 @@
 """Finds an installed ROCm's clang++, if it suits. CMake and forge both ask here.
 
-Usage: rocm_compiler.py TARGET...
+Usage: rocm_compiler.py [TARGET...], by default gfx942
 Prints the compiler's path, or nothing; and on standard error, why a ROCm was passed over.
 """
 
@@ -61,4 +61,4 @@ def main(targets: Sequence[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main(sys.argv[1:] or ["gfx942"])

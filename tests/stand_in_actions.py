@@ -28,6 +28,22 @@ INPUTS = {
 FORBIDDEN = re.compile(r'[:"<>|*?\r\n]')
 
 
+def act(event, cache):
+    """The command that runs a repository's ci.yml on this machine."""
+    # act connects a socket to a public address when it starts, so it gets a network of its own.
+    command = [
+        "env",
+        "ACT_DISABLE_VERSION_CHECK=1",
+        "unshare",
+        "-n" if os.geteuid() == 0 else "-cn",
+    ]
+    command += [os.environ.get("ANDESITE_ACT", "act"), event]
+    command += ["-W", ".github/workflows/ci.yml", "-P", "ubuntu-latest=-self-hosted"]
+    command += ["--action-offline-mode", "--no-cache-server", "--container-daemon-socket", "-"]
+    command += ["--cache-server-addr", "127.0.0.1", "--artifact-server-addr", "127.0.0.1"]
+    return [*command, "--action-cache-path", cache]
+
+
 def write_actions(folder, store):
     """Returns the options that lead act to them."""
     for action, inputs in INPUTS.items():

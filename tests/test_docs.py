@@ -3,6 +3,7 @@
 cpp, c    With main(), a program: it is built against the package and run on a simulated gfx942.
           Without, an excerpt of a source file.
 cmake     An excerpt of a CMake file.
+yaml      An excerpt of a workflow.
 console   Each `$` line is run. The lines below it must be among its output, in order; `...` stands
           for any text. A command may fail only if some of its output is shown.
 sh        Too slow to run, but forge must accept each of its command lines.
@@ -76,7 +77,10 @@ def check_program(language, code, prefix, folder):
 def source_texts(language):
     sources = lint.cpp_files(lint.source_files([SOURCE_DIR]))
     if language == "cmake":
-        sources = {source.with_name("CMakeLists.txt") for source in sources}
+        names = ("CMakeLists.txt", "subproject.cmake")
+        sources = {source.with_name(name) for source in sources for name in names}
+    elif language == "yaml":
+        sources = [file for file in lint.source_files([SOURCE_DIR]) if file.suffix == ".yml"]
     return [squeezed(file.read_text(encoding="utf-8")) for file in sources if file.exists()]
 
 
@@ -139,7 +143,7 @@ def test_block(installed, tmp_path, language, code):
     elif language in COMPILERS and re.search(r"\bmain\(", code):
         check_program(language, code, installed, tmp_path)
     else:
-        assert language in ("cmake", *COMPILERS), "say what kind of block this is"
+        assert language in ("cmake", "yaml", *COMPILERS), "say what kind of block this is"
         check_excerpt(language, code)
 
 

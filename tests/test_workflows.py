@@ -7,7 +7,6 @@ so have only the caches that earlier runs saved.
 
 import itertools
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -21,7 +20,6 @@ from andesite_forge import records
 from andesite_forge.ci import jobs, plan
 from support import AMD_TARGET, BUILD, build, configure, copy_sources, run
 
-ACT = os.environ.get("ANDESITE_ACT", "act")
 LANE = plan.make("pull_request", targets=[AMD_TARGET]).lanes[0].name
 NARROW = ["test:targets", "test_filter:quick"]
 GIT = ["git", "-c", "user.name=Tester", "-c", "user.email=tester@example.com"]
@@ -83,15 +81,9 @@ class Fork:
         }
         event = self.folder / "event.json"
         event.write_text(json.dumps({"action": "labeled", "pull_request": request}))
-        # act connects a socket to a public address when it starts, so it gets a network of its own.
-        act = ["unshare", "-n" if os.geteuid() == 0 else "-cn", ACT, "pull_request"]
-        act += ["-W", ".github/workflows/ci.yml", "-P", "ubuntu-latest=-self-hosted"]
-        act += ["--action-offline-mode", "--no-cache-server", "--container-daemon-socket", "-"]
-        act += ["--cache-server-addr", "127.0.0.1", "--artifact-server-addr", "127.0.0.1"]
-        act += ["--action-cache-path", self.folder / "act", *self.actions, "--eventpath", event]
-        act += ["--env", f"GITHUB_RUN_ID={number}", *options]
-        env = os.environ | {"ACT_DISABLE_VERSION_CHECK": "1"}
-        done = subprocess.run(act, cwd=self.source, env=env, capture_output=True, check=False)
+        act = stand_in_actions.act("pull_request", self.folder / "act")
+        act += [*self.actions, "--eventpath", event, "--env", f"GITHUB_RUN_ID={number}", *options]
+        done = subprocess.run(act, cwd=self.source, capture_output=True, check=False)
         self.git("reset", "--hard", self.base)
         # What the steps printed, without act's own chatter and the lines that were drawn over.
         screen = re.sub(r"(?<=\| ).*\r\x1b\[K", "", done.stdout.decode(errors="replace"))

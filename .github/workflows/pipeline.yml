@@ -13,6 +13,7 @@ permissions:
   contents: read
 
 env:
+  ANDESITE_EXTERNAL: ${{ vars.ANDESITE_EXTERNAL }}
   ANDESITE_MAINTAINER: ${{ vars.ANDESITE_MAINTAINER }}
 
 jobs:
@@ -29,6 +30,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          submodules: true
           fetch-depth: 0
       - run: ./build_tools/forge ci plan
         id: plan
@@ -54,6 +56,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          submodules: true
       - uses: actions/cache/restore@v4
         id: cache
         with:
@@ -98,6 +101,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          submodules: true
       - uses: actions/cache/restore@v4
         id: cache
         with:
@@ -138,6 +142,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          submodules: true
       - uses: actions/cache/restore@v4
         id: cache
         with:
@@ -186,6 +191,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          submodules: true
       - uses: actions/download-artifact@v4
         with:
           name: packages-${{ matrix.host }}
@@ -221,6 +227,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          submodules: true
       - uses: actions/download-artifact@v4
         with:
           pattern: results-*
@@ -256,6 +263,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          submodules: true
       - uses: actions/download-artifact@v4
         with:
           pattern: results-*

@@ -51,10 +51,12 @@ class BuildTree:
 
     def check_portability(self) -> None:
         """Holds all that a build with conda-forge's toolchain installs to its promise."""
+        has_external = bool(self._cached("ANDESITE_EXTERNAL"))
         step = steps.step("Check that glibc 2.28 is enough")
         with step as progress, tempfile.TemporaryDirectory(dir=self.folder) as prefix:
             steps.output_of(["cmake", "--install", self.folder, "--prefix", prefix])
-            progress.show(f"    {portability.check(Path(prefix))} programs and libraries")
+            count = portability.check(Path(prefix), allows_hip=has_external)
+            progress.show(f"    {count} programs and libraries")
 
     def has_own_toolchain(self) -> bool:
         """Whether it was last configured with conda-forge's."""

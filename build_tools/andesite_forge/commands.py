@@ -76,6 +76,7 @@ def _choices(
     return {
         "GPU_TARGETS": _joined(targets),
         "ANDESITE_PROJECTS": projects,
+        subprojects.EXTERNAL: subprojects.declarations(),
         "ANDESITE_HARDWARE_TARGETS": _joined(hardware),
         "ANDESITE_SANITIZER": sanitizer,
         "ANDESITE_HOST_ONLY": "OFF",
@@ -174,6 +175,9 @@ def run_test(
     if tier != "quick":
         packagers.provide_for_fresh_roots(tree.logs)
     files = [each for each in lint.source_files([SOURCE_DIR]) if subprojects.suite(each) in suites]
+    files = [
+        each for each in files if not subprojects.is_external(each)
+    ]  # they have their own rules
     if not sanitizer:  # the sources are the same, so the plain build's verdict holds
         lint.check_text(files, tree.logs)
     targets = list(dict.fromkeys([*targets, *hardware]))
@@ -182,7 +186,9 @@ def run_test(
     if not sanitizer:
         cpp = lint.cpp_files(files)
         if projects is None:
-            tidy.check(units.representative_units(tree.folder), cpp, tree.folder, tree.logs)
+            found = units.representative_units(tree.folder)
+            ours = [unit for unit in found if not subprojects.is_external(unit.source)]
+            tidy.check(ours, cpp, tree.folder, tree.logs)
         else:
             tidy.check(units.units_that_reach(cpp, tree.folder), cpp, tree.folder, tree.logs)
     tested = () if no_gpu_tests else tree.targets()

@@ -12,6 +12,7 @@ from xml.etree import ElementTree
 
 from andesite_forge import baseline, measuring, packs, records, results, steps, verdict
 from andesite_forge.errors import ForgeError
+from andesite_forge.installing import index
 from andesite_forge.machine import jobs
 from andesite_forge.results import Device, Result, Shard, Target, Test
 from andesite_targets import TargetId, parse_target_id
@@ -42,7 +43,9 @@ class _Listed(NamedTuple):
 
     @property
     def project(self) -> str:
-        return self.name.partition(".")[0]
+        # An outside subproject's plain add_test() can have any name.
+        owners = (found[0] for label in self.labels if (found := index.external(label)))
+        return next(owners, self.name.partition(".")[0])
 
 
 def _list(folder: Path, choice: Choice) -> list[_Listed]:

@@ -12,6 +12,7 @@ from andesite_forge.errors import ForgeError
 
 GLIBC = (2, 28)
 _OF_GLIBC = re.compile(r"ld-linux[-\w]*\.so\.\d|lib(c|dl|m|pthread|rt)\.so\.\d")
+HIP_RUNTIME = re.compile(r"libamdhip64\.so\.\d+")
 _CXX_RUNTIME = re.compile(r" \d+ (__cxa_throw|__gxx_personality_v0|_Unwind_Resume)\b")
 _CARRIED = "andesite-support"
 _GPUS = (190, 224)  # ELF's numbers for NVIDIA's and AMD's
@@ -25,7 +26,7 @@ def _is_host_binary(file: Path) -> bool:
     return header.startswith(b"\x7fELF") and int.from_bytes(header[18:], "little") not in _GPUS
 
 
-def _faults(file: Path, prefix: Path) -> Iterator[str]:
+def _faults(file: Path, prefix: Path, allows_hip: bool) -> Iterator[str]:
     options = ["--wide", "--dynamic", "--version-info", "--dyn-syms"]
     report = steps.output_of(["env", "LC_ALL=C", "readelf", *options, file])
 
@@ -40,7 +41,8 @@ def _faults(file: Path, prefix: Path) -> Iterator[str]:
 
     for library in re.findall(r"\(NEEDED\).*?\[(.*)\]", report):
         is_carried = any((folder / library).exists() for folder in folders)
-        if not is_carried and not _OF_GLIBC.fullmatch(library):
+        is_allowed = _OF_GLIBC.fullmatch(library) or (allows_hip and HIP_RUNTIME.fullmatch(library))
+        if not is_carried and not is_allowed:
             yield f"needs {library}"
 
     # A version that is not a number, such as GLIBC_ABI_DT_RELR, belongs to a later glibc too.
@@ -52,13 +54,13 @@ def _faults(file: Path, prefix: Path) -> Iterator[str]:
         yield f"exports the C++ runtime's {symbol[1]}"
 
 
-def check(prefix: Path) -> int:
-    """Returns how many programs and libraries it looked at."""
+def check(prefix: Path, *, allows_hip: bool = False) -> int:
+    """Returns how many programs and libraries it looked at. Outside subprojects link HIP."""
     binaries = sorted(filter(_is_host_binary, prefix.rglob("*")))
     faults = [
         f"{file.relative_to(prefix)} {fault}"
         for file in binaries
-        for fault in _faults(file, prefix)
+        for fault in _faults(file, prefix, allows_hip)
     ]
     if faults:
         glibc = ".".join(map(str, GLIBC))

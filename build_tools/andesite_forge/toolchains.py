@@ -20,7 +20,7 @@ _ROCM_COMPILER = SOURCE_DIR / "cmake" / "rocm_compiler.py"
 
 def _rocm_suits(targets: Sequence[TargetId]) -> bool:
     amd = [str(target) for target in targets if target.processor.vendor == "amd"]
-    return bool(steps.output_of([sys.executable, _ROCM_COMPILER, *(amd or ["gfx942"])]))
+    return bool(steps.output_of([sys.executable, _ROCM_COMPILER, *amd]))
 
 
 def _has_nvcc() -> bool:

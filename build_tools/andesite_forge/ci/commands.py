@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from andesite_forge import commands, records
-from andesite_forge.ci import changes, gate, github, jobs, plan, render, report
+from andesite_forge.ci import action, changes, gate, github, jobs, plan, render, report
 from andesite_forge.ci.labels import split as split_labels
 from andesite_forge.errors import ForgeError
 from andesite_forge.packages import packagers, versions
@@ -99,7 +99,14 @@ def _release() -> None:
     github.release(records.read(_ARTIFACTS / gate.PLAN_FILE, plan.Plan), _DIST)
 
 
-STEPS = {"plan": _plan, "job": _job, "publish": _publish, "gate": _gate, "release": _release}
+STEPS = {
+    "plan": _plan,
+    "job": _job,
+    "publish": _publish,
+    "gate": _gate,
+    "release": _release,
+    "action": action.run,
+}
 
 
 def run_ci(step: str) -> None:

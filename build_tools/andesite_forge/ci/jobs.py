@@ -64,6 +64,8 @@ def _job(
     only_here: Sequence[str] = (),
 ) -> Job:
     rerun = shlex.join(["./build_tools/forge", *command, *only_here])
+    if external := subprojects.declarations():
+        rerun = f"{subprojects.EXTERNAL}={shlex.quote(external)} {rerun}"
     return Job(name, stage, [*command, *only_in_ci], rerun, [_HOSTED_RUNNER])
 
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from andesite_forge import commands, conda, lanes, steps, subprojects
 from andesite_forge.build import BuildTree
 from andesite_forge.errors import ForgeError, UsageError
+from andesite_forge.installing.index import Index
 from andesite_forge.installing.install import install
 from andesite_forge.results import TIERS, Shard
 from andesite_targets import TargetId, native_processors
@@ -46,6 +47,14 @@ def present(targets: Sequence[TargetId]) -> list[TargetId]:
     )
 
 
+def _check_external(projects: Iterable[str], held: Index) -> None:
+    """The pack's own test would keep a lane green that has nothing of an outside subproject."""
+    components = {package.component for package in held.packages.values()}
+    for name in projects:
+        if subprojects.graph()[name].is_external and f"external-{name}" not in components:
+            raise ForgeError(f"{held.release} was built without the subproject {name}")
+
+
 def run(
     targets: Sequence[TargetId],
     sanitizer: str,
@@ -79,6 +88,9 @@ def run(
             sources = places or [str(packages)]
             held = install(sources, prefix, targets=wanted, sanitizer=sanitizer, tests=True)
         steps.say(f"Testing {held.release}.")
+        _check_external(choice.projects or subprojects.graph(), held)
         conda.provide_program("ctest", out)
-        lanes.run(prefix, prefix / "libexec" / "andesite", choice, out)
+        # The command comes from the subproject that makes the packs.
+        partial = all(each.component != "tools" for each in held.packages.values())
+        lanes.run(prefix, prefix / "libexec" / "andesite", choice, out, partial=partial)
     steps.say(f"The results are in {out}.")

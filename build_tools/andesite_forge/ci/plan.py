@@ -197,6 +197,9 @@ def make(
     if projects and not lanes:
         raise ForgeError(f"{EVENTS_FILE} gives {event} no targets")
 
-    whole = subprojects.WHOLE_SUITES if projects and not wishes.projects else ()
+    whole = [*subprojects.WHOLE_SUITES] if projects and not wishes.projects else []
+    # An outside subproject need have no test without a GPU, and a job that runs none fails.
+    if projects and not whole and all(subprojects.graph()[each].is_external for each in projects):
+        whole = ["forge"]
     release = _RELEASE_KINDS.get(event, "development")
     return Plan(event, release, why, [*projects, *whole], _within_limit(lanes), wishes.ignored)

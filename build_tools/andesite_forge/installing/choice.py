@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from andesite_forge.errors import ForgeError
-from andesite_forge.installing.index import TAR, Index, Package, package_name
+from andesite_forge.installing.index import TAR, Index, Package, external, package_name, part_of
 from andesite_forge.installing.sources import Offer
-from andesite_targets import VARIANTS, best_match, parse_list, parse_target_id
+from andesite_targets import VARIANTS, TargetId, best_match, parse_list, parse_target_id
 
 _SANITIZERS = {variant: sanitizer for sanitizer, variant in VARIANTS.items()}
 _ALWAYS = ("runtime", "development", "tools", "simulator")
@@ -37,25 +38,33 @@ def _variant(request: Request, offer: Offer) -> str:
 
 
 def _packs(targets: str, variant: str, known: Mapping[str, Package], offer: Offer) -> list[str]:
-    packs = {
-        parse_target_id(package.target): name
-        for name, package in known.items()
-        if package.variant == variant and package.target and package.component.startswith("device-")
-    }
+    """For each device, the best of our packs, and of each outside subproject that has one."""
+    by_owner: defaultdict[str, dict[TargetId, str]] = defaultdict(dict)
+    for name, package in known.items():
+        owner, part = external(package.component) or ("", package.component)
+        if package.variant == variant and package.target and part.startswith("device-"):
+            by_owner[owner][parse_target_id(package.target)] = name
     devices = parse_list(targets, sanitizer=_SANITIZERS[variant])
-    matches = {str(device): best_match(packs, device) for device in devices}
-    if unserved := [device for device, pack in matches.items() if pack is None]:
+    # A build of outside subprojects alone has none of ours.
+    needed = by_owner.get("") or dict.fromkeys(each for own in by_owner.values() for each in own)
+    if unserved := [str(device) for device in devices if best_match(needed, device) is None]:
         raise ForgeError(
             f"{offer} has no pack of {offer.index.release} that runs on {', '.join(unserved)};"
-            f" its index has {', '.join(map(str, packs)) or 'none'}."
+            f" its index has {', '.join(map(str, needed)) or 'none'}."
             f" Build with `forge dist --targets '{','.join(unserved)}'`"
         )
-    return [packs[pack] for pack in matches.values() if pack]
+    matches = ((own, best_match(own, device)) for own in by_owner.values() for device in devices)
+    return [own[pack] for own, pack in matches if pack]
 
 
 def _requested(request: Request, known: Mapping[str, Package], offer: Offer) -> set[str]:
     variant = _variant(request, offer)
     names = {package_name(variant, component) for component in _ALWAYS} & known.keys()
+    names.update(
+        name
+        for name, each in known.items()
+        if each.variant == variant and external(each.component) and not part_of(each.component)
+    )
     if request.targets:
         names.update(_packs(request.targets, variant, known, offer))
     for component, wanted in (("tests", request.tests), ("debug", request.debug and not variant)):
@@ -85,11 +94,13 @@ def choose(request: Request, offer: Offer, held: Index | None) -> Index:
         )
 
     names = kept | _requested(request, known, offer)
-    for pack in [known[name] for name in names & known.keys() if known[name].target]:
-        tests = package_name(pack.variant, "tests")
-        own_tests = package_name(pack.variant, f"tests-{parse_target_id(pack.target).slug}")
-        if tests in names and own_tests in known:
-            names.add(own_tests)
+    served = {(known[name].variant, known[name].target) for name in names & known.keys()}
+    for name, each in known.items():
+        is_wanted = (each.variant, each.target) in served and part_of(each.component).startswith(
+            "tests-"
+        )
+        if is_wanted and package_name(each.variant, "tests") in names:
+            names.add(name)
     while (
         needed := {each for name in names & known.keys() for each in known[name].requires} - names
     ):

@@ -45,6 +45,11 @@ class Bundled(NamedTuple):
     version: str
     license: str
 
+    @property
+    def term(self) -> str:
+        """The licence, for joining to others with AND."""
+        return f"({self.license})" if " OR " in self.license else self.license
+
 
 class Package(NamedTuple):
     variant: str  # a value of VARIANTS
@@ -106,6 +111,18 @@ class Index(NamedTuple):
 def package_name(variant: str, component: str) -> str:
     """In a spelling that every format allows: Debian has no underscore for sm_90a."""
     return "-".join(filter(None, ("andesite", variant, component.replace("_", "-"))))
+
+
+def external(component: str) -> tuple[str, str] | None:
+    """Of an outside subproject's component, its name, and the part: "", tests, device-SLUG, ..."""
+    found = re.fullmatch(r"external-(\w+)-?(.*)", component)
+    return (found[1], found[2]) if found else None
+
+
+def part_of(component: str) -> str:
+    """What a component is, whoever it belongs to."""
+    found = external(component)
+    return found[1] if found else component
 
 
 def variant_folder(variant: str) -> str:

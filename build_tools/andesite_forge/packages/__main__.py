@@ -9,10 +9,20 @@ import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from andesite_forge import portability, subprojects
 from andesite_forge.errors import ForgeError
+from andesite_forge.installing import index
 from andesite_forge.installing.index import Bundled, Index, Package, Release, package_name
 from andesite_forge.machine import SOURCE_DIR
-from andesite_forge.packages import binaries, components, folder, formats, versions, wheels
+from andesite_forge.packages import (
+    binaries,
+    components,
+    external,
+    folder,
+    formats,
+    versions,
+    wheels,
+)
 from andesite_forge.packages.payload import Payload
 from andesite_targets import parse_target_id
 
@@ -21,7 +31,7 @@ _DEFAULT_MAINTAINER = "The Andesite authors <andesite@example.org>"
 
 def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("staging", "out", "source-id", "wheel-python"):
+    for name in ("staging", "out", "source-id", "wheel-python", "graph"):
         parser.add_argument(f"--{name}", type=Path, required=True)
     for name in ("version", "release", "machine", "variant", "formats", "layout"):
         parser.add_argument(f"--{name}", required=True)
@@ -33,7 +43,8 @@ def _options() -> argparse.Namespace:
 def _split_symbols(staging: Path) -> None:
     for tree in sorted(staging.iterdir()):
         for binary in binaries.host_binaries(tree):
-            if not tree.name.startswith("tests"):  # they are compiled without debug information
+            # Our tests are compiled without debug information.
+            if not index.part_of(tree.name).startswith("tests"):
                 binaries.keep_symbols(binary, staging / "debug")
             binaries.strip(binary)
         binaries.strip_archives(tree)
@@ -59,22 +70,33 @@ def _payloads(options: argparse.Namespace, release: Release) -> Iterator[Payload
     targets = {parse_target_id(target).slug: target for target in options.targets}
     known = dict(each.split("=", 1) for each in options.bundled)
     offered = {name: binaries.offers(binaries.host_binaries(tree)) for name, tree in trees.items()}
+    graph = subprojects.read(options.graph)
     for component, tree in trees.items():
-        target = targets.get(component.partition("-")[2], "")
-        required = components.requirements(component, target, trees)
+        name, part = index.external(component) or ("", component)
+        target = targets.get(part.partition("-")[2], "")
+        role = components.role(component, target)
+        if name:
+            required = external.requirements(name, part, graph, trees)
+        else:
+            required = components.requirements(component, target, trees)
         ours = {soname for each in (component, *required) for soname in offered.get(each, ())}
         loaded = binaries.needs(binaries.host_binaries(tree))
+        # HIP may be any ROCm's, or the simulator's, so no package of the system stands for it.
+        ours |= set(filter(portability.HIP_RUNTIME.fullmatch, loaded))
         needs = {soname: symbols for soname, symbols in loaded.items() if soname not in ours}
-        projects = components.role(component, target).bundles if loaded else ()
+        bundles = _bundles(role.bundles if loaded else (), needs, known)
+        if name:
+            bundles += (Bundled(name, known.get(name) or "unknown", graph[name].license),)
         package = Package(
             options.variant,
             component,
             target,
             requires=tuple(package_name(options.variant, each) for each in required),
-            bundles=_bundles(projects, needs, known),
+            bundles=bundles,
             files={},
         )
-        yield Payload(package, release, _maintainer(), tree, needs)
+        notice = external.notice(graph[name]) if name else ""
+        yield Payload(package, release, _maintainer(), tree, needs, notice)
 
 
 def _maintainer() -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from andesite_forge.errors import ForgeError
-from andesite_forge.installing.index import Package
+from andesite_forge.installing.index import Package, external
 from andesite_targets import parse_target_id
 
 # The SPDX licence of each project whose code can end up in a package.
@@ -61,7 +61,19 @@ _HOST = {
 }
 
 
+def _external_role(name: str, part: str, target: str) -> Role:
+    what = {"": "host files", "device": "kernels", "tests": "tests"}.get(part.partition("-")[0])
+    if not what or bool(target) != ("-" in part):
+        raise ForgeError(f"the install component 'external-{name}-{part}' is none of Andesite's")
+    section = "devel" if what == "tests" else "libs"
+    return Role(
+        f"{what} of {name}" + (f" for {target}" if target else ""), section, (), ("gcc-runtime",)
+    )
+
+
 def role(component: str, target: str) -> Role:
+    if found := external(component):
+        return _external_role(*found, target)
     kind, _, rest = component.partition("-")
     if component in _HOST:
         return _HOST[component]
@@ -99,7 +111,9 @@ def description(package: Package) -> list[str]:
     ]
 
 
-def copyright_text(package: Package, license_text: str) -> str:
+def copyright_text(package: Package, license_text: str, own_notice: str = "") -> str:
+    """`own_notice` is that of the outside subproject whose package this is."""
+    owner, _ = external(package.component) or ("", "")
     lines = [f"  {each.name} {each.version}: {each.license}\n" for each in package.bundles]
     heading = "\nThis package holds code of these projects, under these SPDX licences:\n\n"
     texts = [
@@ -110,6 +124,7 @@ def copyright_text(package: Package, license_text: str) -> str:
     notices = [
         f"\n{each.name}'s notice:\n\n{(_NOTICES / f'{each.name}.txt').read_text(encoding='utf-8')}"
         for each in package.bundles
-        if each.license.startswith(("BSD", "MIT"))
+        if each.name != owner and each.license.startswith(("BSD", "MIT"))
     ]
+    notices += [f"\n{owner}'s notice:\n\n{own_notice}"] if own_notice else []
     return license_text + (heading if lines else "") + "".join(lines + texts + notices)

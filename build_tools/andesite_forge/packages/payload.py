@@ -19,6 +19,7 @@ class Payload(NamedTuple):
     maintainer: str
     tree: Path | None = None  # a metapackage has none
     needs: Mapping[str, Sequence[str]] = {}  # the system's libraries, with symbol versions
+    notice: str = ""  # the licence of an outside subproject
 
     def copy_to(self, prefix: Path) -> None:
         """Lays the files out below a prefix, with the package's own copyright file."""
@@ -28,7 +29,7 @@ class Payload(NamedTuple):
 
     def copyright_text(self) -> str:
         license_text = (SOURCE_DIR / "LICENSE").read_text(encoding="utf-8")
-        return components.copyright_text(self.package, license_text)
+        return components.copyright_text(self.package, license_text, self.notice)
 
     def public_sonames(self) -> dict[str, list[str]]:
         """The libraries that the system's loader finds, with their symbol versions."""

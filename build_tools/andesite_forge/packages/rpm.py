@@ -52,7 +52,7 @@ def _spec(payload: Payload, root: Path) -> str:
         for soname, symbols in payload.public_sonames().items()
         for capability in _capabilities(soname, symbols)
     ]
-    licenses = dict.fromkeys(["MIT", *(each.license for each in package.bundles)])
+    licenses = dict.fromkeys(["MIT", *(each.term for each in package.bundles)])
     lines = [
         *(f"%global {name} {value}" for name, value in _MACROS.items()),
         f"Name: {package.name}",

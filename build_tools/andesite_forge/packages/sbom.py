@@ -20,7 +20,7 @@ def _id(*words: str) -> str:
 
 
 def _ours(package: Package, file: File, index: Index) -> _Fields:
-    licenses = dict.fromkeys(["MIT", *(each.license for each in package.bundles)])
+    licenses = dict.fromkeys(["MIT", *(each.term for each in package.bundles)])
     return {
         "SPDXID": _id(file.name),
         "name": package.name,
