@@ -251,6 +251,25 @@ TEST_F(Modules, HaveOnlyTheirOwnKernelsAndOnlyWhileLoaded) {
   EXPECT_REFUSED(enqueue(function, {}, word, 1), hipErrorInvalidHandle, "no such function");
 }
 
+TEST_F(Modules, MayHaveTheirKernelsInSeveralNotes) {
+  const std::string image = read_file(path_of("partitioned"));
+  ASSERT_NE(image.find("amdhsa.kernels"), image.rfind("amdhsa.kernels"));
+  const Module partitioned(path_of("partitioned"));
+  for (const char* const name : {"put", "append", "at_most_64", "with_1024_bytes_of_lds"}) {
+    EXPECT_STREQ(hipKernelNameRef(partitioned[name]), name);
+  }
+}
+
+TEST_F(Modules, HaveTheirManagedVariables) {
+  void* address = nullptr;
+  std::size_t bytes = 0;
+  check(hipModuleGetGlobal(&address, &bytes, module.get(), "managed_word"));
+  check(enqueue(module["add_to_managed"], {}, 30));
+  check(hipDeviceSynchronize());
+  EXPECT_EQ(bytes, 4U);
+  EXPECT_EQ(*static_cast<u32*>(address), 34U);
+}
+
 TEST_F(Modules, MayHaveVersion6) { EXPECT_EQ(load(read_file(path_of("version6"))), hipSuccess); }
 
 TEST_F(Arguments, ComeFromExactlyOnePlace) {

@@ -66,6 +66,7 @@ std::vector<u8> read_file(const char* path) {
 
 Module* add_module(Runtime& runtime, const void* image, bool is_watched) {
   const std::shared_ptr<Module> module = load_module(runtime, image, current_device(), is_watched);
+  module->code.place_own_managed();
   construct_variables(runtime, module);
   return runtime.modules.add(module);
 }

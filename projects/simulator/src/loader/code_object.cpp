@@ -94,13 +94,14 @@ void link(const ElfFile& file, Image& image) {
   }
 }
 
-llvm::StringRef metadata_note(const ElfFile& file) {
-  llvm::StringRef found;
+/// Link-time optimization, as with `-fgpu-rdc`, writes one for each of its partitions.
+std::vector<llvm::StringRef> metadata_notes(const ElfFile& file) {
+  std::vector<llvm::StringRef> found;
   for (const auto& segment : checked(file.program_headers())) {
     if (segment.p_type != elf::PT_NOTE) continue;
     llvm::Error error = llvm::Error::success();
     for (const auto& note : file.notes(segment, error)) {
-      if (note.getType() == elf::NT_AMDGPU_METADATA) found = note.getDescAsStringRef(4);
+      if (note.getType() == elf::NT_AMDGPU_METADATA) found.push_back(note.getDescAsStringRef(4));
     }
     if (error) throw BadCodeObject("damaged ELF file: " + llvm::toString(std::move(error)));
   }
@@ -362,19 +363,15 @@ CodeObject::CodeObject(std::span<const u8> file, AddressSpace& space) : debug_in
       variables_[name] = variable;
     }
   }
-  for (const auto& [name, storage] : variables_) {
-    if (name.ends_with(managed_suffix)) {
-      place_managed(name.substr(0, name.size() - managed_suffix.size()), storage.begin);
-    }
-  }
 
-  const llvm::StringRef note = metadata_note(parsed);
-  check_keys(note);
-  llvm::msgpack::Document metadata;
-  require(metadata.readFromBlob(note, false), "damaged metadata: not MessagePack");
-  for (Node& kernel :
-       field(metadata.getRoot(), "amdhsa.kernels", llvm::msgpack::Type::Array).getArray()) {
-    kernels_.push_back(read_kernel(kernel, image, isa));
+  for (const llvm::StringRef note : metadata_notes(parsed)) {
+    check_keys(note);
+    llvm::msgpack::Document metadata;
+    require(metadata.readFromBlob(note, false), "damaged metadata: not MessagePack");
+    for (Node& kernel :
+         field(metadata.getRoot(), "amdhsa.kernels", llvm::msgpack::Type::Array).getArray()) {
+      kernels_.push_back(read_kernel(kernel, image, isa));
+    }
   }
 }
 
@@ -388,6 +385,14 @@ void CodeObject::place_managed(const std::string& name, u64 address) const {
   const std::optional<Region> pointer = variable(name);
   if (pointer && pointer->size == sizeof address) {
     std::memcpy(host_pointer(pointer->begin), &address, sizeof address);
+  }
+}
+
+void CodeObject::place_own_managed() const {
+  for (const auto& [name, storage] : variables_) {
+    if (name.ends_with(managed_suffix)) {
+      place_managed(name.substr(0, name.size() - managed_suffix.size()), storage.begin);
+    }
   }
 }
 

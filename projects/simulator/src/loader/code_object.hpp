@@ -38,9 +38,10 @@ class CodeObject {
   [[nodiscard]] std::span<const u8> code_at(u64 address) const;
   /// Where an exported variable lies.
   [[nodiscard]] std::optional<Region> variable(const std::string& name) const;
-  /// A `__managed__` variable is a pointer, which at first leads to the variable `NAME.managed`.
-  /// Does nothing if there is no such pointer.
+  /// A `__managed__` variable is a pointer, which this sets if the code object has it.
   void place_managed(const std::string& name, u64 address) const;
+  /// Points each of them at the variable `NAME.managed`, which has its first value.
+  void place_own_managed() const;
 
  private:
   std::unique_ptr<Pages> pages_;

@@ -5,6 +5,9 @@ KERNEL put(u32* out, u32 value) { *out = value; }
 KERNEL append(u32* digits, u32 digit) { *digits = (*digits * 10) + digit; }
 __attribute__((amdgpu_flat_work_group_size(1, 64))) KERNEL at_most_64() {}
 
+__attribute__((managed)) u32 managed_word = 4;
+KERNEL add_to_managed(u32 value) { managed_word += value; }
+
 KERNEL with_1024_bytes_of_lds(u32* out) {
   static SHARED u32 words[256];
   words[thread()] = thread();
