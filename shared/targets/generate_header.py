@@ -75,6 +75,16 @@ def _compute_unit(processor: dict[str, Any]) -> str:
     return _initializer("ComputeUnit", fields)
 
 
+def _data_paths(processor: dict[str, Any]) -> str:
+    fields = {
+        "name": f'"{processor["name"]}"',
+        "has_direct_copies": _flag(processor.get("direct_copies", False)),
+        "transposing_read_bytes": processor.get("transposing_read_bytes", 0),
+        "chiplets": processor.get("chiplets", 1),
+    }
+    return _initializer("DataPaths", fields)
+
+
 def _known_gpu(processor: dict[str, Any]) -> str:
     if not (gpu := processor.get("known_gpu")):
         return f"// {processor['name']} has none."
@@ -87,7 +97,12 @@ def _known_gpu(processor: dict[str, Any]) -> str:
 
 
 def main() -> None:
-    writers = {"processor": _processor, "compute_unit": _compute_unit, "known_gpu": _known_gpu}
+    writers = {
+        "processor": _processor,
+        "compute_unit": _compute_unit,
+        "data_paths": _data_paths,
+        "known_gpu": _known_gpu,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", choices=writers)
     write = writers[parser.parse_args().table]

@@ -11,15 +11,7 @@ namespace {
 
 using enum DataType;
 using enum Layout;
-
-Spec cheapest(const Problem& problem, const Machine& machine, std::optional<Loop> loop = {}) {
-  std::vector<Spec> specs = Operation::instances(*machine.processor);
-  std::erase_if(specs, [&](const Spec& spec) { return Operation::supports(spec, problem); });
-  if (loop) std::erase_if(specs, [&](const Spec& spec) { return spec.algorithm.loop != *loop; });
-  if (specs.empty()) throw std::runtime_error("no kernel supports the problem");
-  return std::ranges::min(
-      specs, {}, [&](const Spec& spec) { return Operation::estimate(spec, problem, machine); });
-}
+using test::cheapest;
 
 TEST(Instances, PassTheirChecksAndSupportTheirProbes) {
   for (const Processor& processor : processors) {
@@ -160,13 +152,14 @@ TEST(Instances, OfOneTypeSumInOneOrder) {
   }
 }
 
-// test_budgets.py holds this very spec to its instruction count.
-TEST(Instances, OnGfx942TheLeanestLoopTakesLargeProblems) {
+// test_budgets.py holds both to their instruction counts.
+TEST(Instances, OnGfx942TheLeanestLoopsTakeLargeProblems) {
   const Signature signature{bf16, bf16};
-  for (const int compute_units : {80, 304}) {
+  for (const auto& [compute_units, leanest] :
+       {std::pair{80, "tile-256x256x64"}, std::pair{304, "tile-224x256x64"}}) {
     const Machine machine{find_processor("gfx942"), compute_units};
     const Spec spec = cheapest(test::dense_problem(signature, 4096, 4096, 4096), machine);
-    EXPECT_PRED2(test::contains, name_of(spec), "tile-224x256x64.waves-2x2.op-mfma_16x16x16");
+    EXPECT_PRED2(test::contains, name_of(spec), leanest);
 
     // Without a split, only small tiles give a small problem to many compute units.
     Problem small = test::dense_problem(signature, 256, 256, 4096);

@@ -79,7 +79,7 @@ TEST(Strip, SuitsEveryInstructionWidthAndLayoutOfB) {
 TEST(Strip, GivesEachResultAPlaceOfItsOwn) {
   for (const Processor& processor : processors) {
     std::vector<Spec> specs = Operation::instances(processor);
-    for (int index = 0; index < test::unusual_spec_count; ++index) {
+    for (int index = 0; index < test::unusual_spec_count(processor); ++index) {
       specs.push_back(test::unusual_spec(index, processor));
     }
     for (const Spec& spec : specs) {

@@ -9,6 +9,7 @@
 
 #include "andesite/gemm/operation.hpp"
 #include "andesite/targets/error.hpp"
+#include "choices.hpp"
 
 namespace andesite::detail::test {
 
@@ -38,19 +39,6 @@ std::string error_of(ErrorKind kind, Action action) {
     return error.what();
   }
   return "nothing was thrown";
-}
-
-// Dense matrices, with a C that is contiguous along N.
-inline gemm::Problem dense_problem(const gemm::Signature& signature, std::int64_t m, std::int64_t n,
-                                   std::int64_t k) {
-  const bool a_along_k = signature.a_layout != gemm::Layout::mn_major;
-  const bool b_along_k = signature.b_layout != gemm::Layout::mn_major;
-  return {.m = m,
-          .n = n,
-          .k = k,
-          .a = {signature.a, a_along_k ? k : 1, a_along_k ? 1 : m, m * k},
-          .b = {signature.b, b_along_k ? 1 : n, b_along_k ? k : 1, k * n},
-          .c = {DataType::f32, n, 1, m * n}};
 }
 
 }  // namespace andesite::detail::test

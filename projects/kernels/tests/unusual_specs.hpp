@@ -5,7 +5,10 @@
 
 namespace andesite::detail::gemm::test {
 
-inline constexpr int unusual_spec_count = 6;
+// The last two are for the woven loop, which only AMD's matrix instructions have.
+constexpr int unusual_spec_count(const Processor& processor) {
+  return processor.vendor == Vendor::amd && processor.matrix_layout != MatrixLayout::none ? 8 : 6;
+}
 
 constexpr Spec unusual_spec(int index, const Processor& processor) {
   using enum Layout;
@@ -17,6 +20,7 @@ constexpr Spec unusual_spec(int index, const Processor& processor) {
   const DataType best_type = first.input;
   const MatrixInstruction other = has_third ? third.instruction : best;
   const DataType other_type = has_third ? third.input : best_type;
+  const TypedInstruction matrix = has_third && other.kind == best.kind ? third : first;
   const int band = 2 * processor.lds_banks;
   const auto best_for = [&](DataType type) {
     return portable::best_instruction(type, Precision::full, processor)->instruction;
@@ -45,6 +49,11 @@ constexpr Spec unusual_spec(int index, const Processor& processor) {
                {band / 32, 1},
                best_for(DataType::bf16),
                2}};
+    case 6:  // woven, with waves that are half a panel wide, and blocks of 32 where there are any
+      return {{matrix.input, matrix.input, k_major, mn_major},
+              {Loop::portable, {128, 128, 32}, {1, 4}, matrix.instruction, 2}};
+    case 7:  // woven, with three waves, of which one copies rows that B's tile does not have
+      return {{best_type, best_type}, {Loop::portable, {192, 64, 32}, {3, 1}, best, 2}};
     default:  // plain FMAs, also where there are matrix instructions
       return {{DataType::bf16, DataType::bf16, mn_major, k_major},
               {Loop::portable,

@@ -45,35 +45,49 @@ struct Numbers {
   std::vector<int> values;
 };
 
-TEST(UnusualSpecs, MultiplyExactly) {
+void expect_exact(const gpu_test::TestModule& module, const std::string& symbol, const Spec& spec,
+                  const Problem& problem) {
   const Machine machine{gpu_test::target().processor, 1};
-  const gpu_test::TestModule module("kernels_unusual_specs");
   std::mt19937 random(5);  // NOLINT(bugprone-random-generator-seed)
+  const auto [m, n, k] = std::tuple(problem.m, problem.n, problem.k);
+  const Numbers a(problem.a, m, k, random);
+  const Numbers b(problem.b, k, n, random);
 
-  for (int index = 0; index < unusual_spec_count; ++index) {
-    const Spec spec = unusual_spec(index, *machine.processor);
-    Problem problem = Operation::probes(spec).front();
-    problem.c = {DataType::f32, problem.n, 1};
-    const auto [m, n, k] = std::tuple(problem.m, problem.n, problem.k);
-    const Numbers a(problem.a, m, k, random);
-    const Numbers b(problem.b, k, n, random);
-
-    std::vector<float> expected(m * n);
-    for (std::int64_t place = 0; place < m * n; ++place) {
-      int sum = 0;
-      for (std::int64_t step = 0; step < k; ++step) {
-        sum += a.values[place / n * k + step] * b.values[step * n + place % n];
-      }
-      expected[place] = static_cast<float>(sum);
+  std::vector<float> expected(m * n);
+  for (std::int64_t place = 0; place < m * n; ++place) {
+    int sum = 0;
+    for (std::int64_t step = 0; step < k; ++step) {
+      sum += a.values[place / n * k + step] * b.values[step * n + place % n];
     }
+    expected[place] = static_cast<float>(sum);
+  }
 
-    const gpu_test::GuardedBuffer left(a.bits);
-    const gpu_test::GuardedBuffer right(b.bits);
-    const gpu_test::GuardedBuffer c(expected.size() * sizeof(float));
-    module.run("unusual_" + std::to_string(index),
-               Operation::launch(spec, problem, {left.data(), right.data(), c.data()}, machine,
-                                 runtime::driver()));
-    EXPECT_TRUE(c.download<float>() == expected) << name_of(spec);
+  const gpu_test::GuardedBuffer left(a.bits);
+  const gpu_test::GuardedBuffer right(b.bits);
+  const gpu_test::GuardedBuffer c(expected.size() * sizeof(float));
+  module.run(symbol, Operation::launch(spec, problem, {left.data(), right.data(), c.data()},
+                                       machine, runtime::driver()));
+  EXPECT_TRUE(c.download<float>() == expected) << name_of(spec) << ", K = " << k;
+}
+
+// With a K that goes through every stage, and with less than one step, just one, and two.
+void expect_exact_at_every_depth(const gpu_test::TestModule& module, const std::string& symbol,
+                                 const Spec& spec) {
+  Problem problem = Operation::probes(spec).front();
+  problem.c = {DataType::f32, problem.n, 1};
+  const std::int64_t step = spec.algorithm.tile.k;
+  for (const std::int64_t k : {problem.k, std::int64_t{16}, step, step + 16}) {
+    problem.k = k;
+    expect_exact(module, symbol, spec, problem);
+  }
+}
+
+TEST(UnusualSpecs, MultiplyExactly) {
+  const Processor& processor = *gpu_test::target().processor;
+  const gpu_test::TestModule module("kernels_unusual_specs");
+  for (int index = 0; index < unusual_spec_count(processor); ++index) {
+    expect_exact_at_every_depth(module, "unusual_" + std::to_string(index),
+                                unusual_spec(index, processor));
   }
 }
 

@@ -44,16 +44,20 @@ Shapes mfma_shapes(MatrixInstruction instruction, const Processor& processor) {
   const bool has_64_banks = processor.lds_banks == 64;
   const int stages = has_64_banks ? 2 : 1;
   const Shape large{{256, 128}, {2, 2}, stages};
-  const Shape medium{{128, 128}, {2, 2}};
-  Shapes shapes{.any_layout = {large, has_64_banks ? medium : small},
-                .narrow = {{128, 80}, {4, 1}},
-                .large = large,
-                .roomy = medium};
+  const Shape medium{{128, 128}, {2, 2}, stages};
+  Shapes shapes{
+      .any_layout = {large, small}, .narrow = {{128, 80}, {4, 1}}, .large = large, .roomy = medium};
   if (instruction.m == 16) {
     // Four waves would need more than half of the registers each.
     shapes.roomy = {{128, 128}, {4, 2}, 2};
-    // This fills CDNA's registers and LDS, and leaves none to transpose with.
-    shapes.k_major = {{{224, 256}, {2, 2}, stages}};
+    // The largest fills the accumulation registers.
+    const Shape largest{{256, 256}, {2, 2}, stages};
+    shapes.any_layout = {largest, medium};
+    if (!has_64_banks) {
+      shapes.any_layout = {largest, large, small};
+      // At 4096x4096, this has one tile for each of an MI300X's 304 compute units.
+      shapes.k_major = {{{224, 256}, {2, 2}}};
+    }
   } else {
     shapes.decode.tile = {32, 128};
     shapes.narrow.tile = {128, 96};
@@ -67,17 +71,19 @@ Shapes wmma_shapes(MatrixInstruction instruction, const Processor& processor) {
     // A wave has registers for only four fragments of the widest fp8 instruction, twice over.
     const bool is_widest = instruction.k == 128;
     const Shape many_waves{{128, 128}, {4, 4}, 2};
-    return {.k_major = {{{256, 128}, {8, 2}, 2}, small},
-            .any_layout = {large},
+    return {.k_major = {small},
+            .any_layout = {{{256, 256}, {4, 4}, 2}, {{128, 128}, {2, 2}, 2}},
             .narrow = is_widest ? Shape{{64, 80}, {2, 5}, 2} : Shape{{128, 80}, {8, 1}, 2},
             .large = is_widest ? many_waves : large,
             .roomy = many_waves};
   }
   // RDNA3's fragments are twice the size of RDNA4's, so it has no registers for a second stage's
-  // addresses.
+  // addresses. The largest tile takes fewer instructions with one stage, and leaves LDS for more
+  // workgroups.
   const int stages = processor.matrix_layout == MatrixLayout::rdna3 ? 1 : 2;
   return {.step_bytes = 64,
-          .any_layout = {{large.tile, large.waves, stages}, small},
+          .k_major = {{large.tile, large.waves, stages}},
+          .any_layout = {{{256, 128}, {4, 2}}, small},
           .large = large,
           .roomy = {{128, 64}, {4, 2}, 2}};
 }

@@ -91,9 +91,11 @@ constexpr BrokenRule check(const Spec& spec, const Processor& processor) {
   const Loop loop = spec.algorithm.loop;
   if (own != Rule::none || loop == Loop::direct) return {.own = own};
   const gemm::Spec product = product_spec(spec.signature, spec.algorithm);
-  return {.product = (loop == Loop::hopper ? gemm::hopper::check(product, processor)
-                                           : gemm::portable::check(product, processor))
-                         .first()};
+  return {.product =
+              (loop == Loop::hopper ? gemm::hopper::check(product, processor)
+                                    : gemm::portable::check_for(gemm::portable::Inputs::gathered,
+                                                                product, processor))
+                  .first()};
 }
 
 // Stops the compile of a kernel that the processor cannot run.

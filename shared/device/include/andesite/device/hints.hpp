@@ -31,6 +31,14 @@ ANDESITE_DEVICE void interleave() {
 #endif
 }
 
+// Has a value lie in CDNA's accumulation registers at this point.
+template <class Sums>
+ANDESITE_DEVICE void pin_to_accumulators([[maybe_unused]] Sums& sums) {
+#if defined(__GFX9__) && defined(__HIP_DEVICE_COMPILE__)
+  asm volatile("" : "+a"(sums));
+#endif
+}
+
 // A global load can add a lane's 32-bit offset to a scalar address for free, but only if the offset
 // is widened right there. This stops the compiler from doing so once, ahead of a loop.
 ANDESITE_DEVICE void keep_narrow([[maybe_unused]] std::uint32_t& offset) {

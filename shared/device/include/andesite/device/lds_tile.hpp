@@ -28,6 +28,11 @@ struct LdsTile {
     return near * row_bytes() + (chunk ^ key) * chunk_bytes +
            (further - further % line_chunks) * row_bytes();
   }
+
+  // Which chunk of its row lies at the tile's chunk number `place`. An XOR undoes itself.
+  [[nodiscard]] constexpr unsigned chunk_at(unsigned place) const {
+    return offset(place / row_chunks, place % row_chunks) / chunk_bytes % row_chunks;
+  }
 };
 
 }  // namespace andesite::detail::device

@@ -6,6 +6,7 @@
 
 #include "andesite/device/entry.hpp"
 #include "andesite/device/this_unit.hpp"
+#include "andesite/device/waits.hpp"
 
 namespace andesite::detail::device {
 
@@ -31,20 +32,10 @@ ANDESITE_DEVICE unsigned workgroup_size_y() { return __builtin_amdgcn_workgroup_
 ANDESITE_DEVICE unsigned workgroup_x() { return __builtin_amdgcn_workgroup_id_x(); }
 ANDESITE_DEVICE unsigned workgroup_y() { return __builtin_amdgcn_workgroup_id_y(); }
 
-#ifdef __GFX12__
-__attribute__((device)) void wait_for_dscnt(short limit) __asm("llvm.amdgcn.s.wait.dscnt");
-#endif
-
 // A release fence should wait for LDS, but clang 22 drops that wait at the head of a loop whose end
 // leaves an access in flight (LLVM pull request 220356). It keeps a wait that is asked for by name.
 ANDESITE_DEVICE void wait_for_lds_and_waves() {
-#if defined(__GFX12__)
-  wait_for_dscnt(0);
-#elif defined(__GFX11__)
-  __builtin_amdgcn_s_waitcnt(0xfc07);  // lgkmcnt(0)
-#else
-  __builtin_amdgcn_s_waitcnt(0xc07f);  // lgkmcnt(0)
-#endif
+  wait_for_lds();
   __builtin_amdgcn_s_barrier();
 }
 

@@ -18,7 +18,8 @@ namespace andesite::detail::conv::portable {
 template <gemm::Spec spec, Summed summed>
 ANDESITE_DEVICE void compute_tile(const Arguments& arguments) {
   namespace loop = gemm::portable;
-  constexpr loop::Geometry geometry = loop::geometry_of(spec, device::this_processor);
+  constexpr loop::Geometry geometry =
+      loop::geometry_of(spec, device::this_processor, loop::Inputs::gathered);
   using Product = Multiplier<geometry, spec.signature.a>;
   using LoaderA = GatherLoader<geometry.a, WindowSource<summed>>;
   using LoaderB = GatherLoader<geometry.b, ChannelSource<summed>>;

@@ -4,9 +4,12 @@
 #include <cstdint>
 
 #include "andesite/device/constant_memory.hpp"
+#include "andesite/device/this_processor.hpp"
 #include "andesite/gemm/portable/arguments.hpp"
+#include "andesite/gemm/portable/chiplets.hpp"
 #include "andesite/gemm/portable/group_search.hpp"
 #include "andesite/gemm/spec.hpp"
+#include "andesite/targets/data_paths.hpp"
 
 namespace andesite::detail::gemm::portable {
 
@@ -50,6 +53,11 @@ ANDESITE_DEVICE Assignment assign(const Arguments& arguments, const Job& job,
     own.steps = {piece.steps, ends_k ? job.steps.last_depth : depth, piece.first_step};
     own.slot = piece.slot;
     number = piece.tile;
+  } else if constexpr (constexpr int chiplets = data_paths_of(device::this_processor).chiplets;
+                       chiplets > 1) {
+    // The spare tiles of grouped rows come last, and would leave some dies idle.
+    const std::uint32_t tiles = division.workers != 0 ? division.whole_tiles : job.schedule.size();
+    if (arguments.groups.rows == 0) number = tile_for_chiplet(number, tiles, chiplets);
   }
 
   const TilePlace place = job.schedule[number];

@@ -1,6 +1,6 @@
 // The portable GEMM kernel, which runs on every target. A workgroup computes one tile of C, or one
 // piece of its K. It joins two loaders, a multiplier and an epilogue by the main loop in
-// pipeline.hpp, or by that in direct_pipeline.hpp.
+// pipeline.hpp, direct_pipeline.hpp or woven_pipeline.hpp.
 #pragma once
 
 #include <cstddef>
@@ -21,6 +21,8 @@
 #include "andesite/gemm/portable/multiplier.hpp"
 #include "andesite/gemm/portable/pipeline.hpp"
 #include "andesite/gemm/portable/rules.hpp"
+#include "andesite/gemm/portable/wave_loader.hpp"
+#include "andesite/gemm/portable/woven_pipeline.hpp"
 
 namespace andesite::detail::gemm::portable {
 
@@ -79,11 +81,14 @@ ANDESITE_DEVICE void compute_tile(const Arguments& arguments, const Functor& fun
 
   constexpr int lds_bytes = geometry.lds_bytes();
   std::byte* lds = device::lds<lds_bytes>();
-  using LoaderA = MatrixLoader<geometry.a>;
-  using LoaderB = MatrixLoader<geometry.b>;
-  using MainLoop =
+  constexpr bool by_waves = geometry.is_woven && geometry.is_direct;
+  using LoaderA = std::conditional_t<by_waves, WaveLoader<geometry.a>, MatrixLoader<geometry.a>>;
+  using LoaderB = std::conditional_t<by_waves, WaveLoader<geometry.b>, MatrixLoader<geometry.b>>;
+  using Unwoven =
       std::conditional_t<geometry.is_direct, DirectPipeline<geometry, Product, LoaderA, LoaderB>,
                          Pipeline<geometry, Product, LoaderA, LoaderB>>;
+  using MainLoop = std::conditional_t<geometry.is_woven,
+                                      WovenPipeline<geometry, Product, LoaderA, LoaderB>, Unwoven>;
 
   Product product;
   if (own.steps.count > 0) {
@@ -98,6 +103,7 @@ ANDESITE_DEVICE void compute_tile(const Arguments& arguments, const Functor& fun
     }
     MainLoop(lds, product, a, b).run(own.steps);
   }
+  product.pin();
   store_tile<geometry>(lds, product,
                        Destination<Sum, Functor>(output, arguments.partials, own, functor));
 }

@@ -70,6 +70,10 @@ class MatrixLoader {
   }
 
   ANDESITE_DEVICE void advance(unsigned steps) { step_ += std::int64_t{steps} * depth * k_stride_; }
+  // By one step or none. With wide loads, a step's offsets have 32 bits.
+  ANDESITE_DEVICE void advance_if(bool goes_on) {
+    step_ += goes_on ? static_cast<std::uint32_t>(depth * k_stride_) : 0;
+  }
 
   // Writes what was loaded into this operand's tile of a stage.
   ANDESITE_DEVICE void stash(std::byte* lds) const {
@@ -81,6 +85,36 @@ class MatrixLoader {
         device::store(place(lds, pass), chunk(pass, 0));
       }
     }
+  }
+
+  // If the last step is the only one, it may be partial. Loads of a whole step, which then have no
+  // use, all read the tile's first chunk from here on.
+  ANDESITE_DEVICE void stay_inside(Steps steps) {
+#pragma unroll
+    for (int chunk = 0; chunk < passes * run; ++chunk) {
+      Offset& offset = offsets_[chunk / run][chunk % run];
+      offset = steps.count == 1 ? 0 : offset;
+    }
+  }
+
+  // One of the writes of `stash`, and one of the loads of `load_whole`, for wide loads.
+  template <int piece>
+  ANDESITE_DEVICE void stash_piece(std::byte* lds) const {
+    if constexpr (transposes) {
+      constexpr Copy copy = plan;
+      constexpr int pass = piece / chunk_inputs;
+      constexpr int mn = piece % chunk_inputs;
+      device::store(lds + copy.lds_offset(corner_, pass, mn),
+                    device::column_of<plan.input_bytes>(loaded_[pass], mn));
+    } else {
+      device::store(place(lds, piece), loaded_[piece][0]);
+    }
+  }
+  template <int chunk>
+  ANDESITE_DEVICE void load_chunk() {
+    Offset& offset = offsets_[chunk / run][chunk % run];
+    device::hints::keep_narrow(offset);
+    loaded_[chunk / run][chunk % run] = device::load<Loaded>(step_ + offset);
   }
 
   // Starts direct copies of the last step into this operand's tile, with zeros past the end of K.

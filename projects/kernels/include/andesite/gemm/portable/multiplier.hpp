@@ -3,6 +3,7 @@
 
 #include <cstddef>
 
+#include "andesite/device/hints.hpp"
 #include "andesite/device/matrix_atom.hpp"
 #include "andesite/gemm/portable/geometry.hpp"
 
@@ -59,6 +60,26 @@ class Multiplier {
     }
   }
 
+  // The same for one block. They are numbered row by row.
+  template <int block>
+  ANDESITE_DEVICE void multiply_block(const Slice& slice) {
+    constexpr int down = block / blocks_across;
+    constexpr int across = block % blocks_across;
+    sums_[down][across] = product(slice.a[down], slice.b[across], sums_[down][across]);
+  }
+
+  // Where a wave needs the accumulation registers, left to itself clang fills them with a mix of
+  // sums and fragments, and moves sums between the two kinds in each step. It does not if the sums
+  // are pinned before the loop, after it, and where it joins the path of an empty K.
+  ANDESITE_DEVICE void pin() {
+    if constexpr (geometry.pins_sums) {
+#pragma unroll
+      for (int block = 0; block < blocks_down * blocks_across; ++block) {
+        device::hints::pin_to_accumulators(sums_[block / blocks_across][block % blocks_across]);
+      }
+    }
+  }
+
   // A pipeline calls this when it has multiplied all the slices of a step.
   ANDESITE_DEVICE void end_step() {}
 
@@ -67,6 +88,16 @@ class Multiplier {
   }
 
  private:
+  // This is not `always_inline`, so clang unrolls its loops once, and only then inlines it. With a
+  // copy of them for each product, a kernel would have too many branches to inline anything else.
+  // NOLINTNEXTLINE(readability-redundant-inline-specifier)
+  __attribute__((device)) static inline typename Atom::Sums product(
+      typename Atom::template Fragment<Operand::a> a,
+      typename Atom::template Fragment<Operand::b> b, typename Atom::Sums sums) {
+    Atom::multiply(a, b, sums);
+    return sums;
+  }
+
   typename Atom::Sums sums_[blocks_down][blocks_across] = {};
 };
 

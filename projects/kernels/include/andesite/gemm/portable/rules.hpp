@@ -20,18 +20,12 @@ constexpr std::optional<TypedInstruction> best_instruction(DataType type, Precis
   return std::nullopt;
 }
 
-// All the waves of a workgroup are resident at once, so those on one SIMD share its registers.
-constexpr int registers_per_lane(int waves, const Processor& processor) {
-  const int share = processor.register_file / ((waves + simds_per_unit - 1) / simds_per_unit);
-  return share < processor.lane_registers ? share : processor.lane_registers;
-}
-
-constexpr Verdict<Rule> check(const Spec& spec, const Processor& processor) {
+constexpr Verdict<Rule> check_for(Inputs inputs, const Spec& spec, const Processor& processor) {
   Verdict<Rule> verdict = check_basics(spec, processor);
   if (!verdict.passes()) return verdict;
 
   const auto& [loop, tile, waves, instruction, stages, cluster] = spec.algorithm;
-  const Geometry geometry = geometry_of(spec, processor);
+  const Geometry geometry = geometry_of(spec, processor, inputs);
   verdict.require(Rule::portable_extra_stages_copy_directly, stages <= 2 || geometry.is_direct);
   verdict.require(Rule::portable_has_no_cluster, cluster == Grid2{});
   verdict.require(
@@ -49,6 +43,10 @@ constexpr Verdict<Rule> check(const Spec& spec, const Processor& processor) {
   verdict.require(Rule::tile_fits_registers,
                   geometry.least_registers() <= registers_per_lane(waves.size(), processor));
   return verdict;
+}
+
+constexpr Verdict<Rule> check(const Spec& spec, const Processor& processor) {
+  return check_for(Inputs::matrices, spec, processor);
 }
 
 }  // namespace andesite::detail::gemm::portable
