@@ -64,6 +64,9 @@ TEST(Answers, OfBytes) {
          {0x1f18'111e, 0x1010'1010, 0x1010'1010, 0x1710'1010});
   expect("gfx1100", "v_alignbit_b32 v0, v8, v9, v10.h", {0xab, 0x1234'5678, 0x0008'0004},
          {0xab12'3456});
+  expect("gfx950", "v_ashr_pk_u8_i32 v0, v8, v9, 4\nv_ashr_pk_i8_i32 v1, v8, v9, 4",
+         {0xa00, ~0x20U}, {0x7ff7'00a0, 0x7ff7'fd7f});
+  expect("gfx1250", "v_pk_add_min_i16 v0, v8, v8, v9", {0x8000'7000, 0x0005'7ffe}, {0x8000'7ffe});
   expect("gfx950", "v_prng_b32 v0, v8\nv_prng_b32 v1, v0", {0x4000'0001}, {0x8000'0002, 4 ^ 197});
 }
 
