@@ -137,6 +137,35 @@ TEST_F(Devices, HaveFunctionsThatAreFoundByNameAndVersion) {
                  "no function hipMaloc");
 }
 
+TEST_F(Devices, AreWhatContextsStandFor) {
+  hip::Context* context = nullptr;
+  int device = -1;
+  check(hipDevicePrimaryCtxRetain(&context, 1));
+  check(hipCtxSetCurrent(context));
+  check(hipGetDevice(&device));
+  EXPECT_EQ(device, 1);
+  EXPECT_REFUSED(hipCtxSetCurrent(reinterpret_cast<hip::Context*>(word)), hipErrorInvalidContext,
+                 "no such context");
+}
+
+// The offsets are those of HIP 7's header, which no package for the tests has.
+TEST_F(Devices, HaveTheLayoutOfHip6) {
+  alignas(8) std::array<int, 368> words{};
+  check(hipGetDevicePropertiesR0600(reinterpret_cast<hip::Properties6*>(words.data()), 1));
+  for (const auto& [offset, value] : {std::pair{308, 64},
+                                      {360, 9},
+                                      {388, 80},
+                                      {584, 2},
+                                      {640, 65536},
+                                      {652, 1},
+                                      {688, 1},
+                                      {696, 65536},
+                                      {744, 1},
+                                      {1468, 2}}) {
+    EXPECT_EQ(words.at(offset / 4), value) << offset;
+  }
+}
+
 TEST_F(Devices, OwnTheModulesLoadedUnderThem) {
   auto* const put = module["put"];
   check(hipSetDevice(1));
@@ -475,6 +504,19 @@ TEST_F(Capture, KeepsAnAllocationThatIsFreedAfterEachLaunch) {
   EXPECT_REFUSED(hipFree(memory), hipErrorInvalidValue, "not the start of a live allocation");
 }
 
+TEST_F(Capture, KeepsAnExternalEventAsANode) {
+  hipEvent_t event = nullptr;
+  check(hipEventCreate(&event));
+  auto* const graph = capture([&] {
+    check(append(1, stream));
+    check(hipEventRecordWithFlags(event, stream, hip::event_external));
+    return append(2, stream);
+  });
+  check(hipGraphLaunch(graph, stream));
+  check(hipEventSynchronize(event));
+  EXPECT_EQ(*word, 1U);
+}
+
 TEST_F(Capture, IsInvalidatedByAllocatingFreeingAndWaiting) {
   const Array<u32> device(1);
   void* pointer = nullptr;
@@ -539,6 +581,25 @@ TEST_F(Memory, IsCopiedFilledAndFreedOnlyWithinAllocations) {
   EXPECT_REFUSED(hipMemset(host, 0, 1), hipErrorInvalidValue, "outside every allocation");
   EXPECT_REFUSED(hipFree(device.data() + 1), hipErrorInvalidValue, "not the start");
   EXPECT_REFUSED(hipFree(word), hipErrorInvalidValue, "of this kind");
+}
+
+TEST_F(Memory, OfAGraphIsPoisonedByEachLaunch) {
+  hipGraph_t graph = nullptr;
+  hipGraphExec_t executable = nullptr;
+  std::array<hip::Node*, 4> nodes{};
+  hip::AllocationParameters memory{.poolProps = {.location = {hipMemLocationTypeDevice, 0}},
+                                   .bytesize = 4};
+  check(hipGraphCreate(&graph, 0));
+  check(hipGraphAddMemAllocNode(nodes.data(), graph, nullptr, 0, &memory));
+  check(hipGraphAddMemcpyNode1D(&nodes[1], graph, nodes.data(), 1, word, memory.dptr, 4,
+                                hipMemcpyDefault));
+  const hip::FillParameters zero{.dst = memory.dptr, .elementSize = 4, .height = 1, .width = 1};
+  check(hipGraphAddMemsetNode(&nodes[2], graph, &nodes[1], 1, &zero));
+  check(hipGraphAddMemFreeNode(&nodes[3], graph, &nodes[2], 1, memory.dptr));
+  check(hipGraphInstantiateWithFlags(&executable, graph, 0));
+  for (int time = 0; time < 2; ++time) check(hipGraphLaunch(executable, stream));
+  check(hipStreamSynchronize(stream));
+  EXPECT_EQ(*word, poison);
 }
 
 TEST_F(Memory, RunsOut) {

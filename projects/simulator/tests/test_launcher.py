@@ -103,7 +103,10 @@ def test_has_no_device_without_the_launcher():
         ("--target gfx942 --instruction-limit 1e9 -- true", "--instruction-limit.*'1e9'"),
         ("--target gfx942 --cross-4gb 300 -- true", "--cross-4gb.*multiple of 256.*'300'"),
         ("--target gfx942 --cross-4gb on -- true", "--cross-4gb.*middle.*'on'"),
-        ("--target gfx942 --known-race race:scan -- true", "--known-race.*'LDS race:'.*'race:scan'"),
+        (
+            "--target gfx942 --known-race race:scan -- true",
+            "--known-race.*'LDS race:'.*'race:scan'",
+        ),
         ("--target gfx942 --fast -- true", "--fast"),
     ],
 )
