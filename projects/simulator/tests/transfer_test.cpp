@@ -105,7 +105,7 @@ void expect_columns(const std::string& kernel, u32 bits, u32 count,
   }
 }
 
-// The addresses are those with which Triton and AMD's tests fetch the operands of a product.
+// The addresses are those with which Triton, Mesa and AMD's tests fetch the operands of a product.
 TEST(TransposingLoads, GiveEachLaneAColumn) {
   const auto runs_of = [](u32 count) {
     return [=](u32 lane, u32 slot) { return (lane / 16 * count) + slot; };
@@ -114,6 +114,7 @@ TEST(TransposingLoads, GiveEachLaneAColumn) {
     return [=](u32 lane) { return TileCell{lane * count / 16, lane * count % 16}; };
   };
   const auto by_eights = [](u32 lane) { return TileCell{(lane / 16 * 8) + (lane % 8), lane & 8}; };
+  const auto by_fours = [](u32 lane) { return TileCell{(lane / 8 * 4) + (lane % 4), 2 * (lane & 4)}; };
   if (processor().architecture == Architecture::cdna4) {
     for (const u32 bits : {16, 8, 4}) {
       expect_columns("lds_tr" + std::to_string(bits), bits, 64 / bits, in_order(64 / bits),
@@ -127,12 +128,11 @@ TEST(TransposingLoads, GiveEachLaneAColumn) {
         [](u32 lane, u32 slot) { return (lane / 16 % 2 * 8) + (lane / 32 * 4) + slot; });
   } else {
     expect_columns("global_tr16", 16, 8, by_eights, runs_of(8));
+    expect_columns("global_tr8", 8, 8, by_fours, runs_of(8));
   }
   if (processor().architecture != Architecture::cdna5) return;
   expect_columns("lds_tr16", 16, 8, by_eights, runs_of(8));
-  expect_columns(
-      "lds_tr8", 8, 8,
-      [](u32 lane) { return TileCell{(lane / 8 * 4) + (lane % 4), 2 * (lane & 4)}; }, runs_of(8));
+  expect_columns("lds_tr8", 8, 8, by_fours, runs_of(8));
   for (const std::string space : {"lds", "global"}) {
     expect_columns(
         space + "_tr6", 6, 16,
@@ -163,6 +163,22 @@ TEST(Gfx1250, CopiesGoThroughLdsWithoutRegisters) {
   const Array<u32> out(128);
   run("copy_through_lds", {1, 32}, Array(counting_words(128)), out);
   EXPECT_EQ(out.read(), tabulate(128, [](u32 i) { return 1000 + (4 * (31 - (i / 4))) + (i % 4); }));
+}
+
+TEST(Gfx1250, ANamedBarrierOrdersItsMembersAlone) {
+  const Array<u32> out(128);
+  run("exchange_in_pairs", {1, 128}, out, 2, 2);
+  EXPECT_EQ(out.read(), tabulate(128, [](u32 i) { return 3000 + (i ^ 64); }));
+  EXPECT_EXIT(run("exchange_in_pairs", {1, 128}, out, 2, 1), testing::KilledBySignal(SIGABRT),
+              "LDS race: no barrier separates");
+}
+
+TEST(Gfx1250, ANamedBarrierNeedsAllItsMembers) {
+  const Array<u32> out(128);
+  EXPECT_EXIT(run("exchange_in_pairs", {1, 128}, out, 3, 2), testing::KilledBySignal(SIGABRT),
+              "a barrier can never complete; too few waves signal.*s_barrier_wait");
+  EXPECT_EXIT(run("exchange_in_pairs", {1, 128}, out, 0, 2), testing::KilledBySignal(SIGABRT),
+              "invalid barrier: named barrier . has no members");
 }
 
 TEST(Gfx1250, ClusterAndMonitorLoadsArePlainLoads) {

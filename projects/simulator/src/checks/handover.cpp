@@ -16,8 +16,13 @@ void Handover::reset(u32 workgroup, unsigned waves) {
   members_.clear();
   members_.resize(waves);
   for (Member& member : members_) member.neighbours.resize(waves);
-  barriers_.fill({std::vector<Advance>(waves), {}});
+  barriers_.clear();
   pooled_ = {};
+}
+
+Handover::Barrier& Handover::barrier_of(unsigned turn) {
+  if (turn >= barriers_.size()) barriers_.resize(turn + 1, {std::vector<Advance>(members_.size()), {}});
+  return barriers_[turn];
 }
 
 void Handover::Member::settle(const Counters& counters) {
@@ -58,9 +63,9 @@ void Handover::invalidate(unsigned wave, Grade grade) {
 
 // The waves of a workgroup reach memory in order through one cache, which is why LLVM's barrier
 // need not wait for stores. So another wave's later fence covers all that this one has issued.
-void Handover::arrive(unsigned wave, const Counters& counters, unsigned parity) {
+void Handover::arrive(unsigned wave, const Counters& counters, unsigned turn) {
   Member& member = members_[wave];
-  Barrier& barrier = barriers_[parity];
+  Barrier& barrier = barrier_of(turn);
   member.settle(counters);
   raise(barrier.waves, member.neighbours);
   barrier.waves[wave].raise({.issued = member.time, .stored = member.time});
@@ -74,9 +79,9 @@ void Handover::arrive(unsigned wave, const Counters& counters, unsigned parity) 
   barrier.grades = pooled_;
 }
 
-void Handover::leave(unsigned wave, unsigned parity) {
+void Handover::leave(unsigned wave, unsigned turn) {
   Member& member = members_[wave];
-  const Barrier& barrier = barriers_[parity];
+  const Barrier& barrier = barrier_of(turn);
   raise(member.neighbours, barrier.waves);
   member.kept_neighbours = nullptr;
   for (unsigned grade = 0; grade < pooled_.size(); ++grade) {

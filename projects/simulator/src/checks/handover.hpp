@@ -20,8 +20,8 @@ class Handover {
   u32 tick(unsigned wave, const Counters& counters, std::optional<Queue> store_queue);
   void write_back(unsigned wave, const Counters& counters, Queue queue);
   void invalidate(unsigned wave, Grade grade);
-  void arrive(unsigned wave, const Counters& counters, unsigned parity);
-  void leave(unsigned wave, unsigned parity);
+  void arrive(unsigned wave, const Counters& counters, unsigned turn);
+  void leave(unsigned wave, unsigned turn);
 
   [[nodiscard]] const Release* release(unsigned wave, const Counters& counters);
   void observe(unsigned wave, const Node* releases);
@@ -70,9 +70,11 @@ class Handover {
     std::array<const Node*, grade_count> grades{};
   };
 
+  Barrier& barrier_of(unsigned turn);
+
   u32 workgroup_ = 0;
   std::vector<Member> members_;
-  std::array<Barrier, 2> barriers_;
+  std::vector<Barrier> barriers_;  ///< By turn.
   /// All that the waves have brought to any barrier.
   std::array<const Node*, grade_count> pooled_{};
   Nodes nodes_;

@@ -39,16 +39,24 @@ void LdsCheck::reset() {
   const std::vector<u32> zeros(members_.size() * sources_per_wave);
   const Member fresh{{zeros, zeros}, Unwritten(*program_, *excuses_)};
   std::ranges::fill(members_, fresh);
-  barriers_.fill(fresh.clock);
+  barriers_.assign(2, fresh.clock);
   flags_.clear();
 }
 
-void LdsCheck::arrive(unsigned wave, const Counters& counters, unsigned parity, bool drained) {
-  barriers_[parity].set(wave, counters, drained);
+LdsCheck::Clock& LdsCheck::barrier_of(unsigned turn) {
+  if (turn >= barriers_.size()) {
+    const std::vector<u32> zeros(members_.size() * sources_per_wave);
+    barriers_.resize(turn + 1, {zeros, zeros});
+  }
+  return barriers_[turn];
 }
 
-void LdsCheck::leave(unsigned wave, unsigned parity) {
-  members_[wave].clock.raise(barriers_[parity]);
+void LdsCheck::arrive(unsigned wave, const Counters& counters, unsigned turn, bool drained) {
+  barrier_of(turn).set(wave, counters, drained);
+}
+
+void LdsCheck::leave(unsigned wave, unsigned turn) {
+  members_[wave].clock.raise(barrier_of(turn));
   members_[wave].has_polled = false;
 }
 

@@ -19,10 +19,10 @@ class LdsCheck {
 
   void reset();
 
-  /// A wave can be at most one barrier ahead, so `parity` tells two barriers apart. A wave that
-  /// ends has `drained` its queues.
-  void arrive(unsigned wave, const Counters& counters, unsigned parity, bool drained);
-  void leave(unsigned wave, unsigned parity);
+  /// A wave can be at most one barrier ahead, so a `turn` of 0 or 1 tells two barriers apart. Named
+  /// barriers have the higher turns. A wave that ends has `drained` its queues.
+  void arrive(unsigned wave, const Counters& counters, unsigned turn, bool drained);
+  void leave(unsigned wave, unsigned turn);
 
   /// These throw `Trap`.
   void access(const Wave& wave, const Counters& counters, const Access& access,
@@ -79,6 +79,7 @@ class LdsCheck {
 
   template <class Visit>
   void for_each_cell(const Access& access, const LaneAddresses& addresses, Visit visit);
+  Clock& barrier_of(unsigned turn);
   Role role_of(const Instruction& instruction, const Access& access);
   /// These two return whether all that the access meets had been written.
   bool check(const Wave& wave, const Counters& counters, const Access& access,
@@ -96,7 +97,7 @@ class LdsCheck {
   Excuses* excuses_;
   std::vector<Page> pages_;
   std::vector<Member> members_;
-  std::array<Clock, 2> barriers_;
+  std::vector<Clock> barriers_;  ///< By turn.
   /// By address, what the writers of a possible flag could vouch for.
   std::unordered_map<u64, Clock> flags_;
   std::vector<Role> roles_;  ///< By the number of the instruction.

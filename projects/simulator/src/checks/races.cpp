@@ -2,6 +2,7 @@
 
 #include "checks/global_check.hpp"
 #include "checks/lds_check.hpp"
+#include "core/named_barriers.hpp"
 
 namespace andesite::detail::sim {
 namespace {
@@ -31,12 +32,12 @@ class RaceWatcher final : public Watcher {
     Member& member = members_[wave.index];
     global_.finish_load();
     if (member.is_leaving) [[unlikely]] {
-      leave_barrier(wave.index);
+      leave_barrier(wave);
     }
     member.counters.step(instruction);
     lds_.step(wave, *instruction.traits);
     if (instruction.traits->ordering != Ordering::none) [[unlikely]] {
-      order(wave.index, *instruction.traits);
+      order(wave, *instruction.traits);
     }
   }
 
@@ -59,9 +60,11 @@ class RaceWatcher final : public Watcher {
     unsigned waits = 0;
     /// It waits at a barrier, so its next instruction comes after that has opened.
     bool is_leaving = false;
+    bool is_at_named_barrier = false;
   };
 
-  void order(unsigned wave, const Traits& traits) {
+  void order(const Wave& state, const Traits& traits) {
+    const unsigned wave = state.index;
     Member& member = members_[wave];
     Handover& handover = global_.handover();
     const Ordering ordering = traits.ordering;
@@ -71,21 +74,25 @@ class RaceWatcher final : public Watcher {
       handover.invalidate(wave, Handover::Grade::acquired);
     } else if (ordering == Ordering::invalidate_scalar) {
       handover.invalidate(wave, Handover::Grade::acquired_by_scalar);
-    } else if (ordering != Ordering::barrier_wait) {
+    } else if (ordering != Ordering::barrier_wait && ordering != Ordering::named_barrier_wait) {
       // A wave that ends counts as having reached the next barrier.
-      const unsigned parity = member.signals++ % 2;
-      lds_.arrive(wave, member.counters, parity, ordering == Ordering::end);
-      handover.arrive(wave, member.counters, parity);
+      const unsigned turn = ordering == Ordering::named_barrier_signal
+                                ? state.barriers->filling_turn(state.sgpr[slot::m0])
+                                : member.signals++ % 2;
+      lds_.arrive(wave, member.counters, turn, ordering == Ordering::end);
+      handover.arrive(wave, member.counters, turn);
     }
-    member.is_leaving = ordering == Ordering::barrier || ordering == Ordering::barrier_wait;
+    member.is_at_named_barrier = ordering == Ordering::named_barrier_wait;
+    member.is_leaving = ordering == Ordering::barrier || ordering == Ordering::barrier_wait || member.is_at_named_barrier;
   }
 
-  void leave_barrier(unsigned wave) {
-    Member& member = members_[wave];
-    const unsigned parity = member.waits++ % 2;
-    lds_.leave(wave, parity);
-    global_.handover().leave(wave, parity);
+  void leave_barrier(const Wave& wave) {
+    Member& member = members_[wave.index];
     member.is_leaving = false;
+    const unsigned turn = member.is_at_named_barrier ? wave.barriers->opened_turn(wave.index) : member.waits++ % 2;
+    if (member.is_at_named_barrier && turn == 0) return;  // It had joined none.
+    lds_.leave(wave.index, turn);
+    global_.handover().leave(wave.index, turn);
   }
 
   std::vector<Member> members_;

@@ -84,10 +84,6 @@ class Assembly {
   [[nodiscard]] std::optional<std::string> written(std::string_view name) const;
   /// For an atomic in global memory.
   [[nodiscard]] bool returns_old_value() const;
-  /// For a barrier's signal or wait: whether it is not a named barrier, or that of a cluster.
-  [[nodiscard]] bool names_workgroup_barrier() const {
-    return operand(0).is_constant() && static_cast<i16>(operand(0).integer) == -1;
-  }
   /// Consumes the modifiers that only steer caches.
   void ignore_cache_policy();
   void ignore_modifiers() { modifiers_.clear(); }

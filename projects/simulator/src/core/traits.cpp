@@ -91,8 +91,11 @@ bool has_device_scope(const Assembly& assembly) {
 Ordering ordering_of(const Assembly& assembly) {
   const std::string& name = assembly.mnemonic();
   if (name == "s_barrier") return Ordering::barrier;
-  if (name.starts_with("s_barrier_") && assembly.names_workgroup_barrier()) {
-    return name == "s_barrier_wait" ? Ordering::barrier_wait : Ordering::barrier_signal;
+  if (const bool waits = name == "s_barrier_wait"; waits || name.starts_with("s_barrier_signal")) {
+    const BarrierKind kind = barrier_kind(assembly);
+    if (kind == BarrierKind::workgroup) return waits ? Ordering::barrier_wait : Ordering::barrier_signal;
+    if (kind != BarrierKind::named) return Ordering::none;
+    return waits ? Ordering::named_barrier_wait : Ordering::named_barrier_signal;
   }
   if (name == "s_endpgm") return Ordering::end;
   if (starts_with_any(name, {"buffer_wbinvl1", "buffer_gl1_inv"})) return Ordering::invalidate;
@@ -186,6 +189,13 @@ Flow flow_of(const Assembly& assembly, Unit unit) {
 }
 
 }  // namespace
+
+BarrierKind barrier_kind(const Assembly& assembly) {
+  const auto number = static_cast<i16>(assembly.operand(0).integer);
+  if (number == -1) return BarrierKind::workgroup;
+  if (number == -3) return BarrierKind::cluster;
+  return number >= 0 ? BarrierKind::named : BarrierKind::other;
+}
 
 void add_operands(Traits& traits, const Assembly& assembly) {
   for (unsigned position = 0; position < assembly.operand_count(); ++position) {

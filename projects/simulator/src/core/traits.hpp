@@ -39,6 +39,8 @@ enum class Ordering : u8 {
   barrier,
   barrier_signal,
   barrier_wait,
+  named_barrier_signal,
+  named_barrier_wait,
   end,
   write_back,  ///< Of every cache that keeps stores from the rest of the device.
   invalidate,  ///< Of every cache that keeps the rest of the device's stores from vector loads.
@@ -85,6 +87,11 @@ struct Traits {
   std::vector<RegisterRange> operands;
   std::vector<Flow> flows;
 };
+
+enum class BarrierKind : u8 { workgroup, cluster, named, other };
+
+/// Of the barrier that a signal or a wait names.
+BarrierKind barrier_kind(const Assembly& assembly);
 
 /// These take an operation that has been bound.
 Traits traits_of(const Assembly& assembly);

@@ -10,6 +10,7 @@ namespace andesite::detail::sim {
 
 struct Instruction;
 class MemoryPort;
+class NamedBarriers;
 
 /// Slots of `Wave::sgpr` beyond s0 to s105. A 64-bit register takes two slots.
 namespace slot {
@@ -39,6 +40,8 @@ enum class Event : u8 {
   barrier_signal,
   barrier_signal_first,  ///< Also sets SCC if no other wave has signalled yet.
   barrier_wait,
+  named_barrier_change,
+  named_barrier_wait,
   end,
 };
 
@@ -52,6 +55,7 @@ struct Wave {
   std::vector<Row> vgpr;
   std::vector<u32> scratch;  ///< Each lane's private memory, one after the other.
   MemoryPort* memory = nullptr;
+  NamedBarriers* barriers = nullptr;
   unsigned index = 0;  ///< Within the workgroup.
   /// Counts what the wave did that others could see, or that the host could have changed.
   u64 effects = 0;

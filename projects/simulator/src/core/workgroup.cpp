@@ -45,10 +45,12 @@ void Workgroup::start(Dim3 id) {
   lds_.assign(round_up(dispatch_->lds_bytes(), 4) / 4, poison);
   for (Watcher* const watcher : watchers_) watcher->start(id);
   memory_.attach(std::as_writable_bytes(std::span(lds_)).first(dispatch_->lds_bytes()));
+  named_barriers_.reset(dispatch_->waves_per_workgroup());
   for (unsigned index = 0; index < members_.size(); ++index) {
     Member& member = members_[index];
     dispatch_->start(member.wave, id, index);
     member.wave.memory = &memory_;
+    member.wave.barriers = &named_barriers_;
     member.state = State::running;
     member.signalled = false;
     member.barrier_opened = false;
@@ -100,7 +102,7 @@ bool Workgroup::has_ended() const {
     return std::ranges::find(members_, state, &Member::state) != members_.end();
   };
   if (any_is(State::running)) return false;
-  if (any_is(State::at_barrier)) throw stuck();
+  if (any_is(State::at_barrier) || any_is(State::at_named_barrier)) throw stuck();
   return true;
 }
 
@@ -192,6 +194,11 @@ void Workgroup::handle(Member& member, Event event) {
     event = Event::barrier_signal;
   }
   ++member.wave.effects;
+  if (event == Event::named_barrier_change) return update_named_barriers();
+  if (event == Event::named_barrier_wait) {
+    if (!named_barriers_.pass(member.wave.index)) member.state = State::at_named_barrier;
+    return;
+  }
   if (event == Event::end) member.state = State::ended;
   if (event == Event::barrier || event == Event::barrier_signal) member.signalled = true;
   update_barrier();
@@ -207,8 +214,17 @@ void Workgroup::update_barrier() {
   if (std::ranges::any_of(members_, is_awaited)) return;
   for (Member& member : members_) {
     member.signalled = false;
-    member.barrier_opened = member.state == State::running;
+    member.barrier_opened = member.state != State::at_barrier;
     if (member.state == State::at_barrier) {
+      member.state = State::running;
+      member.wave.pc = program_->after(*member.wave.pc);
+    }
+  }
+}
+
+void Workgroup::update_named_barriers() {
+  for (Member& member : members_) {
+    if (member.state == State::at_named_barrier && named_barriers_.pass(member.wave.index)) {
       member.state = State::running;
       member.wave.pc = program_->after(*member.wave.pc);
     }
@@ -223,6 +239,10 @@ Fault Workgroup::stopped(const std::string& cause) const {
 
 // Where workgroups are yet to start, the loop says more than a barrier behind it.
 Fault Workgroup::stuck(const std::string& remark) const {
+  const auto named = std::ranges::find(members_, State::at_named_barrier, &Member::state);
+  if (named != members_.end() && remark.empty()) {
+    return report(named->wave, Trap("a barrier can never complete; too few waves signal the named one"));
+  }
   const auto waiting = std::ranges::find(members_, State::at_barrier, &Member::state);
   if (waiting == members_.end() || !remark.empty()) {
     return stopped("deadlock: the wave loops, and no wave that could end its loop can run" +

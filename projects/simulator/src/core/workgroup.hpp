@@ -6,6 +6,7 @@
 #include "core/dispatch.hpp"
 #include "core/errors.hpp"
 #include "core/monitor.hpp"
+#include "core/named_barriers.hpp"
 #include "core/shuffler.hpp"
 
 namespace andesite::detail::sim {
@@ -43,7 +44,7 @@ class Workgroup {
   [[nodiscard]] u64 instructions() const { return instructions_; }
 
  private:
-  enum class State : u8 { running, at_barrier, ended };
+  enum class State : u8 { running, at_barrier, at_named_barrier, ended };
 
   struct Member {
     Wave wave;
@@ -65,6 +66,7 @@ class Workgroup {
   void execute(Member& member, unsigned budget);
   void handle(Member& member, Event event);
   void update_barrier();
+  void update_named_barriers();
   [[nodiscard]] Fault report(const Wave& wave, const Trap& trap) const;
 
   const Dispatch* dispatch_;
@@ -75,6 +77,7 @@ class Workgroup {
   std::vector<u32> lds_;
   std::vector<Watcher*> watchers_;
   MemoryPort memory_;
+  NamedBarriers named_barriers_;
   std::vector<Member> members_;
   u64 instructions_ = 0;
   u64 stop_at_ = 0;  ///< The value of `instructions_` that this share must not pass.

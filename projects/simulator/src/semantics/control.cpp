@@ -1,4 +1,4 @@
-// Branches, calls, barriers, waits and the wave's hardware registers.
+// Branches, calls, waits and the wave's hardware registers.
 #include <atomic>
 #include <chrono>
 
@@ -82,21 +82,7 @@ void add_branches(Table& table) {
   });
 }
 
-Binder split_barrier(Event event) {
-  return [event](Assembly& assembly) {
-    if (assembly.names_workgroup_barrier()) return signalling(event);
-    // No workgroup is in a cluster, whose barrier then does nothing.
-    const bool is_of_cluster = static_cast<i16>(assembly.operand(0).integer) == -3;
-    if (!is_of_cluster || event == Event::barrier_signal_first) unsupported("named barriers");
-    return nothing();
-  };
-}
-
 void add_synchronization(Table& table) {
-  table.add("s_barrier", [](Assembly&) { return signalling(Event::barrier); });
-  table.add("s_barrier_signal", split_barrier(Event::barrier_signal));
-  table.add("s_barrier_signal_isfirst", split_barrier(Event::barrier_signal_first));
-  table.add("s_barrier_wait", split_barrier(Event::barrier_wait));
   table.add("s_sleep s_sleep_var s_monitor_sleep",
             [](Assembly&) { return signalling(Event::sleep); });
 
@@ -113,7 +99,8 @@ void add_synchronization(Table& table) {
       no_effect);
   table.add(
       "s_nop v_nop ds_nop s_clause s_delay_alu s_waitcnt_depctr s_wait_alu s_setprio "
-      "s_setprio_inc_wg s_wakeup s_inst_prefetch s_set_inst_prefetch_distance s_icache_inv "
+      "s_setprio_inc_wg s_wakeup s_wakeup_barrier s_version "
+      "s_inst_prefetch s_set_inst_prefetch_distance s_icache_inv "
       "s_prefetch_inst s_prefetch_inst_pc_rel s_prefetch_data s_prefetch_data_pc_rel "
       "global_prefetch_b8 flat_prefetch_b8 s_buffer_prefetch_data v_pipeflush "
       "s_wait_event s_incperflevel s_decperflevel s_ttracedata s_ttracedata_imm",

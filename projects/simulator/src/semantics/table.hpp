@@ -65,6 +65,7 @@ std::string concat(std::initializer_list<std::string_view> parts);
 // One function for each file of the table.
 void add_control(Table& table);
 void add_grid_barrier(Table& table);
+void add_barriers(Table& table);
 void add_scalar_alu(Table& table);
 void add_vector_integer(Table& table);
 void add_vector_bytes(Table& table);

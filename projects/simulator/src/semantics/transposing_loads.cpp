@@ -48,6 +48,7 @@ class TransposingLoad {
         loading_(low_bits(assembly.isa().generation == Generation::gfx9 ? 64 : 32)),
         slots_(elements_ * static_cast<unsigned>(std::popcount(loading_)) / assembly.lanes()),
         to_(assembly.row(0, Bank::destination, slots_ * bits_ / 32)) {
+    if (slots_ != elements_ && bits_ == 8) unsupported("this load in a wave of 64");
     if (assembly.mnemonic().starts_with("ds_")) {
       lds_.emplace(assembly, 1);
       wakes_lanes_ = assembly.isa().generation == Generation::gfx1250;
@@ -99,7 +100,7 @@ class TransposingLoad {
 
 }  // namespace
 
-// Sources disagree on gfx950's 6-bit load, and on the 8-bit loads from global memory.
+// No source settles the lanes of gfx950's 6-bit load.
 void add_transposing_loads(Table& table) {
   const auto add = [&](std::string_view names, const Transposition& transposition) {
     table.add(names, [=](Assembly& a) { return instruction(TransposingLoad(a, transposition)); });
@@ -108,7 +109,7 @@ void add_transposing_loads(Table& table) {
   add("ds_read_b64_tr_b8", {8, 8, in_rows_of_16<8>});
   add("ds_read_b64_tr_b4", {4, 16, in_rows_of_16<16>});
   add("ds_load_tr16_b128 global_load_tr16_b128 global_load_tr_b128", {16, 8, in_eights});
-  add("ds_load_tr8_b64", {8, 8, in_pairs_of_fours});
+  add("ds_load_tr8_b64 global_load_tr8_b64 global_load_tr_b64", {8, 8, in_pairs_of_fours});
   add("ds_load_tr6_b96 global_load_tr6_b96", {6, 16, in_alternate_fours});
   add("ds_load_tr4_b64 global_load_tr4_b64", {4, 16, in_alternate_eights});
 }

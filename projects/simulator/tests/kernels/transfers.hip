@@ -109,6 +109,7 @@ TRANSPOSING_KERNEL(lds_tr8, ds_load_tr8_b64_v2i32, InLds<Ints<2>>, shared, 32)
 TRANSPOSING_KERNEL(lds_tr6, ds_load_tr6_b96_v3i32, InLds<Ints<3>>, shared, 32)
 TRANSPOSING_KERNEL(lds_tr4, ds_load_tr4_b64_v2i32, InLds<Ints<2>>, shared, 32)
 TRANSPOSING_KERNEL(global_tr16, global_load_tr16_b128_v8i16, InGlobal<Shorts<8>>, in, 32)
+TRANSPOSING_KERNEL(global_tr8, global_load_tr8_b64_v2i32, InGlobal<Ints<2>>, in, 32)
 TRANSPOSING_KERNEL(global_tr6, global_load_tr6_b96_v3i32, InGlobal<Ints<3>>, in, 32)
 TRANSPOSING_KERNEL(global_tr4, global_load_tr4_b64_v2i32, InGlobal<Ints<2>>, in, 32)
 TRANSPOSING_KERNEL(tr_of_few_lanes, global_load_tr16_b128_v8i16, InGlobal<Shorts<8>>, in, 20)
@@ -117,6 +118,7 @@ TRANSPOSING_KERNEL(global_tr16, global_load_tr_b128_v4i16, InGlobal<Shorts<4>>, 
 TRANSPOSING_KERNEL(tr_of_few_lanes, global_load_tr_b128_v4i16, InGlobal<Shorts<4>>, in, 20)
 #elif defined(__GFX12__)
 TRANSPOSING_KERNEL(global_tr16, global_load_tr_b128_v8i16, InGlobal<Shorts<8>>, in, 32)
+TRANSPOSING_KERNEL(global_tr8, global_load_tr_b64_v2i32, InGlobal<Ints<2>>, in, 32)
 TRANSPOSING_KERNEL(tr_of_few_lanes, global_load_tr_b128_v8i16, InGlobal<Shorts<8>>, in, 20)
 #endif
 
@@ -145,6 +147,37 @@ KERNEL copy_through_lds(Ints<4>* in, Ints<4>* out) {
   __builtin_amdgcn_global_store_async_from_lds_b128((InGlobal<Ints<4>>)(out + thread()),
                                                     (InLds<Ints<4>>)(shared + thread()), 0, 0);
   __builtin_amdgcn_s_wait_asynccnt(0);
+}
+
+SHARED __amdgpu_named_workgroup_barrier_t pair_barriers[2];
+
+/// Waves 0 and 2 make a pair, and 1 and 3. Three times, each gives `partner` a word through LDS.
+KERNEL exchange_in_pairs(u32* out, u32 members, u32 partner) {
+  static SHARED u32 words[128];
+  auto* const own = &pair_barriers[__builtin_amdgcn_readfirstlane(thread() / 32) % 2];
+  if (thread() < 64) __builtin_amdgcn_s_barrier_init(own, members);
+  __builtin_amdgcn_s_barrier_join(own);
+  u32 value = words[thread()] = thread();
+  barrier();
+  const auto meet = [&] {
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+    __builtin_amdgcn_s_barrier_signal_var(own, 0);
+    __builtin_amdgcn_s_barrier_wait(1);
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+  };
+  for (int turn = 0; turn < 3; ++turn) {
+    words[thread()] = value + 1000;
+    meet();
+    value = words[thread() ^ (32 * partner)];
+    meet();
+  }
+  // The wave that stays is then the only member.
+  if (thread() < 64) {
+    meet();
+  } else {
+    __builtin_amdgcn_s_barrier_leave(1);
+  }
+  out[thread()] = value;
 }
 
 KERNEL load_with_hints(int* in, int* out) {
