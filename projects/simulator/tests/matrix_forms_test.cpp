@@ -258,8 +258,9 @@ class FormCase {
     constexpr std::array<u32, 6> pairs = {0x4, 0x8, 0xc, 0x9, 0xd, 0xe};
     u32 word = 0;
     for (int part = 0; part < (form_.is_sparse() ? 8 : 4); ++part) {
+      const u32 one = form_.has("E5M3") ? 0x78 : 0x38;
       const u32 scale =
-          form_.has_for(i, "scale_fmt") ? 0x34 + (4 * (random_() % 4)) : 126 + (random_() % 3);
+          form_.has_for(i, "scale_fmt") ? one - 4 + (4 * (random_() % 4)) : 126 + (random_() % 3);
       word = form_.is_sparse() ? word << 4 | pairs.at(random_() % 6) : word << 8 | scale;
     }
     return word;
@@ -282,6 +283,7 @@ class FormCase {
     if (!form_.has("_scale")) return value;
     const Spot spot = scale_spot(form_, i, block, k);
     const u64 scale = operands_.get(32 + (16 * i), spot.lane + x, spot.slot, 8);
+    if (form_.has("E5M3")) return value * decode_float(static_cast<u32>(scale), 5, 3, 15);
     return form_.has_for(i, "scale_fmt") ? value * value_of("fp8", scale)
                                          : std::ldexp(value, static_cast<int>(scale) - 127);
   }
@@ -331,6 +333,12 @@ TEST(MatrixForms, EachMultiplies) {
   u32 number = 0;
   for (std::string line; std::getline(lines, line); ++number) FormCase(line).expect(number);
   EXPECT_GE(number, 7U);
+}
+
+TEST(Gfx1250, AProductTakesOneScaleForAllFromAScalar) {
+  const Array<float> out(wave_size());
+  run("uniformly_scaled", {1, wave_size()}, out, 127 + 3, 0x3838'3838);
+  EXPECT_EQ(out.read(), std::vector<float>(wave_size(), 8 * 128));
 }
 
 }  // namespace

@@ -114,7 +114,9 @@ TEST(TransposingLoads, GiveEachLaneAColumn) {
     return [=](u32 lane) { return TileCell{lane * count / 16, lane * count % 16}; };
   };
   const auto by_eights = [](u32 lane) { return TileCell{(lane / 16 * 8) + (lane % 8), lane & 8}; };
-  const auto by_fours = [](u32 lane) { return TileCell{(lane / 8 * 4) + (lane % 4), 2 * (lane & 4)}; };
+  const auto by_fours = [](u32 lane) {
+    return TileCell{(lane / 8 * 4) + (lane % 4), 2 * (lane & 4)};
+  };
   if (processor().architecture == Architecture::cdna4) {
     for (const u32 bits : {16, 8, 4}) {
       expect_columns("lds_tr" + std::to_string(bits), bits, 64 / bits, in_order(64 / bits),

@@ -21,7 +21,8 @@ void Handover::reset(u32 workgroup, unsigned waves) {
 }
 
 Handover::Barrier& Handover::barrier_of(unsigned turn) {
-  if (turn >= barriers_.size()) barriers_.resize(turn + 1, {std::vector<Advance>(members_.size()), {}});
+  if (turn >= barriers_.size())
+    barriers_.resize(turn + 1, {std::vector<Advance>(members_.size()), {}});
   return barriers_[turn];
 }
 

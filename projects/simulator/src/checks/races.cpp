@@ -83,13 +83,15 @@ class RaceWatcher final : public Watcher {
       handover.arrive(wave, member.counters, turn);
     }
     member.is_at_named_barrier = ordering == Ordering::named_barrier_wait;
-    member.is_leaving = ordering == Ordering::barrier || ordering == Ordering::barrier_wait || member.is_at_named_barrier;
+    member.is_leaving = ordering == Ordering::barrier || ordering == Ordering::barrier_wait ||
+                        member.is_at_named_barrier;
   }
 
   void leave_barrier(const Wave& wave) {
     Member& member = members_[wave.index];
     member.is_leaving = false;
-    const unsigned turn = member.is_at_named_barrier ? wave.barriers->opened_turn(wave.index) : member.waits++ % 2;
+    const unsigned turn =
+        member.is_at_named_barrier ? wave.barriers->opened_turn(wave.index) : member.waits++ % 2;
     if (member.is_at_named_barrier && turn == 0) return;  // It had joined none.
     lds_.leave(wave.index, turn);
     global_.handover().leave(wave.index, turn);

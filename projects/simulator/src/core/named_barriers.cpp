@@ -9,7 +9,8 @@ namespace {
 
 unsigned barrier_number(u32 request) {
   const unsigned number = request & 31;
-  if (number > 16) throw Trap("invalid barrier: there is no named barrier " + std::to_string(number));
+  if (number > 16)
+    throw Trap("invalid barrier: there is no named barrier " + std::to_string(number));
   return number;
 }
 

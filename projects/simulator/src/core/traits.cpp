@@ -93,7 +93,8 @@ Ordering ordering_of(const Assembly& assembly) {
   if (name == "s_barrier") return Ordering::barrier;
   if (const bool waits = name == "s_barrier_wait"; waits || name.starts_with("s_barrier_signal")) {
     const BarrierKind kind = barrier_kind(assembly);
-    if (kind == BarrierKind::workgroup) return waits ? Ordering::barrier_wait : Ordering::barrier_signal;
+    if (kind == BarrierKind::workgroup)
+      return waits ? Ordering::barrier_wait : Ordering::barrier_signal;
     if (kind != BarrierKind::named) return Ordering::none;
     return waits ? Ordering::named_barrier_wait : Ordering::named_barrier_signal;
   }

@@ -159,8 +159,8 @@ void Workgroup::execute(Member& member, unsigned budget) {
   Wave& wave = member.wave;
   Program& program = *program_;
   const Instruction* current = wave.pc;
-  unsigned executed = 0;
-  for (bool go_on = true; go_on && executed < budget; ++executed) {
+  unsigned left = budget;
+  while (left != 0) {
     if constexpr (Watched) {
       // Most code runs too seldom to stay in a cache.
       if (const Instruction* const next = current->next.load(std::memory_order_acquire)) {
@@ -170,6 +170,7 @@ void Workgroup::execute(Member& member, unsigned budget) {
       for (Watcher* const watcher : watchers_) watcher->before(wave, *current);
     }
     current->execute(wave, *current);
+    --left;
     if (wave.event == Event::none) [[likely]] {
       current = program.after(*current);
     } else if (const Event event = std::exchange(wave.event, Event::none); event == Event::branch) {
@@ -178,13 +179,14 @@ void Workgroup::execute(Member& member, unsigned budget) {
       current = program.jump_to({wave.jump_address, current->next_location.mode});
     } else {
       handle(member, event);
-      go_on = member.state == State::running && event != Event::sleep;
       // A waiting wave stays on its barrier, so that a report can show it.
-      if (member.state == State::running) current = program.after(*current);
+      if (member.state != State::running) break;
+      current = wave.pc = program.after(*current);
+      if (event == Event::sleep) break;
     }
     wave.pc = current;
   }
-  instructions_ += executed;
+  instructions_ += budget - left;
 }
 
 void Workgroup::handle(Member& member, Event event) {
@@ -241,7 +243,8 @@ Fault Workgroup::stopped(const std::string& cause) const {
 Fault Workgroup::stuck(const std::string& remark) const {
   const auto named = std::ranges::find(members_, State::at_named_barrier, &Member::state);
   if (named != members_.end() && remark.empty()) {
-    return report(named->wave, Trap("a barrier can never complete; too few waves signal the named one"));
+    return report(named->wave,
+                  Trap("a barrier can never complete; too few waves signal the named one"));
   }
   const auto waiting = std::ranges::find(members_, State::at_barrier, &Member::state);
   if (waiting == members_.end() || !remark.empty()) {

@@ -9,8 +9,8 @@
 #include <type_traits>
 #include <utility>
 
-#include "core/basics.hpp"
 #include "core/host_cpu.hpp"
+#include "core/wave.hpp"
 #include "semantics/float_mode.hpp"
 
 namespace andesite::detail::sim {
@@ -32,7 +32,12 @@ struct LaneRows {
   FloatMode mode;
 };
 
-using LaneLoop = void (*)(const LaneRows& rows, unsigned lanes);
+/// The row of `Wave::temporary` that takes the carries.
+inline constexpr unsigned carry_row = 14;
+
+/// Its arguments fit in host registers, so a caller can jump to it.
+using LaneLoop = void (*)(Wave& wave, Row* result, const Row* a, const Row* b, const Row* c,
+                          const Row* d);
 
 struct LaneOperation {
   LaneLoop loop = nullptr;
@@ -115,8 +120,9 @@ struct Loop {
   using Value = typename Returned<Result>::Value;
   static constexpr bool has_carry = !std::is_same_v<Value, Result>;
 
-  static void run(const LaneRows& rows, unsigned lanes) {
-    over(rows, lanes, std::index_sequence_for<Sources...>{});
+  static void run(Wave& wave, Row* result, const Row* a, const Row* b, const Row* c, const Row* d) {
+    over({result, &wave.temporary[carry_row], {a, b, c, d}, {wave.sgpr[slot::mode]}}, wave.lanes,
+         std::index_sequence_for<Sources...>{});
   }
 
   template <std::size_t... Index>

@@ -27,15 +27,19 @@ const float* values_of(Element element, bool fnuz) {
   return tables.at(fnuz ? 5 + code : code).data();
 }
 
-/// The values of E8M0.
-const float* powers_of_two() {
-  static const CodeValues table = [] {
+/// `format` is as LLVM prints it, and E8M0 where it prints none.
+const float* scale_values(const std::optional<std::string>& format) {
+  static const CodeValues unsigned_floats = code_values(e5m3);
+  static const CodeValues powers_of_two = [] {
     CodeValues values{};
     for (int code = 0; code < 255; ++code) values.at(code) = std::ldexp(1.0F, code - 127);
     values.back() = std::numeric_limits<float>::quiet_NaN();
     return values;
   }();
-  return table.data();
+  if (!format) return powers_of_two.data();
+  if (format->ends_with("E5M3")) return unsigned_floats.data();
+  if (!format->ends_with("E4M3")) unsupported("this format of scales");
+  return values_of(Element::fp8, false);
 }
 
 class ProductReader {
@@ -172,20 +176,18 @@ class ProductReader {
     const unsigned upper_bytes = assembly_->mask("op_sel_hi");
     for (unsigned i = 0; i < 2; ++i) {
       MatrixScales scales;
-      const std::string format = take_for(i, "scale_fmt").value_or("E8");
-      if (!format.ends_with("E8") && !format.ends_with("E4M3")) unsupported(format);
-      scales.values = format.ends_with("E8") ? powers_of_two() : values_of(Element::fp8, false);
+      scales.values = scale_values(take_for(i, "scale_fmt"));
       const bool upper_lanes = take_for(i, "scale").has_value();
       const Operand& operand = assembly_->operand(4 + i);
       if (operand.is_vector()) {
         const unsigned byte = (odd_bytes >> i & 1) + (2 * (upper_bytes >> i & 1));
         scales.registers = scale_registers(i, byte, upper_lanes);
-      } else if (is_wmma && operand.is_constant() && constant_bits(operand, Type::b32) == 0) {
+      } else if (!is_wmma) {
+        unsupported("scales that are not in a vector register");
+      } else if (operand.is_constant() && constant_bits(operand, Type::b32) == 0) {
         continue;  // That means no scale.
       } else {
-        // gfx950 takes the exponent of an f32.
-        scales.uniform = scalar_source(*assembly_, 4 + i, Type::f32);
-        scales.uniform_shift = is_wmma ? 0 : 23;
+        scales.uniform = scalar_source(*assembly_, 4 + i);
       }
       product_.inputs[i].scales = scales;
     }

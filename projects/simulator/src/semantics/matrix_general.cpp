@@ -52,8 +52,7 @@ void write_sum(Row* rows, unsigned lane, unsigned shift, Element element, bool f
 
 double scale_of(const Wave& wave, const MatrixScales& scales, unsigned block, unsigned span,
                 unsigned x) {
-  if (!scales.registers)
-    return scales.values[scales.uniform.read32(wave) >> scales.uniform_shift & 0xff];
+  if (!scales.registers) return scales.values[scales.uniform.read32(wave) & 0xff];
   const MatrixRegisters& registers = *scales.registers;
   return scales.values[field_of(wave, registers, place_of(registers, block, span), x, 8)];
 }

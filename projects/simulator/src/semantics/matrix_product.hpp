@@ -23,8 +23,7 @@ struct MatrixRegisters {
 /// One byte for each row of A, or column of B, and each `MatrixShape::scale_span` values of k.
 struct MatrixScales {
   std::optional<MatrixRegisters> registers;
-  ScalarSource uniform;  ///< Without registers, all scales are one byte of this.
-  unsigned uniform_shift = 0;
+  ScalarSource uniform;           ///< Without registers, all scales are the low byte of this.
   const float* values = nullptr;  ///< Of each byte.
 };
 

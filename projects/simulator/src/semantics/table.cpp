@@ -78,10 +78,10 @@ const Table& semantics() {
   static const Table* const table = [] {
     auto* const built = new Table;
     for (const auto add :
-         {add_control, add_barriers, add_scalar_alu, add_vector_integer, add_vector_bytes, add_vector_float,
-          add_vector_compare, add_vector_convert, add_packed_convert, add_cross_lane, add_matrix,
-          add_scalar_memory, add_vector_memory, add_lds, add_transposing_loads, add_tensor_copies,
-          add_grid_barrier}) {
+         {add_control, add_barriers, add_scalar_alu, add_vector_integer, add_vector_bytes,
+          add_vector_float, add_vector_compare, add_vector_convert, add_packed_convert,
+          add_cross_lane, add_matrix, add_scalar_memory, add_vector_memory, add_lds,
+          add_transposing_loads, add_tensor_copies, add_grid_barrier}) {
       add(*built);
     }
     return built;

@@ -78,6 +78,7 @@ class StepReader {
 
   VectorStep read() {
     step_.loop = operation_->loop;
+    step_.lanes = assembly_->lanes();
     step_.arity = operation_->arity;
     if (operation_->result == Type::bit) {
       read_comparison_destination();
@@ -246,6 +247,7 @@ InstructionPtr bind_packed(Assembly& assembly, const LaneOperation& operation) {
   for (unsigned element = 0; element < 2; ++element) {
     VectorStep& step = steps[element];
     step.loop = operation.loop;
+    step.lanes = assembly.lanes();
     step.arity = operation.arity;
     step.destination = destination;
     step.dpp = dpp;

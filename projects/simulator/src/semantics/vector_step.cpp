@@ -6,61 +6,20 @@
 
 #include "semantics/numbers.hpp"
 #include "semantics/operands.hpp"
+#include "semantics/vector_rows.hpp"
 
 namespace andesite::detail::sim {
 namespace {
-
-// Rows of `Wave::temporary`. Each source has the two at twice its position.
-constexpr unsigned permuted_rows = 8;
-constexpr unsigned result_rows = 10;
-constexpr unsigned second_result_rows = 12;
-constexpr unsigned carry_row = 14;
-
-constexpr std::array<u32, 32> lane_bits = [] {
-  std::array<u32, 32> bits{};
-  for (unsigned lane = 0; lane < bits.size(); ++lane) bits[lane] = 1U << lane;
-  return bits;
-}();
 
 template <class Function>
 void transform(Row& to, const Row& from, unsigned lanes, Function function) {
   for_all_lanes(lanes, [&](std::size_t lane) { to[lane] = function(from[lane]); });
 }
 
-void broadcast(Row& row, u32 value, unsigned lanes) {
-  for_all_lanes(lanes, [&](std::size_t lane) { row[lane] = value; });
-}
-
-void expand_mask(Row& row, u64 mask, unsigned lanes) {
-  for_each_32_lanes(lanes, [&](std::size_t first) {
-    const u32 bits = low_word(mask >> first);
-#pragma omp simd
-    for (u32 lane = 0; lane < 32; ++lane) {
-      row[first + lane] = (~bits & lane_bits[lane]) == 0 ? ~0U : 0;
-    }
-  });
-}
-
-u64 compress_mask(const Row& row, unsigned lanes) {
-  u64 mask = 0;
-  for_each_32_lanes(lanes, [&](std::size_t first) {
-    u32 bits = 0;
-#pragma GCC unroll 4  // Unrolled in full, the reduction would stay scalar.
-    for (u32 lane = 0; lane < 32; ++lane) bits |= row[first + lane] & lane_bits[lane];
-    mask |= u64{bits} << first;
-  });
-  return mask;
-}
-
 const Row* fetch(const VectorSource& source, Wave& wave, Row* spare) {
   if (source.kind == VectorSource::Kind::vector) return &wave.vgpr[source.index];
   if (source.kind == VectorSource::Kind::constant) return source.constant;
-  if (source.kind == VectorSource::Kind::mask) {
-    expand_mask(spare[0], wave.read_mask(source.index), wave.lanes);
-  } else {
-    broadcast(spare[0], wave.sgpr[source.index], wave.lanes);
-    if (width_of(source.type) == 64) broadcast(spare[1], wave.sgpr[source.index + 1], wave.lanes);
-  }
+  spread(source, wave, spare, wave.lanes);
   return spare;
 }
 
@@ -114,32 +73,30 @@ FloatMode heeded_mode(const VectorStep& step, const Wave& wave) {
 /// Computes every lane into `result`, and returns the lanes that may keep theirs.
 template <bool Plain>
 u64 compute(const VectorStep& step, Wave& wave, Row* result, u64 exec) {
-  LaneRows rows{
-      .result = result, .carry = &wave.temporary[carry_row], .mode = {wave.sgpr[slot::mode]}};
+  std::array<const Row*, max_sources> rows{};
   const FloatMode mode = Plain ? FloatMode{} : heeded_mode(step, wave);
   for (unsigned i = 0; i < step.arity; ++i) {
     const VectorSource& source = step.sources[i];
     Row* const spare = &wave.temporary[2 * i];
-    rows.sources[i] = fetch(source, wave, spare);
+    rows[i] = fetch(source, wave, spare);
     if constexpr (!Plain) {
       if (i == 0 && step.dpp) {
         Row* const permuted = &wave.temporary[permuted_rows];
-        exec =
-            step.dpp->apply(permuted, rows.sources[0], width_of(source.type) == 64 ? 2 : 1, exec);
-        rows.sources[0] = permuted;
+        exec = step.dpp->apply(permuted, rows[0], width_of(source.type) == 64 ? 2 : 1, exec);
+        rows[0] = permuted;
       }
       if (!source.is_plain()) {
-        modify(source, spare, rows.sources[i], wave.lanes);
-        rows.sources[i] = spare;
+        modify(source, spare, rows[i], wave.lanes);
+        rows[i] = spare;
       }
       if (mode.flushes_input(source.type)) {
-        flush(source.type, spare, rows.sources[i], wave.lanes);
-        rows.sources[i] = spare;
+        flush(source.type, spare, rows[i], wave.lanes);
+        rows[i] = spare;
       }
     }
   }
   const HostRounding rounding(mode.rounding(step.destination.type));
-  step.loop(rows, wave.lanes);
+  step.loop(wave, result, rows[0], rows[1], rows[2], rows[3]);
   return exec;
 }
 
@@ -247,38 +204,6 @@ void run_plain(const VectorStep& step, Wave& wave) {
   has_unusual_mode(step, wave) ? run_modified(step, wave) : run<true>(step, wave);
 }
 
-/// Whether the source has its lanes in a row already.
-bool is_row(const VectorSource& source) {
-  return source.kind == VectorSource::Kind::vector || source.kind == VectorSource::Kind::constant;
-}
-
-/// The commonest case needs only its loop: a plain step that makes no mask, on a full wave.
-template <bool AllRows, std::size_t... Index>
-InstructionPtr direct_instruction(const VectorStep& step, std::index_sequence<Index...> /*tag*/) {
-  return wide_instruction([step, in_general = Clones<run_plain>::best()](Wave& wave) {
-    if (wave.exec() != wave.all_lanes || has_unusual_mode(step, wave))
-      return in_general(step, wave);
-    const auto row_of = [&](const VectorSource& source, Row* spare) {
-      if constexpr (AllRows) {
-        return source.constant != nullptr ? source.constant : &wave.vgpr[source.index];
-      } else {
-        return fetch(source, wave, spare);
-      }
-    };
-    step.loop({.result = &wave.vgpr[step.destination.row],
-               .sources = {row_of(step.sources[Index], &wave.temporary[2 * Index])...},
-               .mode = {wave.sgpr[slot::mode]}},
-              wave.lanes);
-  });
-}
-
-template <unsigned Arity>
-InstructionPtr direct_instruction(const VectorStep& step) {
-  return std::ranges::all_of(step.sources, is_row)
-             ? direct_instruction<true>(step, std::make_index_sequence<Arity>{})
-             : direct_instruction<false>(step, std::make_index_sequence<Arity>{});
-}
-
 bool reads_result_of(const VectorStep& reader, const VectorStep& writer) {
   const auto end_of = [](unsigned row, Type type) { return row + (width_of(type) == 64 ? 2 : 1); };
   const VectorDestination& written = writer.destination;
@@ -297,12 +222,11 @@ bool is_plain(const VectorStep& step) {
 }  // namespace
 
 InstructionPtr vector_instruction(const VectorStep& step) {
-  if (is_plain(step) && !step.mask_slot) {
-    if (step.arity == 1) return direct_instruction<1>(step);
-    if (step.arity == 2) return direct_instruction<2>(step);
-    if (step.arity == 3) return direct_instruction<3>(step);
+  if (is_plain(step)) {
+    const auto in_general = Clones<run_plain>::best();
+    if (InstructionPtr direct = direct_instruction(step, in_general)) return direct;
+    return instruction([step, in_general](Wave& wave) { in_general(step, wave); });
   }
-  if (is_plain(step)) return wide_instruction([step](Wave& wave) { run_plain(step, wave); });
   return instruction([step](Wave& wave) { run_modified(step, wave); });
 }
 

@@ -54,6 +54,7 @@ struct VectorDestination {
 
 struct VectorStep {
   LaneLoop loop = nullptr;
+  unsigned lanes = 0;
   unsigned arity = 0;
   std::array<VectorSource, max_sources> sources;
   VectorDestination destination;
@@ -66,6 +67,11 @@ struct VectorStep {
 InstructionPtr vector_instruction(const VectorStep& step);
 /// Both steps read their sources before either writes.
 InstructionPtr vector_instruction(const VectorStep& first, const VectorStep& second);
+
+/// For a step without modifiers, or null if it has no short way. It goes to `in_general` when lanes
+/// are idle or the float mode is unusual.
+InstructionPtr direct_instruction(const VectorStep& step,
+                                  void (*in_general)(const VectorStep&, Wave&));
 
 InstructionPtr bind_vector(Assembly& assembly, const LaneOperation& operation);
 InstructionPtr bind_packed(Assembly& assembly, const LaneOperation& operation);

@@ -74,6 +74,9 @@
     "matrix_b_fmt:MATRIX_FMT_FP4 matrix_b_scale_fmt:MATRIX_SCALE_FMT_E4M3", 16, 8, 8, 8, 2)      \
   X("v_wmma_f32_32x16x128_f4", "", 16, 8, 16, 16, 0)                                             \
   X("v_wmma_scale_f32_32x16x128_f4", "", 16, 8, 16, 16, 1)                                       \
+  X("v_wmma_scale16_f32_32x16x128_f4",                                                           \
+    "matrix_a_scale_fmt:MATRIX_SCALE_FMT_E5M3 matrix_b_scale_fmt:MATRIX_SCALE_FMT_E5M3",         \
+    16, 8, 16, 16, 2)                                                                            \
   X("v_swmmac_f32_16x16x64_f16", "", 8, 16, 0, 8, 1)                                             \
   X("v_swmmac_bf16_16x16x64_bf16", "", 8, 16, 0, 4, 1)                                           \
   X("v_swmmac_f16_16x16x128_bf8_fp8", "", 8, 16, 0, 4, 2)                                        \
@@ -127,6 +130,17 @@ KERNEL matrix_form(u32 form, const u32* operands, const u32* sums, u32* out) {
   u32 number = 0;
   FORMS(FORM)
 }
+
+#ifdef __gfx1250__
+/// All of A and B are ones. A has the scale 8 from a scalar register, and B a constant for 1.
+KERNEL uniformly_scaled(float* out, u32 eight, u32 ones) {
+  Words<8> d = 0;
+  asm("v_wmma_scale_f32_16x16x128_f8f6f4 %0, %1, %1, %0, %2, 0"
+      : "+v"(d)
+      : "v"(Words<16>(ones)), "s"(eight));
+  out[thread()] = __builtin_bit_cast(float, u32{d[3]});
+}
+#endif
 
 #define FORM_TEXT(mnemonic, modifiers, ...) mnemonic " " modifiers "\n"
 KERNEL matrix_forms(char* out) {
