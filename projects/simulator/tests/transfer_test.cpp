@@ -43,6 +43,16 @@ TEST(Transfers, EachAtomicReturnsTheOldValueAndLeavesTheNew) {
   }
 }
 
+TEST(Transfers, ALoadIntoHalfARegisterKeepsTheOtherHalf) {
+  std::vector<signed char> bytes;
+  for (int n = 0; n < 32; ++n) bytes.push_back(static_cast<signed char>(n - 16));
+  const Array<u32> pairs(32, 0x1234'5678);
+  const Array<short> uppers(32);
+  run("move_halves", {1, 32}, Array(bytes), pairs, uppers);
+  EXPECT_EQ(pairs.read(), tabulate(32, [](u32 n) { return (n - 16) << 16 | ((15 - n) & 0xffff); }));
+  EXPECT_EQ(uppers.read(), std::vector<short>(bytes.begin(), bytes.end()));
+}
+
 TEST(Transfers, AppendingAndConsumingCountTheActiveLanes) {
   const Array<u32> out(38, 0);
   run("append_and_consume", {1, 32}, out);
@@ -151,6 +161,12 @@ TEST(TransposingLoads, NeedEveryLane) {
   EXPECT_EXIT(run("tr_of_few_lanes", {1, wave_size()}, Array<u32>(256, 0), Array<u32>(64, 0),
                   Array<u32>(256)),
               testing::KilledBySignal(SIGABRT), "needs every lane to be active.*lane: +20 ");
+}
+
+TEST(Gfx12, AtomicsAddPairsOfFloats) {
+  const Array<u32> words(2, 0);
+  run("add_pairs", {1, 3}, words);
+  EXPECT_EQ(words.read(), (std::vector<u32>{0x4600'4200, 0x40c0'4040}));
 }
 
 TEST(Gfx12, AtomicsSubtractOnlyWhatIsThere) {

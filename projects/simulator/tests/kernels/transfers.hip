@@ -46,6 +46,20 @@ KERNEL each_flat_atomic(u64* cells, const int* in, u64* out, u32 cases) {
   try_atomics(opaque((thread() % 3 == 0 ? shared : cells) + thread()), in, out, cases);
 }
 
+/// Loads into each half of a register, and stores the upper one, by LDS and by global memory.
+KERNEL move_halves(const signed char* in, Shorts<2>* out, short* uppers) {
+  static SHARED short shared[32];
+  Shorts<2> pair = opaque(out[thread()]);
+  // NOLINTNEXTLINE(bugprone-signed-char-misuse): extending the sign is the point.
+  pair[1] = in[thread()];
+  pair = opaque(pair);
+  shared[31 - thread()] = pair[1];
+  barrier();
+  pair[0] = shared[thread()];
+  out[thread()] = pair = opaque(pair);
+  uppers[thread()] = pair[1];
+}
+
 /// Every third lane appends, and then lanes 0 to 4 consume.
 KERNEL append_and_consume(u32* out) {
   static SHARED int counter;
@@ -123,6 +137,14 @@ TRANSPOSING_KERNEL(tr_of_few_lanes, global_load_tr_b128_v8i16, InGlobal<Shorts<8
 #endif
 
 #ifdef __GFX12__
+/// Each lane adds 1 to the lower half and 2 to the upper, in f16 and in bf16.
+KERNEL add_pairs(u32* words) {
+  using Halves [[clang::ext_vector_type(2)]] = _Float16;
+  __builtin_amdgcn_global_atomic_fadd_v2f16((InGlobal<Halves>)words, Halves{1, 2});
+  __builtin_amdgcn_global_atomic_fadd_v2bf16((InGlobal<Shorts<2>>)(words + 1),
+                                             Shorts<2>{0x3f80, 0x4000});
+}
+
 /// Lane n takes n from its two words: one stops at zero, and one stays if it is too small.
 KERNEL subtract_if_possible(u32* words) {
   u32 clamped = 0;
