@@ -133,6 +133,7 @@ class ProductReader {
   void read_sums() {
     const MatrixShape& shape = product_.shape;
     const bool are_high = layout_.pads_sums && has_bit(assembly_->mask("op_sel"), 2);
+    if (layout_.pads_sums) assembly_->take("op_sel_hi");  // WMMA has no use for those bits.
     const auto sums = [&](unsigned position, Bank bank, Element element) {
       const auto rows = static_cast<u8>(shape.size / layout_.sums.groups);
       MatrixRegisters registers =
