@@ -38,11 +38,42 @@ ANDESITE_DEVICE T load_or_zero(const Job& job, const Share& share, std::uint32_t
   return k < job.k ? bits : 0;
 }
 
+// The chunk at any address, out of the two aligned ones that it overlaps.
+ANDESITE_DEVICE device::Chunk load_unaligned(const std::byte* address) {
+  const auto skipped =
+      static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(address) % chunk_bytes);
+  const auto low = device::load<device::Chunk>(address - skipped);
+  const auto high = device::load<device::Chunk>(address - skipped + chunk_bytes);
+  std::uint32_t words[]{low[0], low[1], low[2], low[3], high[0], high[1], high[2], high[3]};
+#pragma unroll
+  for (int distance = 2; distance > 0; --distance) {
+    const bool moves = (skipped / 4 & distance) != 0;
+#pragma unroll
+    for (int index = 0; index < 4 + distance; ++index) {
+      const std::uint32_t own = words[index];
+      const std::uint32_t later = words[index + distance];
+      words[index] = moves ? later : own;
+    }
+  }
+  device::Chunk chunk;
+#pragma unroll
+  for (int index = 0; index < 4; ++index) {
+    const std::uint64_t pair = std::uint64_t{words[index + 1]} << 32 | words[index];
+    chunk[index] = static_cast<std::uint32_t>(pair >> (skipped % 4 * 8));
+  }
+  return chunk;
+}
+
 template <int bits>
 ANDESITE_DEVICE void fill_chunk(const Job& job, std::uint32_t thread) {
   using Element = typename device::BitsOfSize<bits / 8>::Type;
   constexpr int elements = chunk_bytes / sizeof(Element);
   const Share share = share_of(job, thread, 1);
+  // At the ends of a line, aligned chunks would reach outside it.
+  if (job.k_stride == sizeof(Element) && share.chunk > 0 && share.chunk + 2 <= job.k / elements) {
+    device::store(share.copy, load_unaligned(share.input + std::size_t{share.chunk} * chunk_bytes));
+    return;
+  }
   device::Chunk words{};
 #pragma unroll
   for (int index = 0; index < elements; ++index) {
