@@ -1,4 +1,5 @@
-// What only a persistent kernel can get wrong: the state that it carries from one tile to the next.
+// What only the Hopper loop can get wrong: the state that it carries from one tile to the next, its
+// boxes, and its epilogue in registers.
 #include "andesite/gemm/operation.hpp"
 #include "gemm_checks.hpp"
 
@@ -26,8 +27,16 @@ class HopperKernel : public ::testing::TestWithParam<std::string> {
         make_problem({m, n, steps * tile().k - 5, 3 * units / spec_.algorithm.cluster.size() + 1},
                      spec_, output);
     problem.b.batch_stride = 0;
-    conformance::expect_right({.kernel = GetParam(), .split_k = 1}, problem,
+    expect_right_once(problem);
+  }
+
+  void expect_right_once(const GemmProblem& problem, int split_k = 1) const {
+    conformance::expect_right({.kernel = GetParam(), .split_k = split_k}, problem,
                               {.values = Values::integers});
+  }
+
+  [[nodiscard]] GemmProblem problem_of(const Shape& shape, DataType output) const {
+    return make_problem(shape, spec_, output);
   }
 
   [[nodiscard]] detail::Tile tile() const { return spec_.algorithm.tile; }
@@ -52,6 +61,25 @@ TEST_P(HopperKernel, AlternatesBetweenTmaAndLanesWhenRowsHaveAnOddEnd) {
 }
 
 TEST_P(HopperKernel, KeepsEveryWarpsPanelsApart) { expect_right(tile().m + 1, 72, 2, bf16); }
+
+// In a pair, each workgroup fetches half of a shared tile.
+TEST_P(HopperKernel, FetchesShortBoxesOnEitherSideOfEachShare) {
+  for (const int past : {-8, 0, 8}) {
+    for (const int halves : {1, 2, 3}) {
+      const Shape shape{tile().m * halves / 2 + past, tile().n * halves / 2 + past, 3 * tile().k};
+      expect_right_once(problem_of(shape, f32), past == 0 ? 1 : 2);
+    }
+  }
+}
+
+TEST_P(HopperKernel, OperatesOnEveryColumnInItsRegisters) {
+  for (const DataType output : {bf16, f32}) {
+    const GemmProblem problem = problem_of({tile().m + 1, 2 * tile().n + 8, tile().k}, output);
+    expect_right_once(with_epilogue(
+        problem,
+        {epilogue::scale(0.5), epilogue::add(column_bias(problem), -2), epilogue::clamp(-20, 35)}));
+  }
+}
 
 }  // namespace
 }  // namespace andesite::conformance

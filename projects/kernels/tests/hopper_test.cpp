@@ -27,7 +27,7 @@ std::string refusal(const Problem& problem) {
   return Operation::supports(single, problem).value_or("");
 }
 
-// Plans a launch, and keeps the layouts of A, B and perhaps C that it had encoded.
+// Plans a launch, and keeps the layouts that it had encoded: A, B, any short boxes, and perhaps C.
 struct Planned : runtime::TensorMapEncoder {
   Planned(const Spec& spec, const Problem& problem, std::uintptr_t c = 0x3000) {
     const Operands operands{reinterpret_cast<void*>(0x1000), reinterpret_cast<void*>(0x2000),
@@ -92,18 +92,42 @@ TEST(HopperSupports, RefusesSizesOutsideItsCounters) {
 TEST(HopperLaunch, HasWholeClustersAndAtMostAWorkgroupForEachUnit) {
   EXPECT_EQ(Planned(paired, dense(1, 8, 8)).shape.grid.x, 2);
   EXPECT_EQ(Planned(paired, dense(257, 257, 8)).shape.grid.x, 8);
-  EXPECT_EQ(Planned(paired, dense(8192, 8192, 8)).shape.grid.x, 132);
+  EXPECT_EQ(Planned(paired, dense(11 * 256, 18 * 256, 8)).shape.grid.x, 132);
 }
 
-TEST(HopperLaunch, ExpectsExactlyTheBytesOfItsBoxes) {
-  const Planned thin(single, dense(3, 1000, 64));
-  EXPECT_EQ(thin.layouts[0].box[1], 3);
-  EXPECT_EQ(thin.layouts[1].box[1], 128);
-  EXPECT_EQ(thin.arguments.inputs.stage_bytes, (3 + 128) * 128);
+TEST(HopperLaunch, LeavesOutTheUnitsThatWouldSaveNoRound) {
+  EXPECT_EQ(Planned(paired, dense(4096, 4096, 8)).shape.grid.x, 128);
+  EXPECT_EQ(Planned(single, dense(64, 133 * 128, 8)).shape.grid.x, 67);
+}
 
-  const Planned shared(paired, dense(1000, 8, 64));
+TEST(HopperLaunch, HasAShortBoxForTheEndOfEachOperand) {
+  const Planned thin(single, dense(3, 1000, 64));
+  EXPECT_EQ(thin.layouts[0].box[1], 64);
+  EXPECT_EQ(thin.layouts[1].box[1], 128);
+  EXPECT_EQ(thin.layouts[2].box[1], 3);
+  EXPECT_EQ(thin.layouts[3].box[1], 1000 % 128);
+  EXPECT_EQ(thin.arguments.inputs.of_a.short_lines, 3);
+  EXPECT_EQ(thin.arguments.inputs.of_b.short_lines, 1000 % 128);
+
+  const Planned shared(paired, dense(1024, 136, 64));
   EXPECT_EQ(shared.layouts[1].box[1], 128) << "each workgroup of the pair fetches half of B";
-  EXPECT_EQ(shared.arguments.inputs.stage_bytes, (128 + 256) * 128);
+  EXPECT_EQ(shared.layouts[2].box[1], 8);
+  EXPECT_EQ(shared.arguments.inputs.of_a.short_lines, 0);
+}
+
+TEST(HopperLaunch, KeepsOutOfTheCacheOnlyWhatIsLargeAndReadOnce) {
+  const auto is_streamed = [](const Problem& problem) {
+    const hopper::Inputs inputs = Planned(single, problem).arguments.inputs;
+    EXPECT_FALSE(inputs.of_a.is_read_once);
+    return inputs.of_b.is_read_once;
+  };
+  EXPECT_TRUE(is_streamed(dense(64, 8192, 8192)));
+  EXPECT_FALSE(is_streamed(dense(65, 8192, 8192)));
+  EXPECT_FALSE(is_streamed(dense(64, 1024, 1024)));
+  Problem repeated = dense(64, 8192, 8192, 2);
+  EXPECT_TRUE(is_streamed(repeated));
+  repeated.b.batch_stride = 0;
+  EXPECT_FALSE(is_streamed(repeated));
 }
 
 TEST(HopperLaunch, KeepsTmaOffThePartsOfCThatItWouldOverrun) {
@@ -122,7 +146,7 @@ TEST(HopperLaunch, KeepsTmaOffThePartsOfCThatItWouldOverrun) {
   EXPECT_EQ(mapped({bf16, 32, 1}, 24, 0x3002), 0);
 }
 
-TEST(HopperLaunch, FinishesOnlyScalesAndOneBiasInRegisters) {
+TEST(HopperLaunch, FinishesInRegistersWhatNeedsOneRowAtMost) {
   using hopper::Finish;
   const auto finish = [](const Epilogue& epilogue, Scale a_scale = {}, DataType c = bf16) {
     Problem problem = dense(4, 8, 8);
@@ -139,9 +163,11 @@ TEST(HopperLaunch, FinishesOnlyScalesAndOneBiasInRegisters) {
   EXPECT_EQ(finish({add(bias, 0)}), Finish::nothing);
   EXPECT_EQ(finish({}, {4, 1, 1}), Finish::factors);
   EXPECT_EQ(finish({EpilogueOp{}, add(bias)}, {1, 1}), Finish::factors);
-  EXPECT_EQ(finish({add(bias, 2)}), Finish::general);
+  EXPECT_EQ(finish({add(bias, 2)}), Finish::operations);
   EXPECT_EQ(finish({add({bf16, 1, 0})}), Finish::general);
-  EXPECT_EQ(finish({add(bias), {EpilogueKind::relu}}), Finish::general);
+  EXPECT_EQ(finish({add(bias), {EpilogueKind::relu}}), Finish::operations);
+  EXPECT_EQ(finish({EpilogueOp{EpilogueKind::gelu}}), Finish::operations);
+  EXPECT_EQ(finish({add(bias), add(bias)}), Finish::general);
   EXPECT_EQ(finish({}, {}, DataType::f8_e4m3), Finish::general);
 }
 
@@ -156,7 +182,7 @@ TEST(HopperLaunch, HasAWorkgroupForEachWorkerOfASplitOrGroupOfRows) {
   const Planned grouped(single, problem);
   EXPECT_EQ(grouped.shape.grid.x, 9 + 1) << "the rows after the last group are a tile too";
   EXPECT_EQ(grouped.layouts[1].extents[2], 9) << "each group has its own B";
-  EXPECT_EQ(grouped.layouts[2].extents[2], 1) << "and all share C";
+  EXPECT_EQ(grouped.layouts.back().extents[2], 1) << "and all share C";
 }
 
 // Each of these was the fastest shipped kernel for its shape on an H200.

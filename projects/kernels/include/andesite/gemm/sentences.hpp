@@ -40,11 +40,11 @@
        "each consumer's part of the tile must have the M and N of the wgmma, or a multiple of "    \
        "that N where fp8 has full precision")                                                      \
   RULE(hopper_block_is_whole_lines,                                                                \
-       "the tile's K must be a multiple of 128 bytes, and the wgmma's N a multiple of 64, or 80 "  \
-       "for a k_major B")                                                                          \
+       "the tile's K must be a multiple of 128 bytes, and the wgmma's N a multiple of 64, or of "  \
+       "16 from 32 up for a k_major B")                                                            \
   RULE(hopper_promotes_each_scale_block,                                                           \
        "for fp8 in full precision the tile's K must be 128, and block scales need that precision " \
-       "and a wgmma's N of 64 or 128")                                                             \
+       "and a wgmma's N of 32, 64 or 128")                                                         \
   RULE(hopper_has_two_stages_or_more, "the Hopper loop needs at least two stages")                 \
   RULE(hopper_cluster_fits_device, "a cluster must have at most 8 workgroups")                     \
   RULE(hopper_loads_divide_among_cluster,                                                          \

@@ -40,8 +40,8 @@ double filled_share(double extent, int size) { return extent / (std::ceil(extent
 
 // What one step's loads cost, in fetched lines.
 double line_cost(const OperandTile& tile, std::int64_t extent) {
-  const double lines = tile.fetched_lines(extent) * tile.panels();
-  if (tile.fetched_lines(extent) < tile.lines()) return lines;
+  if (!tile.mn_major && tile.sharers == 1 && extent < tile.mn) return real(extent) * tile.panels();
+  const double lines = tile.lines() * tile.panels();
   const double share = filled_share(real(extent), tile.mn);
   return lines * (share + (1 - share) * made_up_line);
 }

@@ -28,18 +28,55 @@ Refusal refusal_of(const Input& input, const OperandTile& tile, const Oriented& 
   return std::string(input.name).append(" ").append(obstacle);
 }
 
+// A group can end anywhere, so its box is a guess at what short groups need.
+int short_lines_of(const OperandTile& tile, std::int64_t extent, bool is_grouped) {
+  constexpr int short_group = 32;
+  const int whole = tile.share_lines();
+  if (tile.mn_major) return 0;
+  if (is_grouped && extent >= whole) return short_group < whole ? short_group : 0;
+  return static_cast<int>(extent % whole);
+}
+
+// `readers` is how many patches need each line.
+Reading reading_of(const Tensor& tensor, int short_lines, std::int64_t readers) {
+  constexpr double cache_bytes = 32 << 20;
+  const double bytes = static_cast<double>(tensor.along.extent * tensor.across.extent) *
+                       static_cast<double>(tensor.batch.extent * tensor.element_bytes);
+  return {short_lines, tensor.batch.extent > 1, readers == 1 && bytes > cache_bytes};
+}
+
 Inputs inputs_of(const Geometry& geometry, const Oriented& problem, const Operands& operands,
-                 const runtime::TensorMapEncoder& encoder) {
+                 const Schedule& schedule, const runtime::TensorMapEncoder& encoder) {
   const Tensor a = input_tensor(problem.a, geometry.a, problem);
   const Tensor b = input_tensor(problem.b, geometry.b, problem);
-  const int a_lines = geometry.a.fetched_lines(problem.a.mn);
-  const int b_lines = geometry.b.fetched_lines(problem.b.mn);
-  return {
-      .a = encoder.encode(a.layout(operands.a, a_lines / geometry.a.sharers)),
-      .b = encoder.encode(b.layout(operands.b, b_lines / geometry.b.sharers)),
-      .a_is_batched = a.batch.extent > 1,
-      .b_is_batched = b.batch.extent > 1,
-      .stage_bytes = (a_lines * geometry.a.panels() + b_lines * geometry.b.panels()) * line_bytes};
+  const bool is_grouped = problem.flags.grouped_rows;
+  const int short_a = short_lines_of(geometry.a, problem.a.mn, is_grouped);
+  const int short_b = short_lines_of(geometry.b, problem.b.mn, false);
+  const auto map = [&](const Tensor& tensor, const void* data, int lines) {
+    return lines == 0 ? runtime::TensorMap{} : encoder.encode(tensor.layout(data, lines));
+  };
+  // Groups of less than half a patch seldom have a second.
+  const std::int64_t b_readers =
+      is_grouped ? ceil_div(2 * problem.a.mn, problem.batch * geometry.patch().m)
+                 : schedule.rows * (schedule.batches / b.batch.extent);
+  const std::int64_t a_readers = schedule.columns * ceil_div(schedule.batches, a.batch.extent);
+  return {.a = map(a, operands.a, geometry.a.share_lines()),
+          .b = map(b, operands.b, geometry.b.share_lines()),
+          .short_a = map(a, operands.a, short_a),
+          .short_b = map(b, operands.b, short_b),
+          .of_a = reading_of(a, short_a, a_readers),
+          .of_b = reading_of(b, short_b, b_readers),
+          .columns = static_cast<int>(problem.b.mn)};
+}
+
+// The fewest multiprocessors that need no more rounds. The others then draw no power.
+Machine evened(const Machine& machine, const Geometry& geometry, const Division& division) {
+  if (division.workers != 0) return machine;
+  const std::int64_t rounds = ceil_div(division.whole_tiles, resident_clusters(geometry, machine));
+  Machine part = machine;
+  part.compute_units =
+      static_cast<int>(ceil_div(division.whole_tiles, rounds)) * geometry.cluster_size();
+  return part;
 }
 
 Schedule schedule_of(const Geometry& geometry, const Oriented& problem) {
@@ -72,19 +109,23 @@ Refusal supports(const Spec& spec, const Oriented& problem) {
 }
 
 Finish finish_of(const Oriented& problem) {
-  const auto does_something = [](const EpilogueOp& op) { return !op.does_nothing(); };
-  const auto is_bias = [](const EpilogueOp& op) {
-    return op.kind == EpilogueKind::add && op.factor == 1 && op.tensor.row_stride == 0 &&
-           op.tensor.type != DataType::i32;
-  };
-  const auto ops = std::ranges::count_if(problem.epilogue, does_something);
-  if (is_fp8(problem.c.type) || ops > 1 ||
-      (ops == 1 && std::ranges::none_of(problem.epilogue, is_bias))) {
+  int ops = 0;
+  int biases = 0;
+  int tensors = 0;
+  for (const EpilogueOp& op : problem.epilogue) {
+    if (op.does_nothing()) continue;
+    if (op.has_tensor() && op.tensor.row_stride != 0) return Finish::general;
+    ++ops;
+    tensors += op.has_tensor() ? 1 : 0;
+    biases += op.kind == EpilogueKind::add && op.factor == 1 ? 1 : 0;
+  }
+  if (is_fp8(problem.c.type) || tensors > 1 || (ops > 0 && problem.c.type == DataType::i32)) {
     return Finish::general;
   }
+  if (ops > biases) return Finish::operations;
   const bool has_scales = problem.a.scale.kind == InputScale::Kind::lines ||
                           problem.b.scale.kind == InputScale::Kind::lines;
-  return has_scales || ops == 1 ? Finish::factors : Finish::nothing;
+  return has_scales || biases == 1 ? Finish::factors : Finish::nothing;
 }
 
 Output output_of(const Oriented& problem, const Operands& operands, const Tiling& tiling,
@@ -93,6 +134,10 @@ Output output_of(const Oriented& problem, const Operands& operands, const Tiling
                 .finish = finish,
                 .general = output_arguments(problem, operands),
                 .partials = tiling.partials(problem, operands.partials)};
+  for (int index = 0; index < output.general.op_count; ++index) {
+    const EpilogueKind kind = output.general.ops[index].kind;
+    if (EpilogueOp{kind}.has_tensor()) output.row_op = static_cast<std::int8_t>(index);
+  }
 
   // A TMA store would overrun a row's odd end, so the map stops short of it.
   const Matrix& c = problem.c;
@@ -127,13 +172,15 @@ runtime::Launch launch(const Spec& spec, const Oriented& problem, const Operands
   const Geometry geometry = geometry_of(spec);
   const Tiling cut = tiling(spec, problem, machine);
   const Arguments arguments{
-      .inputs = inputs_of(geometry, problem, operands, encoder),
+      .inputs = inputs_of(geometry, problem, operands, cut.schedule, encoder),
       .output = output_of(problem, operands, cut, finish_of(problem), encoder),
       .course = {cut.schedule, cut.division, groups_of(problem, operands),
                  static_cast<int>(problem.a.mn)},
       .block_scales = {block_scale_arguments(problem.a.scale, operands.a_scale),
                        block_scale_arguments(problem.b.scale, operands.b_scale)}};
-  return launch_persistent(geometry, cut.division, machine, arguments);
+  return launch_persistent(
+      geometry, cut.division,
+      problem.flags.grouped_rows ? machine : evened(machine, geometry, cut.division), arguments);
 }
 
 }  // namespace andesite::detail::gemm::hopper

@@ -53,12 +53,11 @@ ANDESITE_DEVICE void clamp_run(Run<Value>& run, Value low, Value high) {
   }
 }
 
-// An activation is long, so its code exists for only some of the values. Those take turns at the
-// front of the run.
-template <class Value>
+// An activation is long, so its code exists for only `together` of the values. Those take turns at
+// the front of the run.
+template <class Value, int together>
 ANDESITE_DEVICE void activate(Run<Value>& run, EpilogueKind kind) {
   using Gate = device::LogisticGate<Value>;
-  constexpr int together = std::is_same_v<Value, float> ? 4 : 1;
   const Gate gate = kind == EpilogueKind::silu ? Gate::silu() : Gate::gelu_tanh();
 #pragma unroll 1
   for (int turn = 0; turn < run_length / together; ++turn) {
@@ -81,14 +80,14 @@ ANDESITE_DEVICE void activate(Run<Value>& run, EpilogueKind kind) {
 }
 
 // For the operations without a tensor.
-template <class Value>
+template <class Value, int together = std::is_same_v<Value, float> ? 4 : 1>
 ANDESITE_DEVICE void transform(Run<Value>& run, const OpArguments& op) {
   if (op.kind == EpilogueKind::scale) {
     multiply_run(run, run_of(value_of<Value>(op.first)));
   } else if (op.kind == EpilogueKind::clamp || op.kind == EpilogueKind::relu) {
     clamp_run(run, value_of<Value>(op.first), value_of<Value>(op.second));
   } else if constexpr (!std::is_integral_v<Value>) {
-    activate(run, op.kind);
+    activate<Value, together>(run, op.kind);
   }
 }
 

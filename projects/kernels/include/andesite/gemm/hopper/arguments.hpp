@@ -11,20 +11,32 @@
 
 namespace andesite::detail::gemm::hopper {
 
+// TMA is slower at making up a line of zeros than at fetching a real one. So where a k_major
+// operand or a group ends, a workgroup fetches a short box or none. Whatever the other lines of the
+// stage hold reaches only results outside C.
+struct Reading {
+  int short_lines = 0;        // of that box, or 0 if there is none
+  bool is_batched = false;    // a broadcast operand's map has one batch, which every tile reads
+  bool is_read_once = false;  // and is too large to be of use in the cache afterwards
+};
+
 struct Inputs {
   runtime::TensorMap a;
   runtime::TensorMap b;
-  // A broadcast operand's map has one batch, which every tile reads.
-  bool a_is_batched = false;
-  bool b_is_batched = false;
-  int stage_bytes = 0;  // what the boxes of one stage add up to
+  runtime::TensorMap short_a;
+  runtime::TensorMap short_b;
+  Reading of_a;
+  Reading of_b;
+  int columns = 0;      // N
+  int stage_bytes = 0;  // for a loader whose boxes add up to the same in every stage
 };
 
 // What the epilogue has to do besides rounding.
 enum class Finish : std::uint8_t {
   nothing,
-  factors,  // scales of lines, a bias for each column, or both
-  general,  // anything else
+  factors,     // scales of lines, a bias for each column, or both
+  operations,  // scales, and any operations of which at most one has a tensor, the same in each row
+  general,     // anything else
 };
 
 struct Output {
@@ -32,6 +44,7 @@ struct Output {
   int mapped_columns = 0;  // how many of C's the map covers; lanes store the rest, by the strides
   bool has_uneven_rows = false;  // of whole, aligned chunks, which lanes store where `Rows` says
   Finish finish = Finish::nothing;
+  std::int8_t row_op = -1;  // the operation that has a tensor, for `factors` and `operations`
   OutputArguments general;
   Partials partials;
 };

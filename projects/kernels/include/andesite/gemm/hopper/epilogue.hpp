@@ -5,7 +5,8 @@
 // frees the accumulators at the cost of half as many registers again, and leave a panel at a time
 // while the next tile is multiplied. Without the registers for that, results leave at once.
 //
-// Any epilogue but scales and a bias is left to the Finisher, for which a panel deals out runs.
+// Scales, a bias and operations without a tensor are applied in the registers. Any other epilogue
+// is left to the Finisher, for which a panel deals out runs.
 #pragma once
 
 #include <cstdint>
@@ -36,24 +37,22 @@ class StoreEpilogue {
       : output_(output),
         rows_(rows),
         writer_(output, shared + output_offset, warp, rows),
-        factors_(output.general, shared) {}
+        factors_(output, shared) {}
 
   // Takes over a block, whose corner in its tile is given, and leaves its values undefined.
+  // The block before it must have been flushed.
   ANDESITE_DEVICE void accept(Block& block, const Work& work, int tile_row, int tile_column) {
-    flush();
     region_ = region_of(work);
+    if (work.finishes() && output_.finish != Finish::general) {
+      finish_in_place(block, tile_row, tile_column);
+      return;
+    }
     if (work.steps == 0) {
       clear(work);
-      forget_held();
-    } else if (work.slot != Work::whole) {
-      leave_partials(block, work.slot);
-      forget_held();
-    } else if (output_.finish == Finish::general) {
-      finish_by_runs(block);
-      forget_held();
     } else {
-      finish_in_place(block, tile_row, tile_column);
+      deal_out(block, work.slot);
     }
+    forget_held();
   }
 
   // Sends one of the panels that are held, if there is one.
@@ -65,10 +64,7 @@ class StoreEpilogue {
     if constexpr (can_hold) write_all_held();
   }
 
-  ANDESITE_DEVICE void finish() {
-    flush();
-    writer_.finish();
-  }
+  ANDESITE_DEVICE void finish() const { writer_.finish(); }
 
  private:
   using Pair = device::Vector<Sum, 2>;
@@ -106,27 +102,6 @@ class StoreEpilogue {
     }
   }
 
-  ANDESITE_DEVICE void leave_partials(Block& block, int slot) const {
-    const int lane = hw::lane_index();
-#pragma unroll
-    for (int lower = 0; lower < 2; ++lower) {
-      const int row = region_.row + lane / 4 + 8 * lower;
-      // After a branch on the row, ptxas takes the lanes to have parted for good, and keeps the
-      // main loop out of uniform registers.
-      const int live = row < region_.row_end ? live_runs() : 0;
-      std::byte* first =
-          output_.partials.data +
-          sizeof(Sum) * output_.partials.element(slot, row % patch_rows,
-                                                 region_.column % patch_columns + lane % 4 * 2);
-#pragma unroll
-      for (int run = 0; run < runs; ++run) {
-        if (run < live)
-          device::store(first + run * run_length * sizeof(Sum),
-                        Pair{block.at(run, lower, 0), block.at(run, lower, 1)});
-      }
-    }
-  }
-
   // Registers cannot be indexed at run time, so each panel gets a branch of its own.
   ANDESITE_DEVICE static void fill_wide_panel(hw::SharedAddress panel, Block& block,
                                               int first_run) {
@@ -146,27 +121,59 @@ class StoreEpilogue {
     }
   }
 
-  ANDESITE_DEVICE void finish_by_runs(Block& block) const {
-    using Half = device::Vector<Sum, run_length / 2>;
-    const Finisher<Sum, PassThrough, Rows> finisher(output_.general, region_.batch, {}, rows_);
+  // Takes the sums through a panel, to a slot or else to the Finisher.
+  ANDESITE_DEVICE void deal_out(Block& block, int slot) const {
     const hw::SharedAddress panel = writer_.borrow();
-    const int lane = hw::lane_index();
 #pragma unroll 1
     for (int first = 0; first < live_runs(); first += wide_panel_runs) {
       fill_wide_panel(panel, block, first);
       hw::sync_warp();
-      const int column = region_.column + (first + lane % 4) * run_length;
-#pragma unroll 1
-      for (int upper = 0; upper < warp_rows; upper += 8) {
-        const int line = upper + lane / 4;
-        if (region_.row + line >= region_.row_end || column >= region_.column_end) continue;
-        const auto left = hw::load_shared<Half>(hw::swizzled(panel, line, lane % 4 * 32));
-        const auto right = hw::load_shared<Half>(hw::swizzled(panel, line, lane % 4 * 32 + 16));
-        finisher.finish(
-            {{left[0], left[1], left[2], left[3], right[0], right[1], right[2], right[3]}},
-            region_.row + line, column);
+      const int column = region_.column + first * run_length;
+      if (slot == Work::whole) {
+        finish_runs(panel, column);
+      } else {
+        leave_partials(panel, column, slot);
       }
       hw::sync_warp();
+    }
+  }
+
+  ANDESITE_DEVICE void leave_partials(hw::SharedAddress panel, int first_column, int slot) const {
+    constexpr int line_chunks = line_bytes / sizeof(device::Chunk);
+    constexpr int chunk_sums = sizeof(device::Chunk) / sizeof(Sum);
+    const Partials& partials = output_.partials;
+    const int top = hw::lane_index() / line_chunks;
+    const int across = hw::lane_index() % line_chunks;
+    const int column = first_column + across * chunk_sums;
+    // The slot gets whole runs.
+    const bool is_live = column / run_length * run_length < region_.column_end;
+    std::byte* first =
+        partials.data + sizeof(Sum) * partials.element(slot, region_.row % patch_rows + top,
+                                                       column % patch_columns);
+#pragma unroll
+    for (int down = 0; down < warp_rows; down += warp_lanes / line_chunks) {
+      const auto chunk =
+          hw::load_shared<device::Chunk>(hw::swizzled(panel, top + down, across * 16));
+      if (is_live && region_.row + top + down < region_.row_end) {
+        device::store(first + sizeof(Sum) * down * partials.columns, chunk);
+      }
+    }
+  }
+
+  ANDESITE_DEVICE void finish_runs(hw::SharedAddress panel, int first_column) const {
+    using Half = device::Vector<Sum, run_length / 2>;
+    const Finisher<Sum, PassThrough, Rows> finisher(output_.general, region_.batch, {}, rows_);
+    const int lane = hw::lane_index();
+    const int column = first_column + lane % 4 * run_length;
+#pragma unroll 1
+    for (int upper = 0; upper < warp_rows; upper += 8) {
+      const int line = upper + lane / 4;
+      if (region_.row + line >= region_.row_end || column >= region_.column_end) continue;
+      const auto left = hw::load_shared<Half>(hw::swizzled(panel, line, lane % 4 * 32));
+      const auto right = hw::load_shared<Half>(hw::swizzled(panel, line, lane % 4 * 32 + 16));
+      finisher.finish(
+          {{left[0], left[1], left[2], left[3], right[0], right[1], right[2], right[3]}},
+          region_.row + line, column);
     }
   }
 
@@ -176,15 +183,7 @@ class StoreEpilogue {
 #pragma unroll
       for (Sum& sum : block.values) sum = __builtin_bit_cast(Sum, static_cast<float>(sum));
     }
-    if (output_.finish == Finish::factors) {
-      factors_.apply(tile_row, tile_column, [&](int run, auto change) {
-#pragma unroll
-        for (int index = 0; index < 4; ++index) {
-          Sum& sum = block.at(run, index / 2, index % 2);
-          sum = __builtin_bit_cast(Sum, change(real(sum), index / 2, index % 2));
-        }
-      });
-    }
+    if (factors_.are_used()) factors_.apply(block, tile_row, tile_column);
     if (type == DataType::f16) {
       hold<DataType::f16>(block);
     } else if (type == DataType::bf16) {
@@ -228,27 +227,44 @@ class StoreEpilogue {
     for (auto& pairs : held_) pairs[0] = pairs[1] = 0;
   }
 
+  // Nothing overlaps a workgroup's last stores, so a block that TMA can take goes in one straight
+  // run of code.
   ANDESITE_DEVICE void write_all_held() {
+    constexpr int full_runs = runs / narrow_panel_runs * narrow_panel_runs;
+    if (sent_runs_ == 0 && held_runs_ == runs &&
+        writer_.is_mapped(region_, full_runs * run_length)) {
+#pragma unroll
+      for (int first = 0; first < full_runs; first += narrow_panel_runs) {
+        writer_.write_mapped(region_, region_.column + first * run_length,
+                             [&](hw::SharedAddress panel) { fill_narrow_panel(panel, first); });
+      }
+      sent_runs_ = full_runs;
+    }
 #pragma unroll 1
     while (is_holding()) write_held_panel();
   }
 
   ANDESITE_DEVICE void write_held_panel() {
-    const int lane = hw::lane_index();
     writer_.template write<std::uint16_t>(
         region_, region_.column + sent_runs_ * run_length, [&](hw::SharedAddress panel) {
 #pragma unroll
           for (int first = 0; first < runs; first += narrow_panel_runs) {
-            if (first != sent_runs_) continue;
-#pragma unroll
-            for (int run = first; run < first + narrow_panel_runs && run < runs; run += 2) {
-              hw::store_matrices(hw::swizzled(panel, lane % 16, (run - first + lane / 16) * 16),
-                                 held_[run][0], held_[run][1], held_[run + 1][0],
-                                 held_[run + 1][1]);
-            }
+            if (first == sent_runs_) fill_narrow_panel(panel, first);
           }
         });
     sent_runs_ += narrow_panel_runs;
+  }
+
+  // `first` must be known to the compiler.
+  ANDESITE_DEVICE void fill_narrow_panel(hw::SharedAddress panel, int first) const {
+    const int lane = hw::lane_index();
+#pragma unroll
+    for (int place = 0; place < narrow_panel_runs; place += 2) {
+      if (const int run = first + place; run < runs) {
+        hw::store_matrices(hw::swizzled(panel, lane % 16, (place + lane / 16) * 16), held_[run][0],
+                           held_[run][1], held_[run + 1][0], held_[run + 1][1]);
+      }
+    }
   }
 
   const Output& output_;

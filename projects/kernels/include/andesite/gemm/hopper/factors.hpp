@@ -9,7 +9,9 @@
 #include "andesite/device/entry.hpp"
 #include "andesite/device/hopper/mbarrier.hpp"
 #include "andesite/device/hopper/warp_group.hpp"
+#include "andesite/device/hopper/wgmma.hpp"
 #include "andesite/device/numbers.hpp"
+#include "andesite/gemm/epilogue/operations.hpp"
 #include "andesite/gemm/hopper/arguments.hpp"
 #include "andesite/gemm/hopper/geometry.hpp"
 #include "andesite/gemm/hopper/scheduler.hpp"
@@ -21,9 +23,17 @@ namespace hw = device::hopper;
 // Each thread has its own copy.
 template <Geometry geometry>
 class Factors {
+  template <class Sum>
+  using Block = hw::wgmma::Accumulator<geometry.block_columns, Sum>;
+  using Pair = device::Vector<float, 2>;
+
  public:
-  ANDESITE_DEVICE Factors(const OutputArguments& output, hw::SharedAddress shared)
-      : output_(output), shared_(shared) {}
+  ANDESITE_DEVICE Factors(const Output& output, hw::SharedAddress shared)
+      : plan_(output), output_(output.general), shared_(shared) {}
+
+  ANDESITE_DEVICE bool are_used() const {
+    return plan_.finish == Finish::factors || plan_.finish == Finish::operations;
+  }
 
   // Called by one lane.
   ANDESITE_DEVICE void initialize() const {
@@ -50,11 +60,10 @@ class Factors {
     full().arrive();
   }
 
-  // Every consumer warp, for every tile that is fetched: has `update(run, change)` pass the
-  // lane's four sums of each run through `change(sum, lower, right)`. `row` and `column` are the
-  // warp's corner in the tile.
-  ANDESITE_DEVICE void apply(int row, int column, auto update) {
-    using Pair = device::Vector<float, 2>;
+  // Every consumer warp, for every tile that is fetched. The block holds the bits of floats. `row`
+  // and `column` are the warp's corner in the tile.
+  template <class Sum>
+  ANDESITE_DEVICE void apply(Block<Sum>& block, int row, int column) {
     const int lane = hw::lane_index();
     const int first = (column + lane % 4 * 2) * 4;
     full().wait(lap_);
@@ -62,22 +71,16 @@ class Factors {
     if (has_scales()) {
       const hw::SharedAddress upper = row_scales() + (row + lane / 4) * 4;
       const Pair by_row{hw::load_shared<float>(upper), hw::load_shared<float>(upper + 8 * 4)};
-#pragma unroll
-      for (int run = 0; run < runs; ++run) {
-        const auto by_column = hw::load_shared<Pair>(column_scales() + first + run * 32);
-        update(run, [&](float sum, int lower, int right) {
-          return device::multiply(device::multiply(sum, by_row[lower]), by_column[right]);
-        });
-      }
+      update(block, column_scales() + first, [&](float sum, float by_column, int lower) {
+        return device::multiply(device::multiply(sum, by_row[lower]), by_column);
+      });
     }
-    if (has_bias()) {
-#pragma unroll
-      for (int run = 0; run < runs; ++run) {
-        const auto added = hw::load_shared<Pair>(biases() + first + run * 32);
-        update(run, [&](float sum, int /*lower*/, int right) {
-          return device::multiply_add(1.0F, added[right], sum);
-        });
-      }
+    if (plan_.finish == Finish::operations) {
+      operate(block, biases() + first);
+    } else if (has_bias()) {
+      update(block, biases() + first, [](float sum, float added, int /*lower*/) {
+        return device::multiply_add(1.0F, added, sum);
+      });
     }
     hw::sync_warp();
     if (lane == 0) empty().arrive();
@@ -101,7 +104,71 @@ class Factors {
   ANDESITE_DEVICE bool has_scales() const {
     return output_.row_scale.data != nullptr || output_.column_scale.data != nullptr;
   }
-  ANDESITE_DEVICE bool has_bias() const { return output_.op_count > 0; }
+  ANDESITE_DEVICE bool has_bias() const { return plan_.row_op >= 0; }
+
+  // Passes each sum through `change(sum, factor, lower)`. The lane's columns' factors start at
+  // `factors`.
+  template <class Sum>
+  ANDESITE_DEVICE static void update(Block<Sum>& block, hw::SharedAddress factors, auto change) {
+#pragma unroll
+    for (int run = 0; run < runs; ++run) {
+      const auto pair = hw::load_shared<Pair>(factors + run * 32);
+#pragma unroll
+      for (int index = 0; index < 4; ++index) {
+        Sum& sum = block.at(run, index / 2, index % 2);
+        sum = __builtin_bit_cast(
+            Sum, change(__builtin_bit_cast(float, sum), pair[index % 2], index / 2));
+      }
+    }
+  }
+
+  // The operations are long, so their code exists for only a few of the sums. The others move up,
+  // and take turns at the front of the block.
+  template <class Sum>
+  ANDESITE_DEVICE void operate(Block<Sum>& block, hw::SharedAddress elements) const {
+    constexpr int sums = 4 * runs;
+    constexpr int together = sums % (2 * run_length) == 0 ? 2 * run_length : run_length;
+#pragma unroll 1
+    for (int turn = 0; turn < sums / together; ++turn, elements += together / 4 * 32) {
+      Run<float> front[together / run_length];
+#pragma unroll
+      for (int index = 0; index < together; ++index) {
+        front[index / run_length].values[index % run_length] =
+            __builtin_bit_cast(float, block.values[index]);
+      }
+      operate_on(front, elements);
+#pragma unroll
+      for (int index = 0; index < sums - together; ++index) {
+        block.values[index] = block.values[index + together];
+      }
+#pragma unroll
+      for (int index = 0; index < together; ++index) {
+        block.values[sums - together + index] =
+            __builtin_bit_cast(Sum, front[index / run_length].values[index % run_length]);
+      }
+    }
+  }
+
+  // Here a Run is not of one row: it has two rows of two pairs of columns.
+  template <int count>
+  ANDESITE_DEVICE void operate_on(Run<float> (&sums)[count], hw::SharedAddress elements) const {
+#pragma unroll 1
+    for (int index = 0; index < output_.op_count; ++index) {
+      const OpArguments& op = output_.ops[index];
+      if (index == plan_.row_op) {
+#pragma unroll
+        for (int part = 0; part < count; ++part) {
+          const auto left = hw::load_shared<Pair>(elements + part * 64);
+          const auto right = hw::load_shared<Pair>(elements + part * 64 + 32);
+          combine(sums[part], op,
+                  {{left[0], left[1], left[0], left[1], right[0], right[1], right[0], right[1]}});
+        }
+      } else {
+#pragma unroll
+        for (Run<float>& part : sums) transform<float, run_length>(part, op);
+      }
+    }
+  }
 
   // Places past the end get the last factor again, so that the loads need no branches.
   template <int count>
@@ -125,7 +192,7 @@ class Factors {
   }
 
   ANDESITE_DEVICE float bias(int batch, int column) const {
-    const TensorArguments& tensor = output_.ops[0].tensor;
+    const TensorArguments& tensor = output_.ops[plan_.row_op].tensor;
     const std::byte* element =
         tensor.data + batch * tensor.batch_stride + column * tensor.column_stride;
     if (tensor.type == DataType::f32) return device::load<float>(element);
@@ -134,6 +201,7 @@ class Factors {
                                         : device::widen<DataType::bf16>(bits, false);
   }
 
+  const Output& plan_;
   const OutputArguments& output_;
   hw::SharedAddress shared_;
   std::uint32_t lap_ = 0;

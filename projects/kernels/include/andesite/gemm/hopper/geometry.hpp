@@ -35,13 +35,6 @@ struct OperandTile {
   [[nodiscard]] constexpr int bytes() const { return panels() * panel_bytes(); }
   [[nodiscard]] constexpr int share_lines() const { return lines() / sharers; }
 
-  // How many lines of each panel are loaded if M or N is `extent`. TMA is slower at making up a
-  // line of zeros than at fetching a real one, so a short operand gets a short box. Whatever the
-  // other lines hold reaches only results outside C.
-  [[nodiscard]] constexpr int fetched_lines(std::int64_t extent) const {
-    return !mn_major && sharers == 1 && extent < mn ? static_cast<int>(extent) : lines();
-  }
-
   // Where an element lies before swizzling.
   [[nodiscard]] constexpr int offset(int at_mn, int at_k) const {
     const int line = mn_major ? at_k : at_mn;

@@ -1,5 +1,5 @@
-// Fills a stage from two matrices, by TMA. What lies past an edge of M, N or K arrives as zeros,
-// so nothing else in the loop has an edge case.
+// Fills a stage from two matrices, by TMA. What lies past the end of K arrives as zeros, so nothing
+// else in the loop has an edge case.
 #pragma once
 
 #include <cstdint>
@@ -13,6 +13,69 @@
 
 namespace andesite::detail::gemm::hopper {
 
+// One workgroup's share of the loads of A or B, for all the steps of a Work.
+template <OperandTile tile>
+class Share {
+ public:
+  // The tile covers M or N from `first` on, and the operand or group stops at `end`. Of each panel,
+  // this workgroup fetches part `index`, which `ranks` receive.
+  ANDESITE_DEVICE Share(const runtime::TensorMap& map, const runtime::TensorMap& short_map,
+                        const Reading& reading, int first, int end, int batch, int index,
+                        std::uint16_t ranks)
+      : first_(first),
+        batch_(reading.is_batched ? batch : 0),
+        line_(index * share_lines),
+        ranks_(ranks),
+        policy_(hw::tma::CachePolicy::of(reading.is_read_once)) {
+    const auto lines_from = [&](int line) {
+      const int left = end - first - line;
+      if (tile.mn_major || left > reading.short_lines) return share_lines;
+      return left > 0 ? reading.short_lines : 0;
+    };
+    const int own_lines = lines_from(line_);
+    map_ = own_lines == share_lines ? &map : &short_map;
+    is_fetched_ = own_lines != 0;
+#pragma unroll
+    for (int sharer = 0; sharer < tile.sharers; ++sharer) {
+      bytes_ += lines_from(sharer * share_lines) * panels * line_bytes;
+    }
+  }
+
+  // Of one step, from all the sharers.
+  ANDESITE_DEVICE int bytes() const { return bytes_; }
+
+  ANDESITE_DEVICE void load(hw::SharedAddress to, hw::Mbarrier landed, int k) const {
+    if (!is_fetched_) return;
+#pragma unroll
+    for (int panel = 0; panel < panels; ++panel) {
+      const hw::SharedAddress box = to + panel * panel_bytes + line_ * line_bytes;
+      const hw::tma::Corner from{.x = (tile.mn_major ? first_ : k) + panel * line_inputs,
+                                 .y = (tile.mn_major ? k : first_) + line_,
+                                 .z = batch_};
+      if constexpr (tile.sharers == 1) {
+        hw::tma::load(box, map_, from, landed, policy_);
+      } else {
+        hw::tma::multicast(box, map_, from, landed, ranks_);
+      }
+    }
+  }
+
+ private:
+  static constexpr int panels = tile.panels();
+  static constexpr int panel_bytes = tile.panel_bytes();
+  static constexpr int line_inputs = tile.line_inputs();
+  static constexpr int share_lines = tile.share_lines();
+
+  int first_;
+  int batch_;
+  int line_;
+  std::uint16_t ranks_;
+  hw::tma::CachePolicy policy_;
+  const runtime::TensorMap* map_ = nullptr;
+  bool is_fetched_ = false;
+  int bytes_ = 0;
+};
+
 template <Geometry geometry>
 class MatrixLoader {
  public:
@@ -23,62 +86,28 @@ class MatrixLoader {
   ANDESITE_DEVICE void prefetch() const {
     hw::tma::prefetch_map(&inputs_.a);
     hw::tma::prefetch_map(&inputs_.b);
+    if (inputs_.of_a.short_lines != 0) hw::tma::prefetch_map(&inputs_.short_a);
+    if (inputs_.of_b.short_lines != 0) hw::tma::prefetch_map(&inputs_.short_b);
   }
 
   ANDESITE_DEVICE static void amend(Work& /*work*/) {}
 
   // Called by one lane.
   ANDESITE_DEVICE void load(const Work& work, Pipeline<geometry>& pipeline) const {
+    const PatchPlace<geometry> place;
+    const Share<geometry.a> a(inputs_.a, inputs_.short_a, inputs_.of_a, work.row, work.row_end,
+                              work.batch, place.column, place.ranks_in_row());
+    const Share<geometry.b> b(inputs_.b, inputs_.short_b, inputs_.of_b, work.column,
+                              inputs_.columns, work.batch, place.row, place.ranks_in_column());
 #pragma unroll 1
-    for (int step = 0; step < work.steps; ++step) {
-      load_step(pipeline.acquire_empty(inputs_.stage_bytes), work, step);
+    for (int step = work.first_step; step < work.first_step + work.steps; ++step) {
+      const Stage stage = pipeline.acquire_empty(a.bytes() + b.bytes());
+      a.load(stage.a, stage.full, step * geometry.a.k);
+      b.load(stage.b, stage.full, step * geometry.a.k);
     }
   }
 
  private:
-  ANDESITE_DEVICE void load_step(const Stage& stage, const Work& work, int step) const {
-    const PatchPlace<geometry> place;
-    const int k = (work.first_step + step) * geometry.a.k;
-    load_share<geometry.a>(stage.a, stage.full, inputs_.a,
-                           {work.row, k, inputs_.a_is_batched ? work.batch : 0},
-                           {place.column, place.ranks_in_row()});
-    load_share<geometry.b>(stage.b, stage.full, inputs_.b,
-                           {work.column, k, inputs_.b_is_batched ? work.batch : 0},
-                           {place.row, place.ranks_in_column()});
-  }
-
-  struct Origin {
-    int mn, k, batch;
-  };
-
-  struct Share {
-    int index;            // which part of each panel this workgroup fetches
-    std::uint16_t ranks;  // who receives it
-  };
-
-  template <OperandTile tile>
-  ANDESITE_DEVICE static void load_share(hw::SharedAddress to, hw::Mbarrier landed,
-                                         const runtime::TensorMap& map, Origin origin,
-                                         Share share) {
-    constexpr int panels = tile.panels();
-    constexpr int panel_bytes = tile.panel_bytes();
-    constexpr int line_inputs = tile.line_inputs();
-    constexpr int share_lines = tile.share_lines();
-    const int line = share.index * share_lines;
-#pragma unroll
-    for (int panel = 0; panel < panels; ++panel) {
-      const hw::SharedAddress box = to + panel * panel_bytes + line * line_bytes;
-      const hw::tma::Corner from{.x = (tile.mn_major ? origin.mn : origin.k) + panel * line_inputs,
-                                 .y = (tile.mn_major ? origin.k : origin.mn) + line,
-                                 .z = origin.batch};
-      if constexpr (tile.sharers == 1) {
-        hw::tma::load(box, &map, from, landed);
-      } else {
-        hw::tma::multicast(box, &map, from, landed, share.ranks);
-      }
-    }
-  }
-
   const Inputs& inputs_;
 };
 

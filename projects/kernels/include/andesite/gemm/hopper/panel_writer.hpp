@@ -49,14 +49,9 @@ class PanelWriter {
   template <class Bits>
   ANDESITE_DEVICE void write(const Region& to, int column, auto fill) {
     const int end = min(column + panel_columns<Bits>, to.column_end);
-    const hw::SharedAddress panel = acquire();
-    fill(panel);
-    hw::tma::publish_shared_writes();
-    hw::sync_warp();
-    // TMA stops at the edges of C, but not at those of a group or of a tile.
-    const bool is_clipped =
-        (to.row + warp_rows <= to.row_end || to.row_end == output_.general.rows) &&
-        (end == column + panel_columns<Bits> || end == output_.general.columns);
+    const hw::SharedAddress panel = filled(fill);
+    const bool is_clipped = is_clipped_below(to) &&
+                            (end == column + panel_columns<Bits> || end == output_.general.columns);
     if (!std::is_same_v<Rows, EvenRows> && output_.has_uneven_rows) {
       send_to_uneven_rows<Bits>(panel, to, column, end);
     } else if (end > output_.mapped_columns) [[unlikely]] {
@@ -64,11 +59,24 @@ class PanelWriter {
     } else if (!is_clipped) [[unlikely]] {
       send_by_lanes<Bits, device::Chunk>(panel, to, column, end);
     } else if (is_sender()) {
-      hw::tma::store(&output_.map,
-                     {column, to.row, output_.general.c.batch_stride == 0 ? 0 : to.batch}, panel);
+      send_by_tma(panel, to, column);
     }
-    // Even an empty batch must be closed, because `acquire` counts one for each panel.
+    // Even an empty batch must be closed, because `filled` counts one for each panel.
     if (is_sender()) hw::tma::end_store_batch();
+  }
+
+  // Can TMA store that many of the region's columns, in full panels?
+  ANDESITE_DEVICE bool is_mapped(const Region& to, int columns) const {
+    return to.column + columns <= output_.mapped_columns && is_clipped_below(to);
+  }
+
+  // As `write`, for a panel of such a region, and without any choice to make.
+  ANDESITE_DEVICE void write_mapped(const Region& to, int column, auto fill) {
+    const hw::SharedAddress panel = filled(fill);
+    if (is_sender()) {
+      send_by_tma(panel, to, column);
+      hw::tma::end_store_batch();
+    }
   }
 
   // A panel for the warp's own use, until its next `write`.
@@ -87,28 +95,58 @@ class PanelWriter {
   // TMA tracks stores by lane, so one lane issues them all.
   ANDESITE_DEVICE static bool is_sender() { return hw::elect_one_lane(); }
 
-  ANDESITE_DEVICE hw::SharedAddress acquire() {
+  // TMA stops at the edges of C, but not at those of a group or of a tile.
+  ANDESITE_DEVICE bool is_clipped_below(const Region& to) const {
+    return to.row + warp_rows <= to.row_end || to.row_end == output_.general.rows;
+  }
+
+  ANDESITE_DEVICE hw::SharedAddress filled(auto fill) {
     if (is_sender()) hw::tma::wait_for_store_reads<output_panels_per_warp - 1>();
     hw::sync_warp();
     turn_ = (turn_ + 1) % output_panels_per_warp;
-    return panels_ + turn_ * output_panel_bytes;
+    const hw::SharedAddress panel = panels_ + turn_ * output_panel_bytes;
+    fill(panel);
+    hw::tma::publish_shared_writes();
+    hw::sync_warp();
+    return panel;
   }
 
-  // A lane moves a `Unit` at a time: an element, or a chunk where the map covers C.
+  ANDESITE_DEVICE void send_by_tma(hw::SharedAddress panel, const Region& to, int column) const {
+    const int batch = output_.general.c.batch_stride == 0 ? 0 : to.batch;
+    hw::tma::store(&output_.map, {column, to.row, batch}, panel);
+  }
+
+  // A lane moves a `Unit` at a time: an element, or a chunk where the map covers C. It keeps to one
+  // place in the lines, and reads several before it stores them.
   template <class Bits, class Unit>
   ANDESITE_DEVICE void send_by_lanes(hw::SharedAddress panel, const Region& to, int column,
                                      int end) const {
     constexpr int line_units = line_bytes / sizeof(Unit);
+    constexpr int lanes_across = line_units < warp_lanes ? line_units : warp_lanes;
+    constexpr int lanes_down = warp_lanes / lanes_across;
+    constexpr int together = 16 / sizeof(Unit) < 4 ? 16 / sizeof(Unit) : 4;
     const TensorArguments& c = output_.general.c;
+    const int top = hw::lane_index() / lanes_across;
 #pragma unroll 1
-    for (int first = 0; first < warp_rows * line_units; first += warp_lanes) {
-      const int line = (first + hw::lane_index()) / line_units;
-      const int byte = (first + hw::lane_index()) % line_units * static_cast<int>(sizeof(Unit));
+    for (int first = 0; first < line_units; first += lanes_across) {
+      const int byte = (first + hw::lane_index() % lanes_across) * static_cast<int>(sizeof(Unit));
       const int at = column + byte / static_cast<int>(sizeof(Bits));
-      if (to.row + line < to.row_end && at < end) {
-        device::store(c.data + to.batch * c.batch_stride + (to.row + line) * c.row_stride +
-                          at * c.column_stride,
-                      hw::load_shared<Unit>(hw::swizzled(panel, line, byte)));
+      const int lines = at < end ? to.row_end - to.row : 0;
+      std::byte* place =
+          c.data + to.batch * c.batch_stride + (to.row + top) * c.row_stride + at * c.column_stride;
+#pragma unroll 1
+      for (int down = 0; down < warp_rows; down += together * lanes_down) {
+        Unit units[together];
+#pragma unroll
+        for (int index = 0; index < together; ++index) {
+          units[index] =
+              hw::load_shared<Unit>(hw::swizzled(panel, top + down + index * lanes_down, byte));
+        }
+#pragma unroll
+        for (int index = 0; index < together; ++index) {
+          if (top + down + index * lanes_down < lines) device::store(place, units[index]);
+          place += lanes_down * c.row_stride;
+        }
       }
     }
     hw::sync_warp();

@@ -27,8 +27,8 @@ namespace andesite::detail::gemm::hopper {
 template <Geometry geometry, class Scheduler, class Loader>
 ANDESITE_DEVICE void produce(Pipeline<geometry>& pipeline, Mailbox<geometry> mailbox,
                              Scheduler scheduler, const Loader& loader) {
-  for (Work work; !work.is_end;) {
-    if (!scheduler.take(work)) work = {.is_end = true};
+  for (Work work; work.is_end == 0;) {
+    if (!scheduler.take(work)) work = {.is_end = 1};
     if (hw::elect_one_lane()) {
       if (work.steps != 0) loader.amend(work);
       pipeline.await_empty();
@@ -78,7 +78,6 @@ ANDESITE_DEVICE void consume(Pipeline<geometry>& pipeline, Mailbox<geometry> mai
   for (;; mailbox.advance()) {
     pipeline.await_full();
     const Work work = mailbox.read();
-    if (work.is_end) break;
     // A block below C, or below its group, leaves the tensor cores to the other consumer.
     if (work.steps == 0 || work.row + product.row() >= work.row_end) {
       pipeline.skip(max(work.steps, 1));
@@ -88,9 +87,10 @@ ANDESITE_DEVICE void consume(Pipeline<geometry>& pipeline, Mailbox<geometry> mai
     } else {
       product.accumulate(block, pipeline, work.steps, meanwhile);
     }
+    epilogue.flush();
+    if (mailbox.read().is_end != 0) break;
     epilogue.accept(block, own_work(), tile_row, product.column());
   }
-  pipeline.skip(1);
   epilogue.finish();
 }
 
@@ -102,7 +102,7 @@ ANDESITE_DEVICE void play_role(const Arguments& arguments, const Loader& loader,
 
   const PersistentScheduler<geometry, Loader::takes_groups> scheduler(arguments.course);
   const Mailbox<geometry> mailbox(shared);
-  const Factors<geometry> factors(arguments.output.general, shared);
+  const Factors<geometry> factors(arguments.output, shared);
   if (warp == 0 && hw::elect_one_lane()) {
     loader.prefetch();
     factors.initialize();
@@ -113,7 +113,7 @@ ANDESITE_DEVICE void play_role(const Arguments& arguments, const Loader& loader,
   if (warp < group_warps) {
     if constexpr (geometry.moves_registers()) hw::shrink_registers<producer_registers>();
     if (warp == 0) produce(pipeline, mailbox, scheduler, loader);
-    if (warp != 0 && arguments.output.finish == Finish::factors) fetch_factors(factors, scheduler);
+    if (warp != 0 && factors.are_used()) fetch_factors(factors, scheduler);
   } else {
     if constexpr (geometry.moves_registers()) hw::grow_registers<consumer_registers>();
     consume<signature>(pipeline, mailbox, arguments, rows, shared, warp - group_warps);

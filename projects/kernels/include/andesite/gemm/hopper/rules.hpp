@@ -9,7 +9,6 @@ namespace andesite::detail::gemm::hopper {
 
 inline constexpr int max_cluster_size = 8;
 inline constexpr int max_box_lines = 256;
-inline constexpr int narrow_columns = 80;  // the one N of a wgmma here that is not whole panels
 
 constexpr Verdict<Rule> check(const Spec& spec, const Processor& processor) {
   Verdict<Rule> verdict = check_basics(spec, processor);
@@ -32,7 +31,7 @@ constexpr Verdict<Rule> check(const Spec& spec, const Processor& processor) {
                       (geometry.promotes ? tile.n % (waves.n * instruction.n) == 0
                                          : tile.n == waves.n * instruction.n));
   verdict.require(Rule::hopper_block_is_whole_lines,
-                  (instruction.n % 64 == 0 || (instruction.n == narrow_columns && !b.mn_major)) &&
+                  instruction.n >= 32 && instruction.n % (b.mn_major ? 64 : 16) == 0 &&
                       tile.k % a.line_inputs() == 0);
   verdict.require(Rule::hopper_promotes_each_scale_block,
                   (!geometry.promotes || tile.k == scale_block) &&

@@ -21,9 +21,9 @@ struct alignas(16) Work {
   int batch = 0;
   int row_end = 0;  // where C ends, or the group
   int first_step = 0;
-  int steps = 0;        // 0 for the rows after the last group
-  int slot = whole;     // for the sums of a piece
-  bool is_end = false;  // there is no more work, and this is none
+  int steps = 0;     // 0 for the rows after the last group
+  int slot = whole;  // for the sums of a piece
+  int is_end = 0;    // there is no more work. With a bool, nvcc would copy a Work byte by byte
 
   // Do its sums go through the epilogue?
   ANDESITE_DEVICE bool finishes() const { return steps > 0 && slot == whole; }

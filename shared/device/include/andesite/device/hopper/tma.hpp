@@ -23,12 +23,35 @@ ANDESITE_DEVICE void prefetch_map(const void* map) {
   asm volatile("prefetch.tensormap [%0];" ::"l"(map) : "memory");
 }
 
+// What the L2 cache does with the lines of a copy. Those that are read once should be the first to
+// make room.
+struct CachePolicy {
+  std::uint64_t bits;
+
+  ANDESITE_DEVICE static CachePolicy of(bool is_read_once) {
+    std::uint64_t once = 0;
+    std::uint64_t usual = 0;
+    asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(once));
+    asm("createpolicy.fractional.L2::evict_normal.b64 %0;" : "=l"(usual));
+    return {is_read_once ? once : usual};
+  }
+};
+
 // Copies a box to shared memory, and counts its bytes at `landed`.
 ANDESITE_DEVICE void load(SharedAddress to, const void* map, Corner from, Mbarrier landed) {
   asm volatile(
       "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
       " [%0], [%1, {%2, %3, %4}], [%5];" ::"r"(to),
       "l"(map), "r"(from.x), "r"(from.y), "r"(from.z), "r"(landed.address)
+      : "memory");
+}
+
+ANDESITE_DEVICE void load(SharedAddress to, const void* map, Corner from, Mbarrier landed,
+                          CachePolicy policy) {
+  asm volatile(
+      "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
+      ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(to),
+      "l"(map), "r"(from.x), "r"(from.y), "r"(from.z), "r"(landed.address), "l"(policy.bits)
       : "memory");
 }
 
