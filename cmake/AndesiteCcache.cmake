@@ -17,8 +17,11 @@ if(ANDESITE_CCACHE AND ANDESITE_CCACHE_PROGRAM)
   endif()
   set(ANDESITE_COMPILER_LAUNCHER env "CCACHE_BASEDIR=${ccache_base}" "${ANDESITE_CCACHE_PROGRAM}")
   if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
-    # Host compiles list what they read, so a miss need not run the preprocessor first.
     set(CMAKE_CXX_COMPILER_LAUNCHER ${ANDESITE_COMPILER_LAUNCHER})
-    list(INSERT CMAKE_CXX_COMPILER_LAUNCHER 1 CCACHE_DEPEND=1)
+    # Host compiles list what they read, so a miss need not run the preprocessor first. But ccache 4.7
+    # then keeps whole paths that have escapes, and another checkout would watch this one's headers.
+    if(NOT ccache_base MATCHES "[ #$]")
+      list(INSERT CMAKE_CXX_COMPILER_LAUNCHER 1 CCACHE_DEPEND=1)
+    endif()
   endif()
 endif()

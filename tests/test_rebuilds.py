@@ -42,6 +42,17 @@ def test_header_edit_rebuilds_its_kernel_after_a_cache_hit(tmp_path, target):
     assert "no work to do" in build(tree, env=cache)
 
 
+def test_a_cache_hit_from_another_checkout_watches_this_ones_sources(tmp_path):
+    log = tmp_path / "ccache.log"
+    cache = {"CCACHE_DIR": tmp_path / "ccache", "CCACHE_STATSLOG": log, "CCACHE_REMOTE_STORAGE": ""}
+    for name in ("one checkout", "another checkout"):
+        source = small_project.write(tmp_path / name)
+        configure(source, source / "build", GPU_TARGETS="gfx942")
+        build(source / "build", "host", env=cache)
+    assert small_project.cache_hits(log) == 1
+    assert "one checkout" not in build(source / "build", "-t", "deps")
+
+
 @pytest.fixture(scope="module")
 def checkout(tmp_path_factory):
     return second_checkout(tmp_path_factory.mktemp("second") / "check out")
