@@ -127,3 +127,12 @@ def test_an_installed_library_finds_its_kernels_and_names_those_that_it_lacks(
     assert "andesite: cannot read " in simulate("gfx1201", fails=True)
     shutil.rmtree(library.parent / "andesite-kernels")
     assert "no GPU target has softmax.co in " in simulate("gfx1201", fails=True)
+
+
+def test_the_library_is_the_same_whatever_the_targets(source, tree):
+    (library,) = tree.glob("lib*/libsoftmax.so.1")
+    before = library.read_bytes()
+    library.unlink()
+    make(source, "build", GPU_TARGETS="gfx1201")
+    assert library.read_bytes() == before
+    assert [file.parent.name for file in library.parent.rglob("*.co")] == ["gfx1201"]

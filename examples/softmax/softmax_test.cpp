@@ -1,5 +1,5 @@
-// Compares the library with the same sums in double precision. Any program can be a test: it passes
-// if it exits with 0.
+// Compares the library with the same formula in double precision. Any program can be a test: it
+// passes if it exits with 0.
 #include <softmax/softmax.hpp>
 
 #include <cmath>
