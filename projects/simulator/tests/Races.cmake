@@ -20,7 +20,9 @@ function(add_race_test variant target lanes)
   run_suites(command ${suites})
   add_target_kernels(environment ${variant} checked.hip ${target} ${lanes} -gline-tables-only
     "-fdebug-prefix-map=${CMAKE_CURRENT_SOURCE_DIR}=." -fdebug-compilation-dir=. ${ARGN})
+  set(known "LDS race: races.hip:3000:" "unwritten LDS: known_bugs" "race between workgroups: known_")
+  list(TRANSFORM known PREPEND --known-race=)
   # One thread, so that it is known which of two accesses comes first.
-  andesite_add_gpu_test(${variant} SIMULATOR_ONLY SIMULATOR_OPTIONS --threads 1 TARGETS ${target}
+  andesite_add_gpu_test(${variant} SIMULATOR_ONLY SIMULATOR_OPTIONS --threads 1 ${known} TARGETS ${target}
     COMMAND ${command} ENVIRONMENT ${environment})
 endfunction()

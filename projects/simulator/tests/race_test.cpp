@@ -78,6 +78,51 @@ TEST(LdsRaces, UnwrittenLdsMayBeLoadedAndDropped) {
                 unwritten + "[^\n]*thread \\((64|96), 0, 0\\)\n  address: +0x8\n");
 }
 
+TEST(LdsRaces, UnwrittenLdsMayBeComparedIfLogicDropsTheResult) {
+  const auto results = [](int use, u32 count) {
+    const Array<u32> out(128, 0);
+    run("compare_unwritten", one, use, count, out);
+    return out.read();
+  };
+  EXPECT_EQ(results(0, 100), tabulate(128, [](u32 i) { return i < 50; }));
+  EXPECT_EQ(results(1, 100), tabulate(128, [](u32 i) { return i < 50 || i >= 100; }));
+  EXPECT_EQ(results(2, 100), tabulate(128, [](u32 i) { return i >= 50 && i < 100; }));
+  EXPECT_EQ(results(3, 100), tabulate(128, [](u32 i) { return i < 64; }));
+  for (const int use : {0, 1, 2, 3}) {
+    EXPECT_REPORT(results(use, 101),
+                  unwritten + "[^\n]*thread \\(100, 0, 0\\)\n  address: +0x190\n")
+        << use;
+  }
+}
+
+TEST(LdsRaces, UnwrittenLdsStaysSoWhenItIsCopiedWithinLds) {
+  const Array<u32> out(128);
+  for (const int use : {0, 1}) {
+    run("copy_unwritten", one, use, 100U, out);
+    EXPECT_EQ(out.read(), tabulate(128, [](u32 i) { return (i ^ 64) < 100 ? i ^ 64 : 1; }));
+    EXPECT_REPORT(run("copy_unwritten", one, use, 101U, out),
+                  unwritten + "[^\n]*thread \\(36, 0, 0\\)\n" + rest + "[^\n]*global_store");
+  }
+  EXPECT_REPORT(run("copy_unwritten", one, 2, 100U, out), unwritten + "[^\n]*ds_(write|store)");
+}
+
+// Races.cmake has the options.
+TEST(LdsRaces, AKnownOneHidesNoOther) {
+  const auto run_and_exit = [](int bug) {
+    const Array<u32> out(256, 0);
+    run("known_bugs", two, bug, out);
+    std::_Exit(0);
+  };
+  const auto ends = testing::ExitedWithCode(0);
+  const std::string past = "^andesite-sim: went past a known race: ";
+  EXPECT_EXIT(run_and_exit(0), ends, "^$");
+  EXPECT_EXIT(run_and_exit(1), ends, past + "LDS race: races.hip:3000:\n$");
+  EXPECT_EXIT(run_and_exit(2), ends, past + "unwritten LDS: known_bugs\n$");
+  EXPECT_EXIT(run_and_exit(3), ends, past + "race between workgroups: known_\n$");
+  EXPECT_EXIT(run_and_exit(4), testing::KilledBySignal(SIGABRT),
+              "andesite-sim: LDS race" + skip + "[^\n]*races.hip:3004");
+}
+
 TEST(LdsRaces, ACompareAndSwapLoopIsAnAtomic) {
   const Array<u8> ones(128, 1);
   const Array<u32> out(4);

@@ -86,17 +86,18 @@ void LdsCheck::access(const Wave& wave, const Counters& counters, const Access& 
   const bool is_written = role == Role::poll ? poll(wave.index, access, addresses)
                                              : check(wave, counters, access, addresses, is_atomic);
   if (!is_written) mark_unwritten(wave, access, addresses);
+  if (access.kind == AccessKind::store) mark_void(wave.index, access, addresses);
   if (access.kind != AccessKind::load && role != Role::poll) {
     release(wave.index, counters, access, addresses);
   }
-  loaded_halves_ += access.bytes / 2;
+  moved_halves_ += access.bytes / 2;
 }
 
 bool LdsCheck::poll(unsigned wave, const Access& access, const LaneAddresses& addresses) {
   members_[wave].has_polled = true;
   bool is_written = true;
   for_each_cell(access, addresses, [&](Cell& cell, u64 /*address*/) {
-    is_written &= cell.writes.last.ticket != 0;
+    is_written &= cell.is_written();
     cell.writes.last.is_polled = cell.writes.other.is_polled = 1;
   });
   for_each_lane(access.lanes, [&](unsigned lane) {
@@ -148,7 +149,7 @@ bool LdsCheck::check(const Wave& wave, const Counters& counters, const Access& a
   if (access.kind == AccessKind::load) {
     for_each_cell(access, addresses, [&](Cell& cell, u64 address) {
       follow(cell.writes, address, AccessKind::store);
-      is_written &= cell.writes.last.ticket != 0;
+      is_written &= cell.is_written();
       cell.reads.record(stamp);
     });
     return is_written;
@@ -156,7 +157,7 @@ bool LdsCheck::check(const Wave& wave, const Counters& counters, const Access& a
   for_each_cell(access, addresses, [&](Cell& cell, u64 address) {
     follow(cell.writes, address, AccessKind::store);
     follow(cell.reads, address, AccessKind::load);
-    if (is_atomic && cell.writes.last.ticket == 0) [[unlikely]] {
+    if (is_atomic && !cell.is_written()) [[unlikely]] {
       refuse_atomic(wave, access, addresses, address);
     }
     cell.writes.record(stamp);
@@ -164,34 +165,46 @@ bool LdsCheck::check(const Wave& wave, const Counters& counters, const Access& a
   return true;
 }
 
+void LdsCheck::mark_void(unsigned wave, const Access& access, const LaneAddresses& addresses) {
+  const std::span<const u64> words = members_[wave].unwritten.stored();
+  for (unsigned offset = 0; offset < access.bytes && !words.empty(); offset += 4) {
+    const u64 lanes = access.lanes & words[(moved_halves_ / 2) + (offset / 4)];
+    LaneAddresses places = addresses;
+    for (u64& place : places) place += offset;
+    for_each_cell({access.space, access.kind, std::min(access.bytes, 4U), lanes}, places,
+                  [](Cell& cell, u64 /*address*/) { cell.writes.last.is_void = 1; });
+  }
+}
+
 // A register of which one byte has been written counts as written: the rest may be padding.
 void LdsCheck::mark_unwritten(const Wave& wave, const Access& access,
                               const LaneAddresses& addresses) {
   // For each word of the access, the lanes in which something of it has been written.
   std::array<u64, 4> written{};
+  std::array<u64, 4> voids{};
   for_each_lane(access.lanes, [&](unsigned lane) {
     for (unsigned offset = 0; offset < access.bytes; offset += 4) {
       const u64 first = addresses[lane] + offset;
       const u64 end = first + std::min(access.bytes, 4U);
       for (u64 address = first; address != end; ++address) {
-        if (pages_[address / page_bytes].cells.at(address).writes.last.ticket == 0) continue;
-        written[offset / 4] |= u64{1} << lane;
-        break;
+        const Stamp& write = pages_[address / page_bytes].cells.at(address).writes.last;
+        written[offset / 4] |= u64{write.ticket != 0} << lane;
+        voids[offset / 4] |= u64{write.is_void} << lane;
       }
     }
   });
   const u64 partly = written[0] | written[1] | written[2] | written[3];
   const RegisterRange result = wave.pc->traits->result;
   for (unsigned offset = 0; offset < access.bytes; offset += 4) {
-    const u64 lanes = access.lanes & ~written[offset / 4];
+    const u64 lanes = access.lanes & (~written[offset / 4] | voids[offset / 4]);
     if (lanes == 0) continue;
     if (access.kind == AccessKind::atomic) {
       return refuse_atomic(wave, access, addresses, addresses[std::countr_zero(lanes)]);
     }
-    const RegisterRange range{result.first + loaded_halves_ + (offset / 2),
+    const RegisterRange range{result.first + moved_halves_ + (offset / 2),
                               std::min(result.count, 2U)};
-    members_[wave.index].unwritten.add(wave, range, lanes & partly, lanes & ~partly, addresses,
-                                       offset);
+    const u64 padding = lanes & partly & ~voids[offset / 4];
+    members_[wave.index].unwritten.add(wave, range, padding, lanes & ~padding, addresses, offset);
   }
 }
 

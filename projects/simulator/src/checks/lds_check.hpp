@@ -28,7 +28,7 @@ class LdsCheck {
   void access(const Wave& wave, const Counters& counters, const Access& access,
               const LaneAddresses& addresses);
   void step(const Wave& wave, const Traits& traits) {
-    loaded_halves_ = 0;
+    moved_halves_ = 0;
     members_[wave.index].unwritten.step(wave, traits);
   }
 
@@ -43,7 +43,8 @@ class LdsCheck {
     u32 source : 8 = 0;  ///< A wave, and one of its `queues`.
     u32 is_atomic : 1 = 0;
     u32 is_polled : 1 = 0;  ///< A write that a poll has met, which makes it a flag.
-    u32 instruction : 22 = 0;
+    u32 is_void : 1 = 0;    ///< A store of what came from unwritten LDS.
+    u32 instruction : 21 = 0;
 
     [[nodiscard]] unsigned wave() const { return source / sources_per_wave; }
     [[nodiscard]] unsigned party() const { return (2 * wave()) + is_atomic; }
@@ -52,6 +53,10 @@ class LdsCheck {
   struct Cell {
     LastTwo<Stamp> writes;
     LastTwo<Stamp> reads;
+
+    [[nodiscard]] bool is_written() const {
+      return writes.last.ticket != 0 && !writes.last.is_void;
+    }
   };
 
   struct Page {
@@ -87,6 +92,7 @@ class LdsCheck {
   bool poll(unsigned wave, const Access& access, const LaneAddresses& addresses);
   void release(unsigned wave, const Counters& counters, const Access& access,
                const LaneAddresses& addresses);
+  void mark_void(unsigned wave, const Access& access, const LaneAddresses& addresses);
   void mark_unwritten(const Wave& wave, const Access& access, const LaneAddresses& addresses);
   void refuse_atomic(const Wave& wave, const Access& access, const LaneAddresses& addresses,
                      u64 address) const;
@@ -101,8 +107,8 @@ class LdsCheck {
   /// By address, what the writers of a possible flag could vouch for.
   std::unordered_map<u64, Clock> flags_;
   std::vector<Role> roles_;  ///< By the number of the instruction.
-  /// How much of its result the instruction has loaded, since it may have two addresses.
-  unsigned loaded_halves_ = 0;
+  /// How much of its data the instruction has moved, since it may have two addresses.
+  unsigned moved_halves_ = 0;
 };
 
 }  // namespace andesite::detail::sim::checks

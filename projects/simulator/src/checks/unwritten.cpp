@@ -8,24 +8,18 @@
 namespace andesite::detail::sim::checks {
 namespace {
 
-void merge(Unwritten::Mark& into, const Unwritten::Mark& from, u64 padding, u64 wrong) {
-  if ((padding | wrong) == 0) return;
-  if ((into.padding | into.wrong) == 0) {
-    into.origins = from.origins;
-  } else {
-    for_each_lane((wrong | padding) & ~into.wrong,
-                  [&](unsigned lane) { into.origins[lane] = from.origins[lane]; });
-  }
-  into.padding |= padding;
-  into.wrong |= wrong;
-}
-
 /// Those of `lanes` that still hold what LDS starts with. A permute may have dropped it.
 u64 poisoned(const Wave& wave, unsigned half, u64 lanes) {
   const Row& row = wave.vgpr[(half - RegisterRange::first_vector) / 2];
   u64 found = 0;
   for_each_lane(lanes, [&](unsigned lane) { found |= u64{row[lane] == poison} << lane; });
   return found;
+}
+
+/// Whether its operands are an address in LDS and then data.
+bool is_lds_store(std::string_view name) {
+  return (name.starts_with("ds_write") || name.starts_with("ds_store")) &&
+         name.find("addtid") == name.npos && name.find("_rtn") == name.npos;
 }
 
 }  // namespace
@@ -37,11 +31,11 @@ void Unwritten::add(const Wave& wave, RegisterRange range, u64 padding, u64 wron
     loaded.origins[lane] = {wave.pc->number, low_word(addresses[lane]) + offset};
   });
   for (unsigned half = range.first; half < range.first + range.count; ++half) {
-    merge(marks_[half], loaded, padding, wrong);
+    marks_[half].merge(loaded, padding, wrong);
   }
 }
 
-Unwritten::Mark Unwritten::gather(const Wave& wave, const Flow& flow, unsigned offset) const {
+Mark Unwritten::gather(const Wave& wave, const Flow& flow, unsigned offset) const {
   Mark result;
   for (std::size_t index = 0; index < flow.from.size(); ++index) {
     RegisterRange from = flow.from[index];
@@ -53,7 +47,7 @@ Unwritten::Mark Unwritten::gather(const Wave& wave, const Flow& flow, unsigned o
       const auto& [half, mark] = *found;
       const u64 padding = mark.padding & lanes;
       const u64 spoilt = flow.computes ? poisoned(wave, half, padding) : 0;
-      merge(result, mark, flow.computes ? 0 : padding, (mark.wrong & lanes) | spoilt);
+      result.merge(mark, flow.computes ? 0 : padding, (mark.wrong & lanes) | spoilt);
     }
   }
   return result;
@@ -82,7 +76,20 @@ void Unwritten::finish_shuffle(const Wave& wave) {
   source.origins.fill(origin);
   for (unsigned half = to.first; half < to.first + to.count; ++half) {
     const u64 hit = poisoned(wave, half, lanes);
-    if (hit != 0) merge(marks_[half], source, is_wrong ? 0 : hit, is_wrong ? hit : 0);
+    if (hit != 0) marks_[half].merge(source, is_wrong ? 0 : hit, is_wrong ? hit : 0);
+  }
+}
+
+// Sorts and transposes move whole tiles through LDS, however little of the last one is filled.
+void Unwritten::store_in_lds(const Wave& wave, const Flow& flow) {
+  const auto mark_of = [&](RegisterRange range) {
+    return gather(wave, {.to = {}, .from = {range}, .selector = {}}, 0);
+  };
+  refuse(wave, mark_of(flow.from.front()));
+  for (const RegisterRange& data : std::span(flow.from).subspan(1)) {
+    for (unsigned half = 0; half < data.count; half += 2) {
+      stored_.push_back(mark_of({data.first + half, std::min(data.count, 2U)}).wrong);
+    }
   }
 }
 
@@ -93,8 +100,23 @@ void Unwritten::follow(const Wave& wave, const Traits& traits) {
   };
   // Both operations of a dual instruction read before either writes.
   std::vector<std::pair<unsigned, Mark>> results;
+  Mark compared;
   for (const Flow& flow : traits.flows) {
+    if (!masks_.empty()) {
+      const std::optional<unsigned> mask =
+          flow.selector ? flow.selector : MaskMarks::carries_of(traits);
+      const Mark chosen = mask ? masks_.read(wave, *mask) : Mark{};
+      if (flow.leaves_lane) refuse(wave, chosen);
+      for (unsigned offset = 0; chosen.wrong != 0 && offset < flow.to.count; ++offset) {
+        results.emplace_back(flow.to.first + offset, chosen);
+      }
+    }
     if (std::ranges::none_of(flow.from, is_marked)) continue;
+    if (MaskMarks::only_compares(traits)) {
+      compared = gather(wave, flow, 0);
+      continue;
+    }
+    if (is_lds_store(traits.mnemonic)) return store_in_lds(wave, flow);
     if (flow.shuffles) {
       start_shuffle(wave, flow);
       continue;
@@ -108,8 +130,10 @@ void Unwritten::follow(const Wave& wave, const Traits& traits) {
       }
     }
   }
+  if (!masks_.empty()) refuse(wave, masks_.step(wave, traits, program_->isa()));
+  if (compared.wrong != 0) masks_.write(traits.operands.front(), compared);
   for (const Flow& flow : traits.flows) clear(flow.to, wave.exec());
-  for (const auto& [half, mark] : results) merge(marks_[half], mark, mark.padding, mark.wrong);
+  for (const auto& [half, mark] : results) marks_[half].merge(mark, mark.padding, mark.wrong);
 }
 
 void Unwritten::clear(RegisterRange range, u64 lanes) {

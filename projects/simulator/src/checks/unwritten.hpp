@@ -7,6 +7,7 @@
 #include <map>
 
 #include "checks/excuses.hpp"
+#include "checks/marks.hpp"
 #include "core/memory_port.hpp"
 #include "core/program.hpp"
 
@@ -14,20 +15,6 @@ namespace andesite::detail::sim::checks {
 
 class Unwritten {
  public:
-  /// Some lanes of one half of a register.
-  struct Mark {
-    /// They came with data that had been written, and have only been moved since.
-    u64 padding = 0;
-    /// The others, which must not leave their lane.
-    u64 wrong = 0;
-
-    struct Origin {
-      u32 instruction;
-      u32 address;
-    };
-    std::array<Origin, max_lanes> origins;  ///< Of those lanes only.
-  };
-
   Unwritten(Program& program, Excuses& excuses) : program_(&program), excuses_(&excuses) {}
 
   /// Marks a register that the wave's instruction loads from `offset` past `addresses`.
@@ -36,8 +23,13 @@ class Unwritten {
 
   /// Call it before each instruction. Throws `Trap`.
   void step(const Wave& wave, const Traits& traits) {
-    if (!marks_.empty() || shuffled_) follow(wave, traits);
+    stored_.clear();
+    if (!marks_.empty() || shuffled_ || !masks_.empty()) follow(wave, traits);
   }
+
+  /// For each word that the instruction stores in LDS, the lanes in which it is marked. Empty if
+  /// none is.
+  [[nodiscard]] std::span<const u64> stored() const { return stored_; }
 
  private:
   /// The destination of a shuffle, and what its source held.
@@ -50,6 +42,7 @@ class Unwritten {
 
   void start_shuffle(const Wave& wave, const Flow& flow);
   void finish_shuffle(const Wave& wave);
+  void store_in_lds(const Wave& wave, const Flow& flow);
   void follow(const Wave& wave, const Traits& traits);
   /// What a flow brings to one half of its destination.
   [[nodiscard]] Mark gather(const Wave& wave, const Flow& flow, unsigned offset) const;
@@ -59,6 +52,8 @@ class Unwritten {
   Program* program_;
   Excuses* excuses_;
   std::map<unsigned, Mark> marks_;
+  MaskMarks masks_;
+  std::vector<u64> stored_;
   std::optional<Shuffled> shuffled_;
 };
 

@@ -93,6 +93,57 @@ KERNEL branch_on_unwritten(int bug, u32* out) {
   if (word == 3) out[thread()] = 1;
 }
 
+// Every lane compares, and a second mask drops those beyond `count`. Then the mask guards a store,
+// selects, is added, or is itself stored.
+KERNEL compare_unwritten(int use, u32 count, u32* out) {
+  SHARED u32 lds[threads];
+  if (thread() < 100) lds[thread()] = thread();
+  barrier();
+  const u32 word = opaque(lds[opaque(thread())]);
+  const bool is_inside = opaque(thread()) < count;
+  const bool is_beyond = opaque(thread()) >= count;
+  const bool is_small = word < 50;
+  if (use == 0 && is_inside && is_small) out[thread()] = 1;
+  if (use == 1) out[thread()] = is_beyond || is_small ? opaque(1) : opaque(0);
+  if (use == 2) out[thread()] = opaque(0) + static_cast<u32>(is_inside && !is_small);
+  if (use == 3) out[thread()] = __builtin_amdgcn_ballot_w64(is_inside && is_small) != 0 ? 1 : 0;
+}
+
+// The whole tile goes through LDS a second time, alone and in a wider store, and only `count` items
+// of it come out.
+KERNEL copy_unwritten(int use, u32 count, u32* out) {
+  SHARED u32 first[threads];
+  SHARED Words<2> second[threads];
+  SHARED u32 third[threads];
+  if (thread() < 100) first[thread()] = thread();
+  barrier();
+  const u32 word = opaque(first[opaque(thread())]);
+  second[thread()] = opaque(Words<2>{1, word});
+  third[use == 2 ? word % threads : thread()] = word;
+  barrier();
+  const Words<2> pair = opaque(second[across()]);
+  const u32 alone = opaque(third[across()]);
+  out[thread()] = pair.x;
+  compiler_fence();
+  if (across() < count) out[thread()] = use == 0 ? pair.y : alone;
+}
+
+// The test's command line knows of the first three of these bugs.
+KERNEL known_bugs(int bug, u32* out) {
+  SHARED u32 lds[2 * threads];
+  lds[thread()] = 0;
+  barrier();
+  lds[thread()] = 1;
+  if (bug != 1) barrier();
+#line 3000
+  u32 sum = lds[across()];
+  if (bug == 2) sum += lds[threads + thread()];
+  if (bug == 3) sum += out[128 * (1 - group())];
+  compiler_fence();
+  if (bug == 4) lds[across()] = lds[opaque(thread())] + 1;
+  out[(128 * group()) + thread()] = sum;
+}
+
 // With its padding, the tag 0xf7 looks like a word that nothing has written.
 KERNEL tag_like_poison(u32* out) {
   SHARED Words<2> items[threads];
