@@ -66,6 +66,8 @@ class AddressSpace {
     Region region_;
   };
 
+  [[nodiscard]] bool checks_bounds() const { return checks_bounds_; }
+
   /// The region that holds the byte at `address`.
   [[nodiscard]] std::optional<Region> find(u64 address) const;
 

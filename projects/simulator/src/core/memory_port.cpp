@@ -43,6 +43,18 @@ void check_window(const Access& access, const LaneAddresses& addresses, u64 size
   });
 }
 
+/// A card gives zeros for a load beyond the workgroup's LDS. Returns the lanes that get them.
+u64 lead_to_zeros(const Access& access, LaneAddresses& addresses, u64 size) {
+  static constexpr std::array<u32, 4> zeros{};
+  u64 outside = 0;
+  for_each_lane(access.lanes, [&](unsigned lane) {
+    if (addresses[lane] + access.bytes <= size) return;
+    addresses[lane] = address_of(zeros.data());
+    outside |= u64{1} << lane;
+  });
+  return outside;
+}
+
 void check_alignment(const Access& access, const LaneAddresses& addresses) {
   for_each_lane(access.lanes, [&](unsigned lane) {
     if (addresses[lane] % access.bytes != 0) {
@@ -98,6 +110,13 @@ void MemoryPort::resolve_in_space(Wave& wave, const Access& access, LaneAddresse
     check_global(wave, access, addresses);
   } else if (const u64 size = access.space == Space::lds ? lds_.size() : scratch_per_lane;
              !all_inside({0, size}, access, addresses, wave)) {
+    if (access.space == Space::lds && access.kind == AccessKind::load &&
+        !global_->checks_bounds()) {
+      if (const u64 outside = lead_to_zeros(access, addresses, size)) {
+        return resolve_in_space(
+            wave, {access.space, access.kind, access.bytes, access.lanes & ~outside}, addresses);
+      }
+    }
     check_window(access, addresses, size);
   }
   if (access.kind == AccessKind::atomic) {

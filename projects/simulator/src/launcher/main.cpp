@@ -85,7 +85,7 @@ int main(int argc, char** argv) {
       ->type_name("X.Y|auto")
       ->capture_default_str();
   app.add_option("--bounds-check", settings.bounds_check,
-                 "Whether global memory is checked to the byte, or only by page as on a card")
+                 "Whether memory is checked to the byte, or as leniently as on a card")
       ->type_name("on|off")
       ->capture_default_str();
   app.add_option("--compute-units", settings.compute_units,
