@@ -4,7 +4,8 @@ import os
 
 import pytest
 
-from andesite_forge import apt, setup
+from andesite_forge import apt, commands, setup
+from andesite_forge.build import BuildTree
 from andesite_forge.errors import ForgeError
 
 MIRROR = "http://mirror.example/debian"
@@ -65,6 +66,23 @@ def test_source_that_does_not_help_is_taken_out_again(debian, tmp_path):
 def test_one_broken_source_does_not_stop_the_install(debian, monkeypatch):
     monkeypatch.setenv("UPDATE_STATUS", "100")
     assert debian("ccache")[-1] == f"{INSTALL} ccache"
+
+
+@pytest.mark.parametrize(
+    ("is_debian_12", "toolchain"), [(True, {}), (False, {}), (True, {"A": "B"})]
+)
+def test_outside_code_is_required_where_its_versions_are_known(
+    debian, monkeypatch, tmp_path, is_debian_12, toolchain
+):
+    monkeypatch.setattr(apt, "is_tested_release", lambda: is_debian_12)
+    monkeypatch.setattr(setup, "OUTSIDE", {"hipcc": lambda: False})
+    tree = BuildTree(tmp_path / "build")
+    tree.toolchain = toolchain
+    variables = commands._set_up_outside_code(tree)
+    if is_debian_12 and not toolchain:
+        assert (variables, debian()[-1]) == ({"ANDESITE_OUTSIDE_TESTS": "ON"}, f"{INSTALL} hipcc")
+    else:
+        assert (variables, debian()) == ({}, [])
 
 
 def test_user_goes_through_sudo(debian, fake_program, monkeypatch, tmp_path):

@@ -20,14 +20,17 @@ require_outside(ANDESITE_TEST_HIPCC hipcc)
 # One for each kind of processor that Debian 12's hipcc knows.
 set(hipcc_targets gfx908 gfx90a gfx1030)
 
-set(hipcc_launcher ${ANDESITE_COMPILER_LAUNCHER})
-if(hipcc_launcher)
+# Only ccache's depend mode can serve hipcc, and that mishandles some paths: see AndesiteCcache.cmake.
+set(hipcc_launcher "")
+if(ANDESITE_COMPILER_LAUNCHER AND NOT ANDESITE_COMPILER_LAUNCHER MATCHES "[ #$]")
+  set(hipcc_launcher ${ANDESITE_COMPILER_LAUNCHER})
   # hipcc is a script, so its own file does not tell which clang it runs. Without a target it would
   # look for a GPU.
   execute_process(COMMAND "${ANDESITE_TEST_HIPCC}" --offload-arch=gfx90a --version
     OUTPUT_VARIABLE hipcc_version ERROR_QUIET)
   string(MD5 hipcc_version "${hipcc_version}")
-  list(INSERT hipcc_launcher 1 CCACHE_DEPEND=1 CCACHE_COMPILERCHECK=string:${hipcc_version})
+  list(INSERT hipcc_launcher 1 CCACHE_DEPEND=1 CCACHE_NOHASHDIR=1
+    CCACHE_COMPILERCHECK=string:${hipcc_version})
 endif()
 
 # add_hipcc_program(<name> SOURCES ... [TARGETS ...] [FLAGS ...] [LINK_FLAGS ...])
@@ -48,10 +51,11 @@ function(add_hipcc_program name)
     cmake_path(ABSOLUTE_PATH source)
     cmake_path(GET source STEM stem)
     set(object "${folder}/${stem}.o")
+    # ccache makes the dependencies relative to where it runs, which must be where CMake expects.
     add_custom_command(OUTPUT "${object}"
       COMMAND ${hipcc_launcher} "${ANDESITE_TEST_HIPCC}" ${arg_TARGETS} -std=c++17 ${arg_FLAGS}
         -MD -MF "${object}.d" -c "${source}" -o "${object}"
-      DEPENDS "${source}" DEPFILE "${object}.d" WORKING_DIRECTORY "${CMAKE_BINARY_DIR}"
+      DEPENDS "${source}" DEPFILE "${object}.d"
       JOB_POOL ${CMAKE_JOB_POOL_COMPILE} COMMENT "Building ${stem} of ${name} with hipcc" VERBATIM)
     list(APPEND objects "${object}")
   endforeach()
