@@ -8,6 +8,7 @@
 #include "core/errors.hpp"
 #include "core/program.hpp"
 #include "machine_code.hpp"
+#include "semantics/table.hpp"
 
 namespace andesite::detail::sim {
 namespace {
@@ -50,7 +51,7 @@ struct Census {
         // Other instructions may refuse the operand zero, as a hardware register or a message.
         const std::string cause = refusal.what();
         if (name.starts_with("v_") || cause.ends_with("implement " + name)) {
-          absence = std::string(processor.name) + ": " + text + ": " + cause;
+          absence = concat({processor.name, ": ", text, ": ", cause});
         }
       }
     }

@@ -103,7 +103,7 @@ TEST(Rounding, FollowsEveryFloatMode) {
       {"s_floor_f32 s0, s8", f32, f32, floor},
       {"s_cvt_f16_f32 s0, s8", f32, f16, conversion},
   };
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(operations.size());
   for (const Operation& operation : operations) {
     Machine machine("gfx1201", operation.text);
     Wave& wave = machine.wave;
