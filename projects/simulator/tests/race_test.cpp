@@ -101,7 +101,7 @@ TEST(LdsRaces, UnwrittenLdsStaysSoWhenItIsCopiedWithinLds) {
     run("copy_unwritten", one, use, 100U, out);
     EXPECT_EQ(out.read(), tabulate(128, [](u32 i) { return (i ^ 64) < 100 ? i ^ 64 : 1; }));
     EXPECT_REPORT(run("copy_unwritten", one, use, 101U, out),
-                  unwritten + "[^\n]*thread \\(36, 0, 0\\)\n" + rest + "[^\n]*global_store");
+                  unwritten + "[^\n]*thread \\(36, 0, 0\\)\n[^\n]*\n[^\n]*global_store");
   }
   EXPECT_REPORT(run("copy_unwritten", one, 2, 100U, out), unwritten + "[^\n]*ds_(write|store)");
 }
