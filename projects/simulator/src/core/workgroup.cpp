@@ -162,11 +162,6 @@ void Workgroup::execute(Member& member, unsigned budget) {
   unsigned left = budget;
   while (left != 0) {
     if constexpr (Watched) {
-      // Most code runs too seldom to stay in a cache.
-      if (const Instruction* const next = current->next.load(std::memory_order_acquire)) {
-        __builtin_prefetch(next->next.load(std::memory_order_relaxed));
-        __builtin_prefetch(&next->traits->unit);
-      }
       for (Watcher* const watcher : watchers_) watcher->before(wave, *current);
     }
     current->execute(wave, *current);
