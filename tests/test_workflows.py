@@ -48,6 +48,9 @@ class Fork:
         self.actions = stand_in_actions.write_actions(folder / "actions", folder / "store")
         events = self.source / ".github/events.json"
         replace(events, r'"targets": "[^"]*"', f'"targets": "{AMD_TARGET}"')
+        # act would need Docker, so this machine stands in for the container too.
+        pipeline = self.source / ".github/workflows/pipeline.yml"
+        replace(pipeline, r"    container:\n(      .*\n)+", "")
         self.git("init", "-q")
         self.base = self.commit()
 

@@ -96,6 +96,10 @@ jobs:
       fail-fast: false
       matrix: ${{ fromJSON(needs.plan.outputs.checks) }}
     runs-on: ubuntu-latest
+    # Debian 12 with git and Python. The tests with hipcc, rocPRIM and rocRAND need its packages.
+    container:
+      image: buildpack-deps:bookworm-scm
+      options: --init
     timeout-minutes: 240
     steps:
       - uses: actions/checkout@v4

@@ -9,7 +9,7 @@ import tarfile
 
 import pytest
 
-from andesite_forge import cli, records
+from andesite_forge import apt, cli, records
 from andesite_forge.ci import gate, github, jobs, plan
 from andesite_forge.errors import ForgeError
 from andesite_forge.machine import SOURCE_DIR
@@ -205,6 +205,15 @@ def test_a_workflow_runs_only_forge_and_with_least_permissions(file):
     assert not re.search(
         r"pull_request_target|workflow_run|secrets: inherit|\bpaths(-ignore)?:", text
     )
+
+
+def test_the_checks_run_on_the_system_that_has_the_outside_code(monkeypatch, tmp_path):
+    text = (SOURCE_DIR / ".github/workflows/pipeline.yml").read_text()
+    job = re.search(r"^  checks:\n(    .*\n)+", text, re.MULTILINE)[0]
+    suite = re.search(r"\n    container:\n      image: buildpack-deps:(\w+)-scm\n", job)[1]
+    (tmp_path / "os-release").write_text(f"ID=debian\nVERSION_CODENAME={suite}\n")
+    monkeypatch.setattr(apt, "_OS_RELEASE", tmp_path / "os-release")
+    assert apt.is_tested_release()
 
 
 def test_the_gate_waits_for_every_job():
