@@ -25,6 +25,8 @@ namespace {
 
 using Encoding = std::array<u8, 20>;  // The longest.
 constexpr u8 exec_operand = 126;
+constexpr u8 abs_of_two_sources = 0x03;  // In byte 1 of VOP3.
+constexpr u8 neg_of_two_sources = 0x60;  // In byte 7.
 constexpr std::size_t longest_run = 256;
 
 std::optional<Disassembly> decode(void* context, Encoding encoding, std::size_t available) {
@@ -47,10 +49,20 @@ std::optional<Disassembly> first_instruction(void* context, std::span<const u8> 
   const std::size_t available = std::min(bytes.size(), encoding.size());
   std::copy_n(bytes.begin(), available, encoding.begin());
   if (auto line = decode(context, encoding, available)) return line;
-  // From gfx10, v_cmpx ignores its destination. Clang 15 leaves that zero, and LLVM now wants EXEC.
-  if (std::exchange(encoding[0], exec_operand) != 0) return std::nullopt;
-  auto line = decode(context, encoding, available);
-  return line && line->text.starts_with("v_cmpx_") ? line : std::nullopt;
+  // A card ignores some fields, and clang 15 fills them in ways that LLVM now refuses.
+  const auto decode_as = [&](std::string_view start, const Encoding& mended) {
+    auto line = mended == encoding ? std::nullopt : decode(context, mended, available);
+    return line && line->text.starts_with(start) ? line : std::nullopt;
+  };
+  // From gfx10, the destination of v_cmpx is always EXEC. That clang leaves it zero.
+  Encoding with_exec = encoding;
+  if (with_exec[0] == 0) with_exec[0] = exec_operand;
+  if (auto line = decode_as("v_cmpx_", with_exec)) return line;
+  // With a bit of v_permlane16's op_sel, it also sets the `abs` and the `neg` of that source.
+  Encoding without_modifiers = encoding;
+  without_modifiers[1] &= static_cast<u8>(~abs_of_two_sources);
+  without_modifiers[7] &= static_cast<u8>(~neg_of_two_sources);
+  return decode_as("v_permlane", without_modifiers);
 }
 
 /// Kernels have most of their instructions in common, and LLVM is slow to decode one.

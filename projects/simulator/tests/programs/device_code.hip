@@ -208,6 +208,25 @@ void many_lines() {
   finish();
 }
 
+__global__ void vote(int* out) {
+  const int thread = own_index();
+  int* const own = out + (3 * thread);
+  own[0] = __syncthreads_count(thread % 3 == 0);
+  own[1] = __syncthreads_and(thread != 50);
+  own[2] = __syncthreads_or(thread == 83);
+}
+
+// For gfx1030, hipcc gives these a v_permlanex16_b32 with stray bits.
+void votes() {
+  int* const out = zeroed<int>(3 * 128);
+  vote<<<1, 128>>>(out);
+  finish();
+  for (int thread = 0; thread < 128; ++thread) {
+    const int* const own = out + (3 * thread);
+    EXPECT(own[0] == 43 && own[1] == 0 && own[2] == 1);
+  }
+}
+
 __global__ void check_index(int forbidden) { assert(own_index() != forbidden); }
 
 void assertion() {
@@ -225,5 +244,5 @@ int main(int argc, char** argv) {
   return run_case(argc, argv,
                   {CASE(variables), CASE(calls_and_scratch), CASE(dynamic_lds), CASE(atomics),
                    CASE(cooperative<true>), CASE(cooperative<false>), CASE(heap), CASE(conversions),
-                   CASE(many_lines), CASE(assertion)});
+                   CASE(many_lines), CASE(votes), CASE(assertion)});
 }
