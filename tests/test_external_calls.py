@@ -13,6 +13,11 @@ BAD_CALLS = {
     "add_executable(a)\nandesite_add_kernels(a SOURCES a.hip a.cpp)": "would both make a.co",
     "andesite_add_kernel_test(rows COMMAND true)": "there is a test of that name already",
     "andesite_add_kernel_test(a COMMAND true COVERS softmax_test)": "has not been called",
+    "andesite_add_kernel_test(a COMMAND true COVERS)": "COVERS is empty",
+    'andesite_add_kernel_test(a COMMAND sh -c "true; false")': "has a semicolon",
+    'andesite_add_kernel_test(a COMMAND test -n "")': "is empty or has",
+    'andesite_add_kernel_test(a COMMAND true ENVIRONMENT "A=b;c")': "has a semicolon",
+    "andesite_add_kernel_test(a COMMAND true SIMULATOR_OPTIONS --stats=a)": "--stats is taken",
     "andesite_add_kernel_test(a COMMAND true TARGETS gfx943)": "nearest valid name is 'gfx942'",
 }
 
@@ -33,6 +38,11 @@ def configure(tmp_path_factory):
 @pytest.mark.parametrize("call", BAD_CALLS)
 def test_a_bad_call_is_named(configure, call):
     assert BAD_CALLS[call] in configure(lambda text: f"{text}{call}\n", fails=True)
+
+
+def test_a_project_without_cpp_is_told_so(configure):
+    output = configure(lambda text: text.replace("LANGUAGES CXX", "LANGUAGES C"), fails=True)
+    assert "it needs CXX among" in output
 
 
 def test_kernels_that_no_test_covers_are_warned_of(configure):
