@@ -534,6 +534,16 @@ TEST_F(Capture, IsInvalidatedByAllocatingFreeingAndWaiting) {
   }
 }
 
+TEST_F(Capture, OwnsItsGraphUntilItEnds) {
+  check(hipGraphExecDestroy(capture([&] {
+    int status = 0;
+    hipGraph_t graph = nullptr;
+    check(hipStreamGetCaptureInfo_v2(stream, &status, nullptr, &graph, nullptr, nullptr));
+    EXPECT_REFUSED(hipGraphDestroy(graph), hipErrorIllegalState, "still capturing");
+    return append(1, stream);
+  })));
+}
+
 TEST_F(Capture, ExcludesTheNullStream) {
   EXPECT_REFUSED(hipStreamBeginCapture(nullptr, hipStreamCaptureModeGlobal),
                  hipErrorStreamCaptureUnsupported, "null stream");
@@ -581,6 +591,24 @@ TEST_F(Memory, IsCopiedFilledAndFreedOnlyWithinAllocations) {
   EXPECT_REFUSED(hipMemset(host, 0, 1), hipErrorInvalidValue, "outside every allocation");
   EXPECT_REFUSED(hipFree(device.data() + 1), hipErrorInvalidValue, "not the start");
   EXPECT_REFUSED(hipFree(word), hipErrorInvalidValue, "of this kind");
+}
+
+TEST_F(Memory, ThatIsGoneIsNotTakenForPageable) {
+  void* freed = nullptr;
+  check(hipMalloc(&freed, 8));
+  check(hipFree(freed));
+  const char* const reason = "byte 0 of the freed allocation of 8 bytes";
+  EXPECT_REFUSED(hipMemcpy(word, freed, 4, hipMemcpyDefault), hipErrorInvalidValue, reason);
+  EXPECT_REFUSED(hipMemcpy(freed, word, 4, hipMemcpyDeviceToHost), hipErrorInvalidValue, reason);
+
+  constexpr std::size_t half = 1 << 16;
+  const Array<u8> device(half + 1);
+  void* const host = mmap(nullptr, 2 * half, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  ASSERT_EQ(mprotect(host, half, PROT_READ), 0);
+  check(hipMemcpy(device.data(), host, half, hipMemcpyHostToDevice));
+  EXPECT_REFUSED(hipMemcpyAsync(device.data(), host, half + 1, hipMemcpyHostToDevice, stream),
+                 hipErrorInvalidValue, "not all memory of this process");
+  munmap(host, 2 * half);
 }
 
 TEST_F(Memory, OfAGraphIsPoisonedByEachLaunch) {

@@ -77,7 +77,8 @@ bool parse_range(std::string_view text, Operand& operand) {
 }
 
 bool parse_register(std::string_view text, Operand& operand) {
-  static const std::map<std::string_view, unsigned> named = {
+  // Never destroyed, because a program may launch from the destructor of one of its statics.
+  static const auto& named = *new std::map<std::string_view, unsigned>{
       {"vcc", slot::vcc},
       {"vcc_lo", slot::vcc},
       {"vcc_hi", slot::vcc + 1},

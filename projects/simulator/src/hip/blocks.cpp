@@ -51,6 +51,7 @@ Block& Blocks::adopt(const Region& region, Origin origin, int device) {
 Block& Blocks::add(const Block& block) {
   const auto [entry, is_new] = blocks_.try_emplace(block.region.begin, block);
   if (is_new && block.origin == Origin::device) bytes_in_use_[block.device] += block.region.size;
+  if (is_new && block.region.is_shared_with_host()) ++shared_with_host_;
   if (Pool* const pool = block.pool.get(); is_new && pool != nullptr) {
     pool->bytes += block.region.size;
     for (const int mark : {hipMemPoolAttrReservedMemHigh, hipMemPoolAttrUsedMemHigh}) {
@@ -65,6 +66,7 @@ void Blocks::remove(u64 begin) {
   if (!entry) return;
   Block& block = entry.mapped();
   if (block.origin == Origin::device) bytes_in_use_[block.device] -= block.region.size;
+  if (block.region.is_shared_with_host()) --shared_with_host_;
   if (block.pool) block.pool->bytes -= block.region.size;
   // A graph keeps the addresses of its allocations.
   const bool is_unmapped = block.storage.use_count() == 1 && block.origin != Origin::registered;

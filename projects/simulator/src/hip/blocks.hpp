@@ -53,12 +53,14 @@ class Blocks {
   Block* starting_at(const void* pointer);
 
   [[nodiscard]] u64 free_bytes(int device) { return memory_per_device - bytes_in_use_[device]; }
+  [[nodiscard]] bool has_any_shared_with_host() const { return shared_with_host_ != 0; }
 
  private:
   const Settings* settings_;
   AddressSpace* space_;
   std::map<u64, Block> blocks_;
   std::map<int, u64> bytes_in_use_;
+  u64 shared_with_host_ = 0;  ///< How many blocks are.
 };
 
 }  // namespace andesite::detail::sim::hip

@@ -229,6 +229,10 @@ inline constexpr unsigned event_external = 1;
 inline constexpr unsigned attach_global = 1;
 inline constexpr unsigned attach_host = 2;
 inline constexpr unsigned attach_single = 4;
+// The bits that have a meaning in some release.
+inline constexpr unsigned event_flags = 0xe000'0007;
+inline constexpr unsigned host_memory_flags = 0xf000'000f;
+inline constexpr unsigned long long instantiation_flags = 0xf;
 inline constexpr int cpu_device = -1;
 inline constexpr int invalid_device = -2;
 inline constexpr std::size_t stream_legacy = 1;

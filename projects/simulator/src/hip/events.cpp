@@ -60,6 +60,7 @@ void record_event(Runtime& runtime, const std::shared_ptr<Stream>& stream, Event
 
 Status hipEventCreateWithFlags(Event** event, unsigned flags) {
   return call(__func__, [&](Runtime& runtime) {
+    require((flags & ~event_flags) == 0, hipErrorInvalidValue, "there are no such flags");
     Event*& result = output(event);
     result = runtime.events.add(
         std::make_shared<Event>(Event{.timed = (flags & event_disable_timing) == 0}));

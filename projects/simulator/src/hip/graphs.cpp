@@ -45,9 +45,10 @@ Status change_edges(const char* name, Graph* graph, Node* const* from, Node* con
   });
 }
 
-Status instantiate(const char* name, GraphExec** executable, Graph* graph) {
+Status instantiate(const char* name, GraphExec** executable, Graph* graph, u64 flags = 0) {
   return call(name, [&](Runtime& runtime) {
     output(executable) = nullptr;
+    require((flags & ~instantiation_flags) == 0, hipErrorInvalidValue, "there are no such flags");
     *executable = runtime.executable_graphs.add(
         std::make_shared<GraphExec>(runtime.graphs.instantiate(graph)));
   });
@@ -104,7 +105,13 @@ Status hipGraphNodeFindInClone(Node** node, Node* original, Graph* clone) {
 }
 
 Status hipGraphDestroy(Graph* graph) {
-  return call(__func__, [&](Runtime& runtime) { runtime.graphs.destroy(graph); });
+  return call(__func__, [&](Runtime& runtime) {
+    for (const std::shared_ptr<Stream>& stream : runtime.queues.all()) {
+      require(!stream->capture || stream->capture->graph != graph, hipErrorIllegalState,
+              "a stream is still capturing into this graph");
+    }
+    runtime.graphs.destroy(graph);
+  });
 }
 
 Status hipGraphDestroyNode(Node* node) {
@@ -182,8 +189,8 @@ Status hipGraphInstantiate(GraphExec** executable, Graph* graph, Node** error_no
 
 // Every launch renews a graph's allocations, which is what the one flag that matters here asks for.
 Status hipGraphInstantiateWithFlags(GraphExec** executable, Graph* graph,
-                                    unsigned long long /*flags*/) {
-  return instantiate(__func__, executable, graph);
+                                    unsigned long long flags) {
+  return instantiate(__func__, executable, graph, flags);
 }
 
 Status hipGraphUpload(GraphExec* executable, Stream* stream) {

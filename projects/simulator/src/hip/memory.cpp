@@ -95,8 +95,9 @@ Status hipFree(void* pointer) {
 
 Status hipHostMalloc(void** pointer, std::size_t bytes, unsigned flags) {
   constexpr unsigned coherent_and_not = 0xc000'0000;
-  return allocate(__func__, pointer, bytes, Origin::pinned, flags,
-                  (flags & coherent_and_not) != coherent_and_not);
+  return allocate(
+      __func__, pointer, bytes, Origin::pinned, flags,
+      (flags & ~host_memory_flags) == 0 && (flags & coherent_and_not) != coherent_and_not);
 }
 
 Status hipHostAlloc(void** pointer, std::size_t bytes, unsigned flags) {
@@ -112,6 +113,7 @@ Status hipFreeHost(void* pointer) { return hipHostFree(pointer); }
 
 Status hipHostRegister(void* pointer, std::size_t bytes, unsigned flags) {
   return call(__func__, [&](Runtime& runtime) {
+    require((flags & ~host_memory_flags) == 0, hipErrorInvalidValue, "there are no such flags");
     require(bytes != 0 && is_readable({static_cast<const u8*>(pointer), bytes}),
             hipErrorInvalidValue, "the range is empty, or not memory of this process");
     const Region region{address_of(pointer), bytes, RegionKind::pinned_host};

@@ -1,4 +1,4 @@
-// Streams. Work is only ever run by a wait that covers it, so a missing wait shows every time.
+// Streams. Work is left for a wait that covers it, so that a missing wait shows.
 #pragma once
 
 #include <chrono>

@@ -1,6 +1,7 @@
 #include "hip/rows.hpp"
 
 #include "hip/refusal.hpp"
+#include "loader/caller_memory.hpp"
 
 namespace andesite::detail::sim::hip {
 namespace {
@@ -30,6 +31,14 @@ Rows::Rows(const AddressSpace& space, const PitchedPointer& memory, const Positi
   bytes_ =
       multiply_add(extent.depth - 1, slice_, multiply_add(extent.height - 1, pitch_, extent.width));
   region_ = check(must_be_reachable || space.find(address_of(memory.ptr)));
+  // What no allocation holds is taken for pageable memory, and so would a freed pointer be. A look
+  // at every page would take longer than the copy.
+  const auto exists = [](u64 address) { return is_readable({host_pointer<u8>(address), 1}); };
+  if (!region_ && !(exists(first_) && exists(multiply_add(1, first_, bytes_ - 1)))) {
+    throw Refusal(hipErrorInvalidValue, "a range of " + std::to_string(bytes_) +
+                                            " bytes is not all memory of this process, and " +
+                                            space.describe(first_, bytes_));
+  }
 }
 
 std::optional<Region> Rows::check(bool must_be_reachable) const {

@@ -10,8 +10,8 @@ enum class Wait : bool { no, yes };
 
 class Rows {
  public:
-  /// Refuses rows that overlap, or that start in an allocation and leave it. The extent is in
-  /// bytes, and not empty.
+  /// Refuses rows that overlap, that start in an allocation and leave it, or that start or end
+  /// where there is no memory. The extent is in bytes, and not empty.
   Rows(const AddressSpace& space, const PitchedPointer& memory, const Position& start,
        const Extent& extent, bool must_be_reachable);
 

@@ -99,7 +99,8 @@ Status call(const char* name, void (*invoke)(const void*, Runtime&), const void*
   } catch (const BadCodeObject& error) {
     return refuse(name, hipErrorInvalidImage, error.what());
   } catch (const std::bad_alloc&) {
-    return refuse(name, hipErrorOutOfMemory, "the host has no memory left");
+    return refuse(name, hipErrorOutOfMemory,
+                  "the host has no memory left, or no more mappings: see vm.max_map_count");
   } catch (const std::exception& fault) {
     abort_process(fault.what());
   }

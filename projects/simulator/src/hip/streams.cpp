@@ -1,6 +1,7 @@
 // HIP's calls for streams, and for the host functions that they run.
 #include <algorithm>
 
+#include "hip/polling.hpp"
 #include "hip/runtime.hpp"
 
 namespace andesite::detail::sim::hip {
@@ -31,6 +32,7 @@ void submit(Runtime& runtime, const std::shared_ptr<Stream>& stream, const Opera
   } else if (operation.type != NodeType::wait_event) {
     runtime.queues.push(stream,
                         {.work = operation.work, .calls_host = operation.type == NodeType::host});
+    allow_for_polling(runtime);
   } else if (operation.event->mark) {
     runtime.queues.push(stream, {.after = {*operation.event->mark}});
   }

@@ -39,6 +39,21 @@ void lacking() {
   EXPECT(hipGetLastError() == hipErrorNotSupported);
 }
 
+void flags() {
+  hipEvent_t event = nullptr;
+  OK(hipEventCreateWithFlags(&event, hipEventBlockingSync | hipEventReleaseToSystem));
+  EXPECT(hipEventCreateWithFlags(&event, 0x100) == hipErrorInvalidValue);
+  void* memory = nullptr;
+  OK(hipHostMalloc(&memory, 4, hipHostMallocMapped | hipHostMallocNumaUser));
+  EXPECT(hipHostMalloc(&memory, 4, 0x100) == hipErrorInvalidValue);
+  EXPECT(hipHostRegister(&event, 4, 0x100) == hipErrorInvalidValue);
+  hipGraph_t graph = nullptr;
+  hipGraphExec_t launchable = nullptr;
+  OK(hipGraphCreate(&graph, 0));
+  OK(hipGraphInstantiateWithFlags(&launchable, graph, hipGraphInstantiateFlagAutoFreeOnLaunch));
+  EXPECT(hipGraphInstantiateWithFlags(&launchable, graph, 0x100) == hipErrorInvalidValue);
+}
+
 void pointers() {
   char* device = nullptr;
   char* managed = nullptr;
@@ -252,6 +267,55 @@ void host_function_that_blocks() {
   EXPECT(*number == 12);
 }
 
+// Raises its flag and waits for the host's. The line comes long after the host has seen the flag.
+__global__ void shake_hands(volatile int* own, const volatile int* hosts, int turns) {
+  *own = 1;
+  __threadfence_system();
+  while (*hosts == 0) continue;
+  for (int turn = 0; turn < turns; ++turn) *own = 1;
+  printf("the kernel has ended\n");
+}
+
+void polled_memory() {
+  int* const number = new_number();
+  const volatile int& seen = *number;
+  hipStream_t stream = new_stream();
+  // With the first delay each time, this would take longer than the test may.
+  for (int round = 0; round < 150; ++round) {
+    *number = 4;
+    append<<<1, 1, 0, stream>>>(number, 2);
+    if (round == 0) EXPECT(usleep(200'000) == 0 && seen == 4);
+    while (seen != 42) usleep(100);
+  }
+  int* const answer = new_number();
+  shake_hands<<<1, 1>>>(number, answer, 100'000);
+  while (seen != 1) usleep(100);
+  *answer = 1;
+}
+
+void unawaited_work_without_shared_memory() {
+  int* number = nullptr;
+  OK(hipMalloc(&number, sizeof *number));
+  OK(hipHostFree(new_number()));
+  shake_hands<<<1, 1>>>(number, number, 0);
+  sleep(3);
+}
+
+__global__ void count_odd_lanes(int* count) {
+  if (threadIdx.x % 2 != 0) atomicAdd(count, 1);
+}
+
+// The handler runs after the destructors of any statics that the first launch has made.
+void launch_at_exit() {
+  static int* const number = new_number();
+  std::atexit([] {
+    count_odd_lanes<<<1, 6>>>(number);
+    if (hipDeviceSynchronize() != hipSuccess || *number != 7) _exit(1);
+  });
+  append<<<1, 1>>>(number, 4);
+  OK(hipDeviceSynchronize());
+}
+
 void per_thread_stream() {
   int* number = new_number();
   int digit = 3;
@@ -316,9 +380,11 @@ void timed_launch() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return run_case(argc, argv,
-                  {CASE(built_for_hip5), CASE(lacking), CASE(pointers), CASE(registered_memory),
-                   CASE(planes), CASE(boxes), CASE(ordered_allocation), CASE(peers_and_reset),
-                   CASE(stream_properties), CASE(host_functions), CASE(host_function_that_blocks),
-                   CASE(per_thread_stream), CASE(kernel_properties), CASE(timed_launch)});
+  return run_case(
+      argc, argv,
+      {CASE(built_for_hip5), CASE(lacking), CASE(flags), CASE(pointers), CASE(registered_memory),
+       CASE(planes), CASE(boxes), CASE(ordered_allocation), CASE(peers_and_reset),
+       CASE(stream_properties), CASE(host_functions), CASE(host_function_that_blocks),
+       CASE(per_thread_stream), CASE(kernel_properties), CASE(timed_launch), CASE(polled_memory),
+       CASE(unawaited_work_without_shared_memory), CASE(launch_at_exit)});
 }

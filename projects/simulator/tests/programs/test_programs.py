@@ -50,5 +50,10 @@ def test_case(program, target, case):
             assert sorted(output.stdout.splitlines()) == wanted
     if case.startswith("cooperative"):
         assert run(program, target, case, options=("--shuffle", "1")).returncode == 0
+    if case == "polled_memory":
+        assert done.stdout == "the kernel has ended\n"
+        assert done.stderr.count("ran a kernel that nothing had waited for") == 1
+    if case == "unawaited_work_without_shared_memory":
+        assert (done.stdout, done.stderr) == ("", "")
     if case == "lacking":
         assert "hipMallocArray: hipErrorNotSupported: the simulator lacks" in done.stderr
