@@ -26,13 +26,7 @@ endfunction()
 # Takes an installed ROCm's compiler if it suits these targets, and says so either way.
 function(_andesite_prefer_rocm)
   list(REMOVE_DUPLICATES ARGN)
-  set(targets "")
-  foreach(target IN LISTS ARGN)
-    andesite_target_property(vendor ${target} vendor)
-    if(vendor STREQUAL amd)
-      list(APPEND targets ${target})
-    endif()
-  endforeach()
+  andesite_amd_targets(targets ${ARGN})
   execute_process(
     COMMAND "${Python3_EXECUTABLE}" -B "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/rocm_compiler.py" ${targets}
     OUTPUT_VARIABLE compiler ERROR_VARIABLE objection

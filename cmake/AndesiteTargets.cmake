@@ -120,6 +120,20 @@ function(andesite_target_property out target key)
   set(${out} "${value}" PARENT_SCOPE)
 endfunction()
 
+# andesite_amd_targets(<out> [<target>...])
+#
+# Those of the targets that are AMD's, and so run on the simulator.
+function(andesite_amd_targets out)
+  set(found "")
+  foreach(target IN LISTS ARGN)
+    andesite_target_property(vendor ${target} vendor)
+    if(vendor STREQUAL amd)
+      list(APPEND found ${target})
+    endif()
+  endforeach()
+  set(${out} "${found}" PARENT_SCOPE)
+endfunction()
+
 # andesite_target_device(<out> <target>)
 #
 # A device that runs the target's code: itself, or for a generic target its first member.

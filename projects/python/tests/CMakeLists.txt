@@ -6,8 +6,7 @@ set(ANDESITE_TEST_OLDEST_PYTHON "" CACHE FILEPATH "Python 3.10 with NumPy, for t
 
 andesite_add_pytest(programs PATHS wheels/test_programs.py)
 
-set(targets ${ANDESITE_GPU_TARGETS})
-list(FILTER targets INCLUDE REGEX "^gfx")
+andesite_amd_targets(targets ${ANDESITE_GPU_TARGETS})
 if(ANDESITE_SANITIZER OR PROJECT_IS_TOP_LEVEL OR NOT targets)
   message(STATUS "Left out of the tests: the Python package. It needs a superbuild for an AMD target, without a sanitizer.")
   return()

@@ -6,8 +6,7 @@ set(command "ANDESITE_TEST_COMMAND=$<TARGET_FILE:andesite::cli>")
 andesite_add_pytest(tuning_files PATHS test_shape_files.py test_record.py test_conv_files.py
   test_attention_files.py ENVIRONMENT "${command}")
 
-set(amd_targets ${ANDESITE_GPU_TARGETS})
-list(FILTER amd_targets INCLUDE REGEX "^gfx")
+andesite_amd_targets(amd_targets ${ANDESITE_GPU_TARGETS})
 if(amd_targets)
   list(GET amd_targets 0 target)
   andesite_target_slug(slug ${target})
