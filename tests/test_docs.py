@@ -158,8 +158,27 @@ def test_python_example(tmp_path, language, code):
         run(*simulator, venv / "bin/python", "page.py", cwd=tmp_path)
 
 
+def prose_of(page):
+    return FENCE.sub("", page.read_text(encoding="utf-8"))
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    prose = FENCE.sub("", page.read_text(encoding="utf-8"))
-    links = re.findall(r"\]\((?!\w+:)([^)#]+)", prose)
+    links = re.findall(r"\]\((?!\w+:)([^)#]+)", prose_of(page))
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def anchors_of(page):
+    """As GitHub makes them."""
+    headings = re.findall(r"^#+ (.*)", prose_of(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_name_headings_that_exist(page):
+    links = re.findall(r"\]\((?!\w+:)([^)#]*)#([^)]*)", prose_of(page))
+    assert [
+        f"{file}#{anchor}"
+        for file, anchor in links
+        if anchor not in anchors_of(page.parent / (file or page.name))
+    ] == []
