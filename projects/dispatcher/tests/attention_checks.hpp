@@ -41,6 +41,8 @@ inline const std::vector<Form> usual_forms{
     {bf16, f8_e5m2_fnuz, f32, blocks, linear, Descaled::by_tensor},
     {bf16, bf16, f32, blocks, vectorized}};
 
+inline const std::vector<Request> two_requests{{3, 40}, {2, 21}};
+
 struct Case {
   std::vector<Request> requests{};
   std::int64_t heads = 2;
