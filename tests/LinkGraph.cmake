@@ -9,6 +9,7 @@ function(andesite_write_link_graph file)
     set(uses "")
     foreach(property LINK_LIBRARIES INTERFACE_LINK_LIBRARIES MANUALLY_ADDED_DEPENDENCIES)
       get_property(value TARGET ${target} PROPERTY ${property})
+      list(FILTER value EXCLUDE REGEX "^/") # a library's path may have a folder named as a target
       # The names may be inside generator expressions.
       string(REGEX MATCHALL "[A-Za-z0-9_.+-]+(::[A-Za-z0-9_.+-]+)*" words "${value}")
       foreach(word IN LISTS words)
