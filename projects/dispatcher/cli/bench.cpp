@@ -13,20 +13,11 @@
 namespace andesite::detail::cli {
 namespace {
 
-// Returns whether the result was right.
-bool check(const auto& plan, auto&& trial, BenchReport& report) {
-  report.kernel = plan.kernel_name();
-  report.workspace_bytes = plan.workspace_size();
-  const reference::Fault fault = trial.run(plan);
-  if (fault) report.error = "the result is wrong, so it was not timed: " + *fault;
-  return !fault;
-}
-
 // Returns whether the result was right, and the GPU a real one, so that the time gives a rate.
 bool check_and_time(const auto& plan, auto& trial, int repeats, BenchReport& report) {
   if (!check(plan, trial, report)) return false;
   report.seconds = time_launches(plan, trial.operands(), report.gpu.info, repeats);
-  report.median_seconds = (report.seconds[(repeats - 1) / 2] + report.seconds[repeats / 2]) / 2;
+  report.median_seconds = median_of(report.seconds);
   return !report.gpu.info.simulated;
 }
 
@@ -116,7 +107,7 @@ BenchReport start_report(const BenchSettings& settings) {
 }
 
 int count_repeats(const BenchSettings& settings, const Gpu& gpu) {
-  return settings.repeats.value_or(gpu.info.simulated ? 1 : 25);
+  return settings.repeats.value_or(usual_repeats(gpu.info));
 }
 
 }  // namespace

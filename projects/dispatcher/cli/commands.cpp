@@ -105,6 +105,16 @@ ListReport list(const std::optional<std::string>& target, int device) {
   return report;
 }
 
+VerifyReport::Kernel verify_kernel(const std::string& name, const Machine& machine) {
+  VerifyReport::Kernel kernel{.name = name};
+  if (const Complaint error = attempt([&] { try_out(kernel, machine); })) {
+    kernel.error = error;
+  } else if (kernel.launches == 0) {
+    kernel.error = "it was never launched";
+  }
+  return kernel;
+}
+
 VerifyReport verify(int device) {
   VerifyReport report{.gpu = use_gpu(device)};
   const Pack pack = pack_for(report.gpu.info.target);
@@ -114,14 +124,8 @@ VerifyReport verify(int device) {
   const Machine machine{pack.manifest().target.processor, report.gpu.info.compute_units};
   int failed = 0;
   for (const runtime::KernelRecord& record : pack.manifest().kernels) {
-    VerifyReport::Kernel kernel{.name = record.name};
-    if (const Complaint error = attempt([&] { try_out(kernel, machine); })) {
-      kernel.error = error;
-    } else if (kernel.launches == 0) {
-      kernel.error = "it was never launched";
-    }
-    failed += kernel.error ? 1 : 0;
-    report.kernels.push_back(std::move(kernel));
+    report.kernels.push_back(verify_kernel(record.name, machine));
+    failed += report.kernels.back().error ? 1 : 0;
   }
 
   if (report.kernels.empty()) report.error = "the pack has no kernel, so nothing was verified";

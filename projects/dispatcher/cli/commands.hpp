@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "andesite/spec/machine.hpp"
 #include "attention_request.hpp"
 #include "conv_request.hpp"
 #include "reports.hpp"
@@ -71,6 +72,8 @@ struct ExplainSettings {
 [[nodiscard]] ListReport list(const std::optional<std::string>& target, int device);
 [[nodiscard]] Rendered describe(const std::string& name, const std::optional<std::string>& target);
 [[nodiscard]] VerifyReport verify(int device);
+// On the current device.
+[[nodiscard]] VerifyReport::Kernel verify_kernel(const std::string& name, const Machine& machine);
 [[nodiscard]] BenchReport bench(const BenchRequest& request, const BenchSettings& settings);
 [[nodiscard]] BenchReport bench(const ConvRequest& request, const BenchSettings& settings);
 [[nodiscard]] BenchReport bench(const AttentionRequest& request, const BenchSettings& settings);

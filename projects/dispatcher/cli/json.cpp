@@ -1,39 +1,14 @@
 // Reports for programs. docs/commands.md lists the keys, which later versions only add to.
 #include "json.hpp"
 
-#include "reports.hpp"
-
 namespace andesite::detail::cli {
 namespace {
-
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
 
 template <class T>
 Json list_of(const std::vector<T>& items, auto convert) {
   Json list = Json::array();
   for (const T& item : items) list.push_back(convert(item));
   return list;
-}
-
-Json gpu_json(const Gpu& gpu) {
-  return {{"index", gpu.index},
-          {"name", gpu.info.name},
-          {"target", gpu.info.target},
-          {"origin", gpu.origin()},
-          {"compute_units", gpu.info.compute_units},
-          {"memory_bytes", gpu.info.memory_bytes},
-          {"runtime", gpu.info.runtime},
-          {"runtime_path", gpu.info.runtime_path}};
-}
-
-Json pack_json(const PackSummary& pack) {
-  return {{"target", pack.target},
-          {"folder", pack.folder},
-          {"kernels", pack.kernels},
-          {"error", or_null(pack.error)}};
 }
 
 Json json_of(const InfoReport& report) {
@@ -57,9 +32,6 @@ Json json_of(const ListReport& report) {
 }
 
 Json json_of(const VerifyReport& report) {
-  const auto kernel_json = [](const VerifyReport::Kernel& kernel) -> Json {
-    return {{"name", kernel.name}, {"launches", kernel.launches}, {"error", or_null(kernel.error)}};
-  };
   return {{"origin", report.gpu.origin()},
           {"device", gpu_json(report.gpu)},
           {"pack", pack_json(report.pack)},
@@ -93,14 +65,40 @@ Json json_of(const Failure& /*failure*/) { return Json::object(); }
 
 }  // namespace
 
+Json gpu_json(const Gpu& gpu) {
+  return {{"index", gpu.index},
+          {"name", gpu.info.name},
+          {"target", gpu.info.target},
+          {"origin", gpu.origin()},
+          {"compute_units", gpu.info.compute_units},
+          {"memory_bytes", gpu.info.memory_bytes},
+          {"runtime", gpu.info.runtime},
+          {"runtime_path", gpu.info.runtime_path}};
+}
+
+Json pack_json(const PackSummary& pack) {
+  return {{"target", pack.target},
+          {"folder", pack.folder},
+          {"kernels", pack.kernels},
+          {"error", or_null(pack.error)}};
+}
+
+Json kernel_json(const VerifyReport::Kernel& kernel) {
+  return {{"name", kernel.name}, {"launches", kernel.launches}, {"error", or_null(kernel.error)}};
+}
+
+std::string dump(const Json& json, int indent) {
+  // Paths and arguments need not be UTF-8.
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
 std::string to_json(const Report& report) {
   const auto whole = [](const auto& each) {
     Json object{{"ok", !each.error}, {"error", or_null(each.error)}};
     object.update(json_of(each));
     return object;
   };
-  // Paths and arguments need not be UTF-8.
-  return std::visit(whole, report).dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return dump(std::visit(whole, report), 2) + "\n";
 }
 
 }  // namespace andesite::detail::cli

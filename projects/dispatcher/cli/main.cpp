@@ -7,6 +7,7 @@
 #include "explain_options.hpp"
 #include "gen_options.hpp"
 #include "options.hpp"
+#include "survey_options.hpp"
 #include "tune_options.hpp"
 
 namespace {
@@ -64,6 +65,7 @@ int main(int argc, char** argv) {
   add_bench_command(commands);
   add_tune_command(commands);
   add_gen_command(commands);
+  add_survey_command(commands);
 
   try {
     app.parse(argc, argv);

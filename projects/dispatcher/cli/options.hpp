@@ -96,6 +96,10 @@ CLI::Validator read_by(auto parse) {
   return {check, ""};
 }
 
+inline CLI::Validator some_path() {
+  return {[](const std::string& text) { return text.empty() ? "the path is empty" : ""; }, ""};
+}
+
 inline void add_epilogue_option(CLI::App* command, std::vector<std::string>& names,
                                 const std::vector<std::string>& choices) {
   command->add_option("--epilogue", names, "Operations, joined by commas")

@@ -1,4 +1,4 @@
-// Times a plan's launches on the current device.
+// Times a plan's launches on the current device, after checking its result.
 #pragma once
 
 #include <algorithm>
@@ -6,8 +6,19 @@
 #include <vector>
 
 #include "andesite/andesite.hpp"
+#include "andesite/reference/fault.hpp"
+#include "reports.hpp"
 
 namespace andesite::detail::cli {
+
+// Returns whether the result was right.
+bool check(const auto& plan, auto&& trial, BenchReport& report) {
+  report.kernel = plan.kernel_name();
+  report.workspace_bytes = plan.workspace_size();
+  const reference::Fault fault = trial.run(plan);
+  if (fault) report.error = "the result is wrong, so it was not timed: " + *fault;
+  return !fault;
+}
 
 // Each launch starts with cold caches.
 class Stopwatch {
@@ -35,14 +46,20 @@ class Stopwatch {
   Event stop_ = Event::create().value();
 };
 
+inline int warm_ups(const DeviceInfo& device) { return device.simulated ? 0 : 5; }
+inline int usual_repeats(const DeviceInfo& device) { return device.simulated ? 1 : 25; }
+
+inline double median_of(const std::vector<double>& sorted) {
+  return (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
+}
+
 // In seconds, sorted.
 std::vector<double> time_launches(const auto& plan, const auto& operands, const DeviceInfo& device,
                                   int repeats) {
   Stopwatch stopwatch(device);
   const Buffer workspace = Buffer::allocate(plan.workspace_size()).value();
   std::vector<double> seconds;
-  const int warm_ups = device.simulated ? 0 : 5;
-  for (int run = -warm_ups; run < repeats; ++run) {
+  for (int run = -warm_ups(device); run < repeats; ++run) {
     const double elapsed = stopwatch.time(plan, operands, workspace.as_workspace());
     if (run >= 0) seconds.push_back(elapsed);
   }

@@ -18,8 +18,7 @@ inline void add_tuning_options(CLI::App* command, tuning::Request& request) {
     if (option->get_name() == "--json") continue;
     option->each([&request](const std::string& /*text*/) { request.has_problem_options = true; });
   }
-  const CLI::Validator path(
-      [](const std::string& text) { return text.empty() ? "the path is empty" : ""; }, "");
+  const CLI::Validator path = some_path();
   command->add_option("files", request.files, "CSV files of shapes, or call logs")->check(path);
   add_device_option(command, request.device);
   add_text(command, "--record", request.record,

@@ -1,7 +1,6 @@
 #include "gpu_bench.hpp"
 
 #include <limits>
-#include <new>
 #include <tuple>
 #include <utility>
 
@@ -21,20 +20,6 @@ namespace {
 
 using files::JsonValue;
 using reference::Fault;
-
-auto unless_out_of_memory(auto action) {
-  try {
-    return action();
-  } catch (const StatusError& error) {
-    if (error.code() != ANDESITE_ERROR_OUT_OF_MEMORY) throw;
-    throw Refused(error.what());
-  } catch (const Error& error) {
-    if (error.kind() != ErrorKind::out_of_memory) throw;
-    throw Refused(error.what());
-  } catch (const std::bad_alloc&) {
-    throw Refused("the host has too little memory for its copy of the operands");
-  }
-}
 
 // How the problems of an operation are explained, planned and checked.
 template <class Problem>
