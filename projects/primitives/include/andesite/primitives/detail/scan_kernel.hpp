@@ -76,7 +76,7 @@ struct TileScan {
       item = steps.result(before.value, through);
       before.value = through;
     });
-    device::barrier();
+    device::barrier_before_copies();
     steps.store(tile, start, valid);
   }
 };
@@ -89,9 +89,10 @@ ANDESITE_DEVICE void run(Scan<Config, Job> /*tag*/,
     TileScan<Sum, Config> scan;
     LookBack<typename Job::Carry> look_back;
   };
-  device::wait_for_earlier_kernel();
   const std::size_t size = arguments.size;
   ScanSteps<Job> steps(arguments.job, size);
+  StagedTile<Sum, Config>::prefetch_first(steps.input, arguments.state.tile_items, size);
+  device::wait_for_earlier_kernel();
   if constexpr (Job::counts) {
     if (size == 0) return steps.store_no_items();
   }

@@ -93,6 +93,7 @@ ANDESITE_DEVICE void run(
     ThreadSums<unsigned, Tile::threads> counts;
     LookBack<std::uint64_t> look_back;
   };
+  Tile::prefetch_first(given.input, given.state.tile_items, given.size);
   device::wait_for_earlier_kernel();
   auto arguments = given;
   const std::size_t size = arguments.size;
@@ -132,8 +133,11 @@ ANDESITE_DEVICE void run(
 
   shared.look_back.start(arguments.state, tile, is_last, {}, counts.total, add);
   const std::size_t chosen_before = shared.look_back.finish();
-  for (unsigned i = thread; i < counts.total; i += Tile::threads) {
-    arguments.output[chosen_before + i] = shared.tile.get(i);
+  // A wave's stores start at a multiple of 32 items, and so meet fewer cache lines.
+  const unsigned lead = chosen_before % 32;
+#pragma unroll 4
+  for (unsigned i = thread; i < lead + counts.total; i += Tile::threads) {
+    if (i >= lead) arguments.output[chosen_before + (i - lead)] = shared.tile.get(i - lead);
   }
   if (is_last && thread == 0) arguments.count[0] = chosen_before + counts.total;
   if constexpr (keeps_rejects) {

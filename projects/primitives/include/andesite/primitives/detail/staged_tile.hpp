@@ -67,6 +67,22 @@ class StagedTile {
     load_by_item(input, start, valid);
   }
 
+  // Starts the tile of this workgroup's number on its way into the cache, while the earlier kernel
+  // ends and tickets are drawn. Beyond the first few megabytes, that would hold the tickets up.
+  template <class Input>
+  ANDESITE_DEVICE static void prefetch_first(const Input& input, unsigned tile_items,
+                                             std::size_t size) {
+    if constexpr (moves_in_chunks<Input>) {
+      constexpr std::size_t most_items = (4 << 20) / sizeof(T);
+      const std::size_t start = std::size_t{device::workgroup_x()} * tile_items;
+      if (device::thread_index() != 0 || start >= most_items || size <= tile_items) return;
+      const auto own = static_cast<unsigned>(smaller(size - start, tile_items) * sizeof(T));
+      if (own >= device::chunk_bytes && is_aligned(input + start)) {
+        device::prefetch_chunks(input + start, own / device::chunk_bytes);
+      }
+    }
+  }
+
   // Starts a later tile on its way into the cache. Loads then take a more even time, so that tiles
   // wait less for one another: an H200 scans 2^28 int32 3% sooner. The first tiles all load at
   // once, and would only be held up.
@@ -84,6 +100,7 @@ class StagedTile {
     }
   }
 
+  // barrier_before_copies() comes first.
   template <class Output>
   ANDESITE_DEVICE void store(Output& output, std::size_t start, unsigned valid) const {
     unsigned done = 0;
