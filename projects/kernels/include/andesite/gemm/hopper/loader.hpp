@@ -26,7 +26,7 @@ class Share {
         batch_(reading.is_batched ? batch : 0),
         line_(index * share_lines),
         ranks_(ranks),
-        policy_(hw::tma::CachePolicy::of(reading.is_read_once)) {
+        is_read_once_(reading.is_read_once) {
     const auto lines_from = [&](int line) {
       const int left = end - first - line;
       if (tile.mn_major || left > reading.short_lines) return share_lines;
@@ -52,10 +52,12 @@ class Share {
       const hw::tma::Corner from{.x = (tile.mn_major ? first_ : k) + panel * line_inputs,
                                  .y = (tile.mn_major ? k : first_) + line_,
                                  .z = batch_};
-      if constexpr (tile.sharers == 1) {
-        hw::tma::load(box, map_, from, landed, policy_);
-      } else {
+      if constexpr (tile.sharers > 1) {
         hw::tma::multicast(box, map_, from, landed, ranks_);
+      } else if (is_read_once_) {
+        hw::tma::load_once(box, map_, from, landed);
+      } else {
+        hw::tma::load(box, map_, from, landed);
       }
     }
   }
@@ -70,7 +72,7 @@ class Share {
   int batch_;
   int line_;
   std::uint16_t ranks_;
-  hw::tma::CachePolicy policy_;
+  bool is_read_once_;
   const runtime::TensorMap* map_ = nullptr;
   bool is_fetched_ = false;
   int bytes_ = 0;
@@ -92,7 +94,6 @@ class MatrixLoader {
 
   ANDESITE_DEVICE static void amend(Work& /*work*/) {}
 
-  // Called by one lane.
   ANDESITE_DEVICE void load(const Work& work, Pipeline<geometry>& pipeline) const {
     const PatchPlace<geometry> place;
     const Share<geometry.a> a(inputs_.a, inputs_.short_a, inputs_.of_a, work.row, work.row_end,

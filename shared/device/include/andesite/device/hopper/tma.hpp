@@ -23,20 +23,6 @@ ANDESITE_DEVICE void prefetch_map(const void* map) {
   asm volatile("prefetch.tensormap [%0];" ::"l"(map) : "memory");
 }
 
-// What the L2 cache does with the lines of a copy. Those that are read once should be the first to
-// make room.
-struct CachePolicy {
-  std::uint64_t bits;
-
-  ANDESITE_DEVICE static CachePolicy of(bool is_read_once) {
-    std::uint64_t once = 0;
-    std::uint64_t usual = 0;
-    asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(once));
-    asm("createpolicy.fractional.L2::evict_normal.b64 %0;" : "=l"(usual));
-    return {is_read_once ? once : usual};
-  }
-};
-
 // Copies a box to shared memory, and counts its bytes at `landed`.
 ANDESITE_DEVICE void load(SharedAddress to, const void* map, Corner from, Mbarrier landed) {
   asm volatile(
@@ -46,16 +32,19 @@ ANDESITE_DEVICE void load(SharedAddress to, const void* map, Corner from, Mbarri
       : "memory");
 }
 
-ANDESITE_DEVICE void load(SharedAddress to, const void* map, Corner from, Mbarrier landed,
-                          CachePolicy policy) {
+// The same for lines that are read once, which should be the first to make room in the L2 cache.
+// Any such hint, even for the usual policy, slows a load that other workgroups make as well.
+ANDESITE_DEVICE void load_once(SharedAddress to, const void* map, Corner from, Mbarrier landed) {
+  std::uint64_t policy = 0;
+  asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(policy));
   asm volatile(
       "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
       ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(to),
-      "l"(map), "r"(from.x), "r"(from.y), "r"(from.z), "r"(landed.address), "l"(policy.bits)
+      "l"(map), "r"(from.x), "r"(from.y), "r"(from.z), "r"(landed.address), "l"(policy)
       : "memory");
 }
 
-// The same, from one read, in every workgroup of the cluster whose bit is set in `ranks`.
+// As `load`, from one read, in every workgroup of the cluster whose bit is set in `ranks`.
 ANDESITE_DEVICE void multicast(SharedAddress to, const void* map, Corner from, Mbarrier landed,
                                std::uint16_t ranks) {
   asm volatile(
