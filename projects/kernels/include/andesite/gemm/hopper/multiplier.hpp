@@ -53,14 +53,16 @@ class Multiplier {
 
   // wgmma keeps only about 14 bits of a sum of fp8 products. So it sums one step of one part of the
   // block at a time, and the lanes add that to their totals in f32. The tensor cores spend that
-  // time on the other consumer's wgmmas.
+  // time on the other consumer's wgmmas, which last no longer than the adding. So everything else,
+  // even the wait for the next stage, is done while a warp's own wgmmas run.
   ANDESITE_DEVICE void promote(Block& block, Pipeline<geometry>& pipeline, int steps, auto factors,
                                auto meanwhile) const {
     block = {};
     hw::wgmma::Accumulator<part_columns> sums = {};
+    Stage next = pipeline.acquire_full();
 #pragma unroll 1
     for (int left = steps; left > 0; --left) {
-      const Stage stage = pipeline.acquire_full();
+      const Stage stage = next;
 #pragma unroll
       for (int part = 0; part < parts; ++part) {
         issue(sums, stage, part, /*accumulate=*/false);
@@ -68,6 +70,7 @@ class Multiplier {
           factors.advance(left > 1);
           meanwhile();
         }
+        if (part == parts - 1 && left > 1) next = pipeline.acquire_full();
         hw::wgmma::wait<0>();
         hw::wgmma::pin(sums);
         if (part == parts - 1) pipeline.release(stage);
