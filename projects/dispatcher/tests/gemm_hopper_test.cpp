@@ -72,6 +72,17 @@ TEST_P(HopperKernel, FetchesShortBoxesOnEitherSideOfEachShare) {
   }
 }
 
+// Where a tile is not whole panels wide, its last panel overlaps the one before it.
+TEST_P(HopperKernel, AddsTheBiasOnceToEachColumnOfItsLastTile) {
+  for (const DataType output : {bf16, f16}) {
+    for (const int missing : {0, 8, tile().n - 8}) {
+      const GemmProblem problem =
+          problem_of({tile().m + 1, 2 * tile().n - missing, tile().k}, output);
+      expect_right_once(with_epilogue(problem, {epilogue::add(column_bias(problem))}));
+    }
+  }
+}
+
 TEST_P(HopperKernel, OperatesOnEveryColumnInItsRegisters) {
   for (const DataType output : {bf16, f32}) {
     const GemmProblem problem = problem_of({tile().m + 1, 2 * tile().n + 8, tile().k}, output);

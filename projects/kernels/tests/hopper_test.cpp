@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <tuple>
 
 #include "andesite/gemm/hopper/arguments.hpp"
 #include "andesite/gemm/operation.hpp"
@@ -183,6 +184,22 @@ TEST(HopperLaunch, HasAWorkgroupForEachWorkerOfASplitOrGroupOfRows) {
   EXPECT_EQ(grouped.shape.grid.x, 9 + 1) << "the rows after the last group are a tile too";
   EXPECT_EQ(grouped.layouts[1].extents[2], 9) << "each group has its own B";
   EXPECT_EQ(grouped.layouts.back().extents[2], 1) << "and all share C";
+}
+
+// The kernel that adds up a split finds its tiles by the schedule.
+TEST(HopperOrder, IsTheSchedules) {
+  const auto place = [](TilePlace tile) { return std::tuple(tile.row, tile.column, tile.batch); };
+  for (const std::uint32_t rows : {1, 3, 7, 8, 9, 16, 21, 32771}) {
+    for (const std::uint32_t columns : {1, 2, 7, 21841}) {
+      const Schedule schedule{rows, columns, 3};
+      const hopper::PatchOrder order(schedule);
+      for (std::uint32_t left = schedule.size(); left > 0; left -= left / 1000 + 1) {
+        for (const std::uint32_t index : {left - 1, schedule.size() - left}) {
+          ASSERT_EQ(place(order[index]), place(schedule[index])) << rows << "x" << columns;
+        }
+      }
+    }
+  }
 }
 
 // Each of these was the fastest shipped kernel for its shape on an H200.

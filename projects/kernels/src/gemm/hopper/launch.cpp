@@ -173,9 +173,9 @@ runtime::Launch launch(const Spec& spec, const Oriented& problem, const Operands
   const Tiling cut = tiling(spec, problem, machine);
   const Arguments arguments{
       .inputs = inputs_of(geometry, problem, operands, cut.schedule, encoder),
-      .output = output_of(problem, operands, cut, finish_of(problem), encoder),
       .course = {cut.schedule, cut.division, groups_of(problem, operands),
                  static_cast<int>(problem.a.mn)},
+      .output = output_of(problem, operands, cut, finish_of(problem), encoder),
       .block_scales = {block_scale_arguments(problem.a.scale, operands.a_scale),
                        block_scale_arguments(problem.b.scale, operands.b_scale)}};
   return launch_persistent(

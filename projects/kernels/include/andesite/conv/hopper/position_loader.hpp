@@ -74,18 +74,20 @@ class PositionLoader {
 #pragma unroll 1
     for (int left = work.steps; left > 0; --left) {
       const int position = step * windows.k;
-      const Stage stage = pipeline.acquire_empty(arguments_.product.inputs.stage_bytes);
-      load_matrix<geometry, matrix>(windows_are_b ? stage.a : stage.b, stage.full, pass_,
-                                    {{column, position}});
-      const hw::SharedAddress to =
-          (windows_are_b ? stage.b : stage.a) + line * gemm::hopper::line_bytes;
 #pragma unroll
-      for (int index = 0; index < panels; ++index) {
-        move_to_position(starts[index], pass_, position + line);
-        hw::tma::load_windows<axes, (windows.sharers > 1)>(
-            to + index * panel_bytes, &pass_.windows, starts[index], stage.full,
-            gemm::hopper::PatchPlace<geometry>().ranks_in_column());
-      }
+      for (hw::tma::WindowStart& start : starts) move_to_position(start, pass_, position + line);
+      pipeline.fill(arguments_.product.inputs.stage_bytes, [&](const Stage& stage) {
+        load_matrix<geometry, matrix>(windows_are_b ? stage.a : stage.b, stage.full, pass_,
+                                      {{column, position}});
+        const hw::SharedAddress to =
+            (windows_are_b ? stage.b : stage.a) + line * gemm::hopper::line_bytes;
+#pragma unroll
+        for (int index = 0; index < panels; ++index) {
+          hw::tma::load_windows<axes, (windows.sharers > 1)>(
+              to + index * panel_bytes, &pass_.windows, starts[index], stage.full,
+              gemm::hopper::PatchPlace<geometry>().ranks_in_column());
+        }
+      });
       step += step == work.first_step ? work.steps - 1 : -1;
     }
   }

@@ -44,11 +44,12 @@ class TapLoader {
       move_to_place(start, pass, panel);
 #pragma unroll 1
       for (int left = work.steps; left > 0; --left) {
-        const Stage stage = pipeline.acquire_empty(arguments_.product.inputs.stage_bytes);
         const int channel = is_diagonal ? 0 : static_cast<int>(panel.at[3]) * line_inputs;
         start.channel = first_channel + channel;
-        hw::tma::load_windows<axes()>(stage.a, &pass.windows, start, stage.full);
-        load_weights(stage, pass, column, first_term + channel, panel);
+        pipeline.fill(arguments_.product.inputs.stage_bytes, [&](const Stage& stage) {
+          hw::tma::load_windows<decltype(axes)::value>(stage.a, &pass.windows, start, stage.full);
+          load_weights(stage, pass, column, first_term + channel, panel);
+        });
         if (!is_diagonal && !wraps(panel, 3, pass)) continue;
         if (wraps(panel, 2, pass) && wraps(panel, 1, pass)) ++panel.at[0];
         move_to_place(start, pass, panel);

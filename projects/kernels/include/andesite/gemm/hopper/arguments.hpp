@@ -6,6 +6,7 @@
 #include "andesite/gemm/division.hpp"
 #include "andesite/gemm/epilogue/arguments.hpp"
 #include "andesite/gemm/groups.hpp"
+#include "andesite/gemm/hopper/patch_order.hpp"
 #include "andesite/gemm/schedule.hpp"
 #include "andesite/runtime/launch.hpp"
 
@@ -51,7 +52,11 @@ struct Output {
 
 // Its tiles are patches (see scheduler.hpp). With groups, its rows are an upper bound.
 struct Course {
-  Schedule schedule;
+  constexpr Course() = default;
+  constexpr Course(const Schedule& schedule, const Division& shared, const Groups& of_rows, int m)
+      : order(schedule), division(shared), groups(of_rows), rows(m) {}
+
+  PatchOrder order;
   Division division;
   Groups groups;
   int rows = 0;  // M
@@ -64,8 +69,8 @@ struct BlockScales {
 
 struct Arguments {
   Inputs inputs;
-  Output output;
   Course course;
+  Output output;
   BlockScales block_scales;
 };
 

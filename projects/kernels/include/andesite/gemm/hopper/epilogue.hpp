@@ -3,7 +3,8 @@
 // All multiprocessors finish a tile at about the same moment, and if each then waited for its
 // stores, the tensor cores would stand idle. So 16-bit results are only scaled and rounded, which
 // frees the accumulators at the cost of half as many registers again, and leave a panel at a time
-// while the next tile is multiplied. Without the registers for that, results leave at once.
+// while the next tile is multiplied. Without the registers for that, or a next tile, results leave
+// at once.
 //
 // Scales, a bias and operations without a tensor are applied in the registers. Any other epilogue
 // is left to the Finisher, for which a panel deals out runs.
@@ -44,7 +45,7 @@ class StoreEpilogue {
   ANDESITE_DEVICE void accept(Block& block, const Work& work, int tile_row, int tile_column) {
     region_ = region_of(work);
     if (work.finishes() && output_.finish != Finish::general) {
-      finish_in_place(block, tile_row, tile_column);
+      finish_in_place(block, work.turn == Turn::last, tile_row, tile_column);
       return;
     }
     if (work.steps == 0) {
@@ -177,13 +178,22 @@ class StoreEpilogue {
     }
   }
 
-  ANDESITE_DEVICE void finish_in_place(Block& block, int tile_row, int tile_column) {
+  ANDESITE_DEVICE void finish_in_place(Block& block, bool is_last, int tile_row, int tile_column) {
     const DataType type = output_.general.c.type;
     if (std::is_integral_v<Sum> && type != DataType::i32) {
 #pragma unroll
       for (Sum& sum : block.values) sum = __builtin_bit_cast(Sum, static_cast<float>(sum));
     }
-    if (factors_.are_used()) factors_.apply(block, tile_row, tile_column);
+    if ((is_last || !can_hold) && can_stream()) [[likely]] {
+      stream(block, tile_row, tile_column);
+      forget_held();
+      return;
+    }
+    if (factors_.are_used()) {
+      factors_.acquire();
+      factors_.apply(block, tile_row, tile_column);
+      factors_.release();
+    }
     if (type == DataType::f16) {
       hold<DataType::f16>(block);
     } else if (type == DataType::bf16) {
@@ -193,6 +203,39 @@ class StoreEpilogue {
       forget_held();
     }
     if constexpr (!can_hold) write_all_held();
+  }
+
+  ANDESITE_DEVICE bool can_stream() const {
+    const DataType type = output_.general.c.type;
+    return runs >= narrow_panel_runs && (type == DataType::f16 || type == DataType::bf16) &&
+           output_.finish != Finish::operations && writer_.is_mapped(region_);
+  }
+
+  // For results that cannot leave during a next tile. The warp's panels are on their way while the
+  // runs after them are scaled and rounded.
+  ANDESITE_DEVICE void stream(Block& block, int tile_row, int tile_column) {
+    constexpr int runs_at_once = output_panels_per_warp * narrow_panel_runs;
+    const bool has_factors = factors_.are_used();
+    if (has_factors) factors_.acquire();
+#pragma unroll
+    for (int first = 0; first < runs; first += runs_at_once) {
+      if (first >= live_runs()) continue;
+      const int end = min(first + runs_at_once, runs);
+      if (has_factors) factors_.apply_to_runs(block, tile_row, tile_column, first, end);
+      if (output_.general.c.type == DataType::f16) {
+        round_runs<DataType::f16>(block, panel_start(first), end);
+      } else {
+        round_runs<DataType::bf16>(block, panel_start(first), end);
+      }
+      const auto run_of = [&](int index) { return first + index * narrow_panel_runs; };
+      writer_.write_mapped(
+          region_, (min(end, live_runs()) - first + narrow_panel_runs - 1) / narrow_panel_runs,
+          [&](int index) { return region_.column + panel_start(run_of(index)) * run_length; },
+          [&](hw::SharedAddress panel, int index) {
+            if (run_of(index) < runs) fill_narrow_panel(panel, run_of(index));
+          });
+    }
+    if (has_factors) factors_.release();
   }
 
   ANDESITE_DEVICE void write_words(Block& block) {
@@ -208,8 +251,15 @@ class StoreEpilogue {
   ANDESITE_DEVICE void hold(Block& block) {
     sent_runs_ = 0;
     held_runs_ = live_runs();
+    round_runs<type>(block, 0, runs);
+  }
+
+  // The bounds must be known to the compiler.
+  template <DataType type>
+  ANDESITE_DEVICE void round_runs(Block& block, int first, int end) {
 #pragma unroll
     for (int run = 0; run < runs; ++run) {
+      if (run < first || run >= end) continue;
 #pragma unroll
       for (int lower = 0; lower < 2; ++lower) {
         held_[run][lower] =
@@ -227,26 +277,15 @@ class StoreEpilogue {
     for (auto& pairs : held_) pairs[0] = pairs[1] = 0;
   }
 
-  // Nothing overlaps a workgroup's last stores, so a block that TMA can take goes in one straight
-  // run of code.
   ANDESITE_DEVICE void write_all_held() {
-    constexpr int full_runs = runs / narrow_panel_runs * narrow_panel_runs;
-    if (sent_runs_ == 0 && held_runs_ == runs &&
-        writer_.is_mapped(region_, full_runs * run_length)) {
-#pragma unroll
-      for (int first = 0; first < full_runs; first += narrow_panel_runs) {
-        writer_.write_mapped(region_, region_.column + first * run_length,
-                             [&](hw::SharedAddress panel) { fill_narrow_panel(panel, first); });
-      }
-      sent_runs_ = full_runs;
-    }
 #pragma unroll 1
     while (is_holding()) write_held_panel();
   }
 
   ANDESITE_DEVICE void write_held_panel() {
     writer_.template write<std::uint16_t>(
-        region_, region_.column + sent_runs_ * run_length, [&](hw::SharedAddress panel) {
+        region_, region_.column + panel_start(sent_runs_) * run_length,
+        [&](hw::SharedAddress panel) {
 #pragma unroll
           for (int first = 0; first < runs; first += narrow_panel_runs) {
             if (first == sent_runs_) fill_narrow_panel(panel, first);
@@ -255,12 +294,17 @@ class StoreEpilogue {
     sent_runs_ += narrow_panel_runs;
   }
 
+  // TMA stores only whole panels, so a last one that would be narrower overlaps the one before it.
+  ANDESITE_DEVICE static int panel_start(int first) {
+    return runs % narrow_panel_runs == 0 ? first : max(min(first, runs - narrow_panel_runs), 0);
+  }
+
   // `first` must be known to the compiler.
   ANDESITE_DEVICE void fill_narrow_panel(hw::SharedAddress panel, int first) const {
     const int lane = hw::lane_index();
 #pragma unroll
     for (int place = 0; place < narrow_panel_runs; place += 2) {
-      if (const int run = first + place; run < runs) {
+      if (const int run = panel_start(first) + place; run < runs) {
         hw::store_matrices(hw::swizzled(panel, lane % 16, (place + lane / 16) * 16), held_[run][0],
                            held_[run][1], held_[run + 1][0], held_[run + 1][1]);
       }

@@ -60,30 +60,36 @@ class Factors {
     full().arrive();
   }
 
-  // Every consumer warp, for every tile that is fetched. The block holds the bits of floats. `row`
-  // and `column` are the warp's corner in the tile.
-  template <class Sum>
-  ANDESITE_DEVICE void apply(Block<Sum>& block, int row, int column) {
-    const int lane = hw::lane_index();
-    const int first = (column + lane % 4 * 2) * 4;
+  // Every consumer warp, for every tile that is fetched, goes from `acquire` to `release`.
+  ANDESITE_DEVICE void acquire() {
     full().wait(lap_);
     lap_ ^= 1;
-    if (has_scales()) {
-      const hw::SharedAddress upper = row_scales() + (row + lane / 4) * 4;
-      const Pair by_row{hw::load_shared<float>(upper), hw::load_shared<float>(upper + 8 * 4)};
-      update(block, column_scales() + first, [&](float sum, float by_column, int lower) {
-        return device::multiply(device::multiply(sum, by_row[lower]), by_column);
-      });
-    }
-    if (plan_.finish == Finish::operations) {
-      operate(block, biases() + first);
-    } else if (has_bias()) {
-      update(block, biases() + first, [](float sum, float added, int /*lower*/) {
-        return device::multiply_add(1.0F, added, sum);
-      });
-    }
+  }
+
+  ANDESITE_DEVICE void release() const {
     hw::sync_warp();
-    if (lane == 0) empty().arrive();
+    if (hw::lane_index() == 0) empty().arrive();
+    // Without this, ptxas takes the warp for divergent in all of the consumer's loop.
+    hw::sync_warp();
+  }
+
+  // The block holds the bits of floats. `row` and `column` are the warp's corner in the tile.
+  template <class Sum>
+  ANDESITE_DEVICE void apply(Block<Sum>& block, int row, int column) const {
+    scale_runs(block, row, column, 0, runs);
+    if (plan_.finish == Finish::operations) {
+      operate(block, biases() + own_offset(column));
+    } else {
+      add_to_runs(block, column, 0, runs);
+    }
+  }
+
+  // The same for Finish::factors, and only some runs, which must be known to the compiler.
+  template <class Sum>
+  ANDESITE_DEVICE void apply_to_runs(Block<Sum>& block, int row, int column, int first,
+                                     int end) const {
+    scale_runs(block, row, column, first, end);
+    add_to_runs(block, column, first, end);
   }
 
  private:
@@ -106,12 +112,40 @@ class Factors {
   }
   ANDESITE_DEVICE bool has_bias() const { return plan_.row_op >= 0; }
 
+  // Of the factor of the lane's first column, in a block that starts at `column`.
+  ANDESITE_DEVICE static int own_offset(int column) {
+    return (column + hw::lane_index() % 4 * 2) * 4;
+  }
+
+  template <class Sum>
+  ANDESITE_DEVICE void scale_runs(Block<Sum>& block, int row, int column, int first,
+                                  int end) const {
+    if (!has_scales()) return;
+    const hw::SharedAddress upper = row_scales() + (row + hw::lane_index() / 4) * 4;
+    const Pair by_row{hw::load_shared<float>(upper), hw::load_shared<float>(upper + 8 * 4)};
+    update(block, column_scales() + own_offset(column), first, end,
+           [&](float sum, float by_column, int lower) {
+             return device::multiply(device::multiply(sum, by_row[lower]), by_column);
+           });
+  }
+
+  template <class Sum>
+  ANDESITE_DEVICE void add_to_runs(Block<Sum>& block, int column, int first, int end) const {
+    if (!has_bias()) return;
+    update(block, biases() + own_offset(column), first, end,
+           [](float sum, float added, int /*lower*/) {
+             return device::multiply_add(1.0F, added, sum);
+           });
+  }
+
   // Passes each sum through `change(sum, factor, lower)`. The lane's columns' factors start at
   // `factors`.
   template <class Sum>
-  ANDESITE_DEVICE static void update(Block<Sum>& block, hw::SharedAddress factors, auto change) {
+  ANDESITE_DEVICE static void update(Block<Sum>& block, hw::SharedAddress factors, int first,
+                                     int end, auto change) {
 #pragma unroll
     for (int run = 0; run < runs; ++run) {
+      if (run < first || run >= end) continue;
       const auto pair = hw::load_shared<Pair>(factors + run * 32);
 #pragma unroll
       for (int index = 0; index < 4; ++index) {

@@ -102,9 +102,10 @@ class MatrixLoader {
                               inputs_.columns, work.batch, place.row, place.ranks_in_column());
 #pragma unroll 1
     for (int step = work.first_step; step < work.first_step + work.steps; ++step) {
-      const Stage stage = pipeline.acquire_empty(a.bytes() + b.bytes());
-      a.load(stage.a, stage.full, step * geometry.a.k);
-      b.load(stage.b, stage.full, step * geometry.a.k);
+      pipeline.fill(a.bytes() + b.bytes(), [&](const Stage& stage) {
+        a.load(stage.a, stage.full, step * geometry.a.k);
+        b.load(stage.b, stage.full, step * geometry.a.k);
+      });
     }
   }
 

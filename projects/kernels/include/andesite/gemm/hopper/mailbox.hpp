@@ -17,10 +17,7 @@ class Mailbox {
  public:
   ANDESITE_DEVICE explicit Mailbox(hw::SharedAddress shared) : first_(shared + offset) {}
 
-  ANDESITE_DEVICE void post(const Work& work) {
-    hw::store_shared(first_ + place_, work);
-    advance();
-  }
+  ANDESITE_DEVICE void post(const Work& work) const { hw::store_shared(first_ + place_, work); }
 
   ANDESITE_DEVICE Work read() const { return hw::load_shared<Work>(first_ + place_); }
 

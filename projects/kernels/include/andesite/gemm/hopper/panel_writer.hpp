@@ -65,18 +65,32 @@ class PanelWriter {
     if (is_sender()) hw::tma::end_store_batch();
   }
 
-  // Can TMA store that many of the region's columns, in full panels?
-  ANDESITE_DEVICE bool is_mapped(const Region& to, int columns) const {
-    return to.column + columns <= output_.mapped_columns && is_clipped_below(to);
+  // Can TMA store all of the region?
+  ANDESITE_DEVICE bool is_mapped(const Region& to) const {
+    return to.column_end <= output_.mapped_columns && is_clipped_below(to);
   }
 
-  // As `write`, for a panel of such a region, and without any choice to make.
-  ANDESITE_DEVICE void write_mapped(const Region& to, int column, auto fill) {
-    const hw::SharedAddress panel = filled(fill);
-    if (is_sender()) {
-      send_by_tma(panel, to, column);
-      hw::tma::end_store_batch();
+  // As `write`, for such a region, and for all the warp's panels at once, since the way to TMA
+  // takes longer than filling one. `fill(panel, index)` is called for each, and the first `count`
+  // go to `column_of(index)`.
+  ANDESITE_DEVICE void write_mapped(const Region& to, int count, auto column_of, auto fill) const {
+    const hw::SharedAddress first = borrow();
+#pragma unroll
+    for (int index = 0; index < output_panels_per_warp; ++index) {
+      fill(first + index * output_panel_bytes, index);
     }
+    hw::tma::publish_shared_writes();
+    hw::sync_warp();
+    if (is_sender()) {
+#pragma unroll
+      for (int index = 0; index < output_panels_per_warp; ++index) {
+        if (index < count) send_by_tma(first + index * output_panel_bytes, to, column_of(index));
+      }
+      // `filled` takes a panel when only one batch for each of the others may be unread.
+#pragma unroll
+      for (int index = 0; index < output_panels_per_warp; ++index) hw::tma::end_store_batch();
+    }
+    hw::sync_warp();
   }
 
   // A panel for the warp's own use, until its next `write`.

@@ -6,7 +6,6 @@
 #include <cstdint>
 
 #include "andesite/device/entry.hpp"
-#include "andesite/device/hopper/cluster.hpp"
 #include "andesite/device/hopper/mbarrier.hpp"
 #include "andesite/device/hopper/shared_memory.hpp"
 #include "andesite/device/hopper/warp_group.hpp"
@@ -28,28 +27,30 @@ struct Stage {
 template <Geometry geometry>
 class Pipeline {
  public:
-  // Every thread of the cluster must construct one. It also publishes any other mbarriers that the
-  // first warp has initialized.
-  ANDESITE_DEVICE explicit Pipeline(hw::SharedAddress shared) : shared_(shared) {
-    if (hw::warp_index() == 0 && hw::elect_one_lane()) {
-      for (int index = 0; index < stages; ++index) {
-        stage(index).full.initialize(1);
-        stage(index).empty.initialize(readers);
-      }
+  ANDESITE_DEVICE explicit Pipeline(hw::SharedAddress shared) : shared_(shared) {}
+
+  // Called by one lane, before the cluster publishes its barriers.
+  ANDESITE_DEVICE void initialize() const {
+    for (int index = 0; index < stages; ++index) {
+      stage(index).full.initialize(1);
+      stage(index).empty.initialize(readers);
     }
-    hw::Cluster<cluster_size>::publish_barriers();
   }
 
   // Producer: waits for the next stage to be free, and stays at it.
   ANDESITE_DEVICE void await_empty() const { stage(index_).empty.wait(lap_ ^ 1); }
 
-  // Producer: takes that stage. The caller must then have `bytes` sent to it.
-  ANDESITE_DEVICE Stage acquire_empty(int bytes) {
+  // Producer: takes that stage, and has one lane call `send` with it, which must have `bytes` sent
+  // there. The whole warp calls this. That keeps its loop in uniform registers, the only ones that
+  // TMA's instructions read.
+  ANDESITE_DEVICE void fill(int bytes, auto send) {
     const Stage next = stage(index_);
     next.empty.wait(lap_ ^ 1);
-    next.full.arrive_and_expect(bytes);
+    if (hw::elect_one_lane()) {
+      next.full.arrive_and_expect(bytes);
+      send(next);
+    }
     advance();
-    return next;
   }
 
   // Producer: keeps this workgroup's shared memory alive until its neighbours have stopped

@@ -7,6 +7,7 @@
 
 #include "andesite/device/early_start.hpp"
 #include "andesite/device/entry.hpp"
+#include "andesite/device/hopper/cluster.hpp"
 #include "andesite/device/hopper/shared_memory.hpp"
 #include "andesite/device/hopper/warp_group.hpp"
 #include "andesite/gemm/hopper/arguments.hpp"
@@ -27,21 +28,21 @@ namespace andesite::detail::gemm::hopper {
 template <Geometry geometry, class Scheduler, class Loader>
 ANDESITE_DEVICE void produce(Pipeline<geometry>& pipeline, Mailbox<geometry> mailbox,
                              Scheduler scheduler, const Loader& loader) {
-  for (Work work; work.is_end == 0;) {
-    if (!scheduler.take(work)) work = {.is_end = 1};
-    if (hw::elect_one_lane()) {
-      if (work.steps != 0) loader.amend(work);
-      pipeline.await_empty();
-      mailbox.post(work);
-      if (work.steps == 0) {
-        pipeline.acquire_empty(0);
-      } else {
-        loader.load(work, pipeline);
-      }
+  bool is_first = true;
+  for (Work work; work.turn != Turn::past_the_end; is_first = false) {
+    if (!scheduler.take(work)) work = {.turn = Turn::past_the_end};
+    if (work.steps != 0) loader.amend(work);
+    if (is_first) hw::Cluster<geometry.cluster_size()>::await_barriers();
+    pipeline.await_empty();
+    if (hw::elect_one_lane()) mailbox.post(work);
+    mailbox.advance();
+    if (work.steps == 0) {
+      pipeline.fill(0, [](const Stage& /*stage*/) {});
+    } else {
+      loader.load(work, pipeline);
     }
-    hw::sync_warp();
   }
-  if (hw::elect_one_lane()) pipeline.drain();
+  pipeline.drain();
 }
 
 template <Geometry geometry, class Scheduler>
@@ -75,6 +76,7 @@ ANDESITE_DEVICE void consume(Pipeline<geometry>& pipeline, Mailbox<geometry> mai
   };
 
   typename Product::Block block = {};
+  hw::Cluster<geometry.cluster_size()>::await_barriers();
   for (;; mailbox.advance()) {
     pipeline.await_full();
     const Work work = mailbox.read();
@@ -88,7 +90,7 @@ ANDESITE_DEVICE void consume(Pipeline<geometry>& pipeline, Mailbox<geometry> mai
       product.accumulate(block, pipeline, work.steps, meanwhile);
     }
     epilogue.flush();
-    if (mailbox.read().is_end != 0) break;
+    if (mailbox.read().turn == Turn::past_the_end) break;
     epilogue.accept(block, own_work(), tile_row, product.column());
   }
   epilogue.finish();
@@ -97,26 +99,36 @@ ANDESITE_DEVICE void consume(Pipeline<geometry>& pipeline, Mailbox<geometry> mai
 // `arguments` must be the kernel's __grid_constant__ parameter: TMA reads the tensor maps in place.
 template <Geometry geometry, Signature signature, class Loader, class Rows>
 ANDESITE_DEVICE void play_role(const Arguments& arguments, const Loader& loader, Rows rows) {
+  using Cluster = hw::Cluster<geometry.cluster_size()>;
   const hw::SharedAddress shared = hw::dynamic_shared_memory();
   const int warp = hw::warp_index();
 
   const PersistentScheduler<geometry, Loader::takes_groups> scheduler(arguments.course);
   const Mailbox<geometry> mailbox(shared);
   const Factors<geometry> factors(arguments.output, shared);
-  if (warp == 0 && hw::elect_one_lane()) {
-    loader.prefetch();
-    factors.initialize();
-  }
   Pipeline<geometry> pipeline(shared);
+  // The producer finds its first tile while another warp sets up the barriers.
+  if (warp == 0 && hw::elect_one_lane()) loader.prefetch();
+  if (warp == 1 && hw::elect_one_lane()) {
+    factors.initialize();
+    pipeline.initialize();
+  }
+  Cluster::offer_barriers();
   device::wait_for_earlier_kernel();
 
-  if (warp < group_warps) {
-    if constexpr (geometry.moves_registers()) hw::shrink_registers<producer_registers>();
-    if (warp == 0) produce(pipeline, mailbox, scheduler, loader);
-    if (warp != 0 && factors.are_used()) fetch_factors(factors, scheduler);
-  } else {
+  // Code is fetched as it is first run, and ptxas puts an `else` first. So the producer's comes
+  // straight after this.
+  if (warp >= group_warps) {
     if constexpr (geometry.moves_registers()) hw::grow_registers<consumer_registers>();
     consume<signature>(pipeline, mailbox, arguments, rows, shared, warp - group_warps);
+  } else {
+    if constexpr (geometry.moves_registers()) hw::shrink_registers<producer_registers>();
+    if (warp > 0) {
+      Cluster::await_barriers();
+      if (factors.are_used()) fetch_factors(factors, scheduler);
+    } else {
+      produce(pipeline, mailbox, scheduler, loader);
+    }
   }
 }
 

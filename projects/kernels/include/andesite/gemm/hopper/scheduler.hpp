@@ -12,6 +12,10 @@
 
 namespace andesite::detail::gemm::hopper {
 
+// `last` is a hint, which groups go without. If this were narrower, nvcc would copy a Work byte by
+// byte.
+enum class Turn : int { any, last, past_the_end };  // NOLINT(performance-enum-size)
+
 // One workgroup's job: some steps of the tile of C whose first element this is.
 struct alignas(16) Work {
   static constexpr int whole = -1;
@@ -23,7 +27,7 @@ struct alignas(16) Work {
   int first_step = 0;
   int steps = 0;     // 0 for the rows after the last group
   int slot = whole;  // for the sums of a piece
-  int is_end = 0;    // there is no more work. With a bool, nvcc would copy a Work byte by byte
+  Turn turn = Turn::any;
 
   // Do its sums go through the epilogue?
   ANDESITE_DEVICE bool finishes() const { return steps > 0 && slot == whole; }
@@ -59,8 +63,7 @@ class PersistentScheduler {
   // False once there is no more. At the edge of C a tile may lie wholly outside. It still runs,
   // because its neighbours need its share of the loads; it stores nothing.
   ANDESITE_DEVICE bool take(Work& work) {
-    return takes_groups && course_.groups.offsets != nullptr ? take_from_group(work)
-                                                             : take_from_batch(work);
+    return takes_groups && course_.groups.count > 0 ? take_from_group(work) : take_from_batch(work);
   }
 
  private:
@@ -70,7 +73,8 @@ class PersistentScheduler {
 
   ANDESITE_DEVICE bool take_from_batch(Work& work) {
     const Division& division = course_.division;
-    if (turn_ >= division.whole_tiles + division.workers) return false;
+    const std::uint32_t turns = division.whole_tiles + division.workers;
+    if (turn_ >= turns) return false;
     Piece piece{
         .tile = turn_, .steps = division.steps, .slot = static_cast<std::uint32_t>(Work::whole)};
     if (turn_ >= division.whole_tiles) {
@@ -80,16 +84,17 @@ class PersistentScheduler {
     }
     if (!owes_piece_) turn_ += Place::Cluster::count();
 
-    work = in_patch(course_.schedule[piece.tile]);
+    work = in_patch(course_.order[piece.tile]);
     work.row_end = course_.rows;
     work.first_step = static_cast<int>(piece.first_step);
     work.steps = static_cast<int>(piece.steps);
     work.slot = static_cast<int>(piece.slot);
+    work.turn = turn_ >= turns ? Turn::last : Turn::any;
     return true;
   }
 
   ANDESITE_DEVICE bool take_from_group(Work& work) {
-    const std::uint32_t columns = course_.schedule.columns;
+    const std::uint32_t columns = course_.order.columns();
     if (!group_.seek(course_.groups, columns, turn_)) return false;
     const Schedule own{group_.rows_of_patches(group_.end - group_.start), columns, 1};
     work = in_patch(own[turn_ - (group_.end_patch - own.size())]);

@@ -16,14 +16,28 @@ struct Cluster {
   ANDESITE_DEVICE static std::uint32_t count() { return gridDim.x / size; }
   ANDESITE_DEVICE static int rank() { return static_cast<int>(blockIdx.x % size); }
 
-  // A barrier of every thread of the cluster, after which all may use the mbarriers that any of
-  // them initialized before it.
-  ANDESITE_DEVICE static void publish_barriers() {
+  // The two halves of a barrier of every thread of the cluster, after which all may use the
+  // mbarriers that any of them initialized before it.
+  ANDESITE_DEVICE static void offer_barriers() {
     asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
+    if constexpr (size > 1) asm volatile("barrier.cluster.arrive.relaxed.aligned;" ::: "memory");
+  }
+  // Warps may call this from different places in the code.
+  ANDESITE_DEVICE static void await_barriers() {
+    if constexpr (size == 1) {
+      asm volatile("barrier.sync 0;" ::: "memory");
+    } else {
+      asm volatile("barrier.cluster.wait.aligned;" ::: "memory");
+    }
+  }
+
+  // Both halves, for warps that all come to the same place.
+  ANDESITE_DEVICE static void publish_barriers() {
+    offer_barriers();
     if constexpr (size == 1) {
       __syncthreads();
     } else {
-      asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
+      await_barriers();
     }
   }
 };
