@@ -163,7 +163,7 @@ TEST(Names, BadOnesOfConvolutionAreRefusedWithTheCause) {
   std::string many_fields;
   for (int count = 0; count < 64; ++count) many_fields += ".f" + std::to_string(count);
   const std::vector<std::pair<std::string, std::string>> cases{
-      {".split-2", "no field 'split'"},  // which only backward weight has
+      {".split-2", "only backward_weight has the field 'split'"},
       {".result-half", "must be any, or one of f16"},
       {".dims-", "a whole number"},
       {".epilogue-", "joined by +"},
