@@ -91,6 +91,25 @@ TEST_P(Shapes, WhoseBackwardPassesHaveSeveralTilesEach) {
   }
 }
 
+// On Hopper, three taps along the width share their loads, and rows between those of the result are
+// dropped. The gaps of a sliced result lie just where they would be stored.
+TEST_P(Shapes, WithAFilterThreeWide) {
+  Case given{
+      .batch = 2, .outputs = 16, .directions = {forward, backward_data}, .types = {bf16, i8}};
+  given.inputs = wide_channels() + 16;
+  const std::int64_t rows = is_on_hardware() ? 41 : 3;
+  for (const auto& [height, width, order] :
+       {std::tuple{padded(rows), padded(5), Order::channels_last},
+        {padded(rows, 2), ConvAxis{3, 3}, Order::sliced},
+        {ConvAxis{2, 1}, ConvAxis{1, 3, 1, 1, 4, 0}, Order::channels_first}}) {
+    given.axes = {height, width};
+    given.result_order = order;
+    given.result = order == Order::sliced ? none : f16;
+    expect_right(given);
+    given.epilogue_ops += 1;
+  }
+}
+
 // On Hopper these end in a partial line, and each place of the window is a product of its own.
 TEST_P(Shapes, WhoseWeightGradientHasChannelsThatAreNoMultipleOf64) {
   Case given{.batch = 2, .outputs = 24, .directions = {backward_weight}, .types = {f16}};

@@ -19,6 +19,10 @@ bool is_offered(const conv::Spec& spec, const Case& given) {
   if (const int side = conv::diagonal_side(spec.algorithm)) {
     if (given.inputs != side || given.outputs != side) return false;
   }
+  if (const int taps = conv::strip_taps(spec.signature, spec.algorithm); taps > 1) {
+    const ConvAxis& width = given.axes.back();
+    if (width.filter != taps || width.stride != 1 || width.dilation != 1) return false;
+  }
   // The direct loop has a workgroup for each channel of a group, which takes long to simulate.
   if (loop == conv::Loop::direct && !is_on_hardware() && given.inputs * given.outputs > 128) {
     return false;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <random>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "andesite/conv/algorithms.hpp"
 #include "andesite/conv/operation.hpp"
@@ -146,6 +148,67 @@ TEST(BackwardWeight, MergesGroupsOnlyWithinTheBoundOfTheSlots) {
         EXPECT_LE(Operation::workspace_bytes(spec, depthwise, machine), Operation::max_slot_bytes);
       }
     }
+  }
+}
+
+// bf16 and channels-last, with square images and filters, and half a filter of padding.
+Problem layer(Direction direction, std::int64_t channels, std::int64_t size, std::int64_t stride,
+              std::int64_t groups) {
+  constexpr std::int64_t filter = 3;
+  const auto tensor = [](std::int64_t inner, std::int64_t side) {
+    return Tensor{DataType::bf16, {side * side * inner, 1, 0, side * inner, inner}};
+  };
+  const Axis axis{size, filter, stride, 1, filter / 2, filter / 2};
+  return {.direction = direction,
+          .batch = 64,
+          .in_channels = channels,
+          .out_channels = channels,
+          .groups = groups,
+          .axes = {{{}, axis, axis}},
+          .x = tensor(channels, size),
+          .w = tensor(channels / groups, filter),
+          .y = tensor(channels, (size - 1) / stride + 1)};
+}
+
+const Processor& hopper_processor() { return *find_processor("sm_90a"); }
+
+double microseconds_on_h200(const Spec& spec, Problem problem) {
+  constexpr double cycles_per_microsecond = 1755;
+  const Machine machine{&hopper_processor(), 132};
+  problem.split = Operation::split_for(spec, problem, machine);
+  return Operation::estimate(spec, problem, machine) / cycles_per_microsecond;
+}
+
+Spec cheapest_on_hopper(const Problem& problem) {
+  std::vector<Spec> specs = Operation::instances(hopper_processor());
+  std::erase_if(specs, [&](const Spec& spec) { return bool(Operation::supports(spec, problem)); });
+  return std::ranges::min(specs, {},
+                          [&](const Spec& spec) { return microseconds_on_h200(spec, problem); });
+}
+
+TEST(ConvolutionEstimates, ChooseStripsOnlyForFewColumns) {
+  const auto strip_of = [](const Problem& problem) {
+    const Spec spec = cheapest_on_hopper(problem);
+    return strip_taps(spec.signature, spec.algorithm);
+  };
+  for (const Direction direction : {Direction::forward, Direction::backward_data}) {
+    EXPECT_EQ(strip_of(layer(direction, 64, 56, 1, 1)), 3);
+    EXPECT_EQ(strip_of(layer(direction, 512, 14, 1, 32)), 3);
+    EXPECT_EQ(strip_of(layer(direction, 512, 14, 1, 1)), 1);
+    EXPECT_EQ(strip_of(layer(direction, 64, 56, 2, 1)), 1);
+  }
+}
+
+TEST(ConvolutionEstimates, OfTheDirectKernelAreNearTheMeasuredTimes) {
+  for (const auto& [problem, microseconds] :
+       {std::pair{layer(Direction::forward, 384, 14, 1, 384), 32.0},
+        {layer(Direction::backward_data, 96, 112, 2, 96), 279.0},
+        {layer(Direction::backward_weight, 384, 14, 1, 384), 31.0},
+        {layer(Direction::backward_weight, 96, 112, 2, 96), 158.0}}) {
+    const Spec spec =
+        spec_of({.direction = problem.direction, .type = DataType::bf16},
+                direct::algorithm_for(summed_in(problem.direction), hopper_processor()));
+    EXPECT_NEAR(microseconds_on_h200(spec, problem), microseconds, 0.35 * microseconds);
   }
 }
 

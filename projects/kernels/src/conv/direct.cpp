@@ -25,10 +25,11 @@ bool takes_runs(const void* data, DataType type, std::int64_t column_stride,
          std::ranges::all_of(other_strides, is_aligned);
 }
 
-// For all the workgroups on a compute unit. Instructions bound it, and not memory.
+// For all the workgroups on a compute unit. Instructions bound it, and not memory. These rates and
+// those in `resolve` are an H200's.
 double step_cycles(const Pass& pass, std::int64_t width) {
-  constexpr double cycles_per_row = 70;
-  constexpr double cycles_per_row_and_channel = 40;
+  constexpr double cycles_per_row = 170;
+  constexpr double cycles_per_row_and_channel = 100;
   constexpr double strided_factor = 4;
   return shape_for(pass.summed).thread_rows *
          (cycles_per_row * (pass.a.group_stride == 1 ? 1 : strided_factor) +
@@ -66,10 +67,13 @@ Pass exchanged(Pass pass) {
 gemm::CostedSplit resolve(const gemm::Spec& spec, const Pass& pass, std::int64_t width,
                           gemm::Oriented product, const Machine& machine, std::size_t room) {
   using enum gemm::Split::Kind;
-  constexpr std::int64_t resident_workgroups = 4;
-  constexpr double start_cycles = 2500;
+  constexpr double start_cycles = 4000;
+  constexpr double finishing_cycles = 10000;
+  constexpr double cycles_per_slot = 120;
   constexpr std::int64_t least_steps = 16;
 
+  // Their registers limit them.
+  const std::int64_t resident_workgroups = pass.summed == Summed::taps ? 4 : 3;
   const std::int64_t places = resident_workgroups * machine.compute_units;
   const auto tiling = [&] { return gemm::loop_of(spec).tiling(spec, product, machine); };
   if (product.split.kind == automatic) {
@@ -84,9 +88,11 @@ gemm::CostedSplit resolve(const gemm::Spec& spec, const Pass& pass, std::int64_t
     return static_cast<double>(gemm::ceil_div(workgroups, places)) *
            (start_cycles + steps * step_cycles(pass, width));
   };
-  return {division.workers == 0 ? gemm::Split{none} : product.split,
-          cycles_of(division.whole_tiles, division.steps) +
-              cycles_of(division.workers, division.share + 1)};
+  if (division.workers == 0) {
+    return {{none}, cycles_of(division.whole_tiles, division.steps)};
+  }
+  return {product.split, cycles_of(division.workers, division.share + 1) + finishing_cycles +
+                             cycles_per_slot * division.slots() / division.shared_tiles};
 }
 
 runtime::Launch launch(const gemm::Spec& spec, const Pass& pass, std::int64_t width,

@@ -28,7 +28,7 @@ constexpr bool has_windows_for_b(Form form) {
 }
 
 [[nodiscard]] Form form_of(const Algorithm& algorithm, const Pass& pass);
-[[nodiscard]] Refusal supports(const Spec& spec, const Pass& pass);
+[[nodiscard]] Refusal supports(const Spec& spec, const Pass& given);
 
 // The passes of one launch, which the kernel supports.
 class Passes {
@@ -36,12 +36,14 @@ class Passes {
   Passes(const Spec& spec, const Pass& first);
 
   // Takes this one too, if the kernel can. Joined passes must not be split.
-  [[nodiscard]] bool join(const Pass& pass);
+  [[nodiscard]] bool join(const Pass& given);
 
   // The first pass, with the kernel's rows, columns and batch. Merged groups stay as they are.
   [[nodiscard]] Pass result() const;
   [[nodiscard]] bool has_windows_for_b() const { return hopper::has_windows_for_b(form_); }
   [[nodiscard]] gemm::Oriented product(const Machine& machine) const;
+  // For that product, with any split, and the kernel that adds that up.
+  [[nodiscard]] double cycles(const gemm::Oriented& product, const Machine& machine) const;
 
   [[nodiscard]] runtime::Launch launch(const gemm::Oriented& product,
                                        const gemm::Operands& operands, const Machine& machine,
@@ -49,6 +51,7 @@ class Passes {
 
  private:
   [[nodiscard]] std::span<const Pass> all() const { return std::span(passes_).first(count_); }
+  [[nodiscard]] bool has_even_rows() const;
   [[nodiscard]] std::int64_t padded_rows(const Pass& pass) const;
   [[nodiscard]] std::int64_t busiest_steps(const gemm::Oriented& product,
                                            const Machine& machine) const;

@@ -112,7 +112,8 @@ Map map_of_b(const Spec& spec, const Pass& pass) {
   map.add(along_k ? terms : columns);
   map.add(along_k ? columns : terms);
   for (int index = spatial_rank - 1; index >= 0; --index) {
-    map.add({sums_taps ? pass.taps[index] : 1, b.strides[index]});
+    const int in_strip = index == spatial_rank - 1 ? strip_taps(spec.signature, spec.algorithm) : 1;
+    map.add({sums_taps ? pass.taps[index] * in_strip : 1, b.strides[index]});
   }
   return map;
 }
@@ -133,18 +134,6 @@ Refusal refuse_sliding(const Pass& pass) {
   return std::nullopt;
 }
 
-runtime::TensorMap encode_windows(const Pass& pass, const void* data, int lines,
-                                  const runtime::TensorMapEncoder& encoder) {
-  runtime::WindowMapLayout layout{map_of_a(pass).layout(data, pass.a.type, lines)};
-  for (int index = 0; index < count_mapped_axes(pass); ++index) {
-    const Sliding sliding = sliding_of(pass, spatial_rank - 1 - index);
-    layout.before[index] = static_cast<int>(sliding.before);
-    layout.after[index] = static_cast<int>(sliding.after);
-    layout.steps[index] = gemm::narrow(sliding.step);
-  }
-  return dynamic_cast<const runtime::WindowMapEncoder&>(encoder).encode_windows(layout);
-}
-
 // The lines of a diagonal's squares are as short as a group.
 runtime::TensorMap encode_matrix(const Spec& spec, const Pass& pass, const void* data, int lines,
                                  const runtime::TensorMapEncoder& encoder) {
@@ -154,6 +143,12 @@ runtime::TensorMap encode_matrix(const Spec& spec, const Pass& pass, const void*
     layout.swizzle_bytes = layout.box[0] * layout.element_bytes;
   }
   return encoder.encode(layout);
+}
+
+Radix radix_of_panels(const Pass& pass) {
+  PerDigit panels = panels_of(pass);
+  if (pass.summed == Summed::taps) std::ranges::rotate(panels, panels.end() - 1);
+  return radix_of(panels);
 }
 
 }  // namespace
@@ -185,15 +180,28 @@ Refusal refuse_maps(const Spec& spec, const Pass& pass) {
   return map_of_b(spec, pass).refusal("B", pass.b.type);
 }
 
+runtime::TensorMap encode_windows(const Pass& pass, const void* data, int lines,
+                                  const runtime::TensorMapEncoder& encoder) {
+  runtime::WindowMapLayout layout{map_of_a(pass).layout(data, pass.a.type, lines)};
+  for (int index = 0; index < count_mapped_axes(pass); ++index) {
+    const Sliding sliding = sliding_of(pass, spatial_rank - 1 - index);
+    layout.before[index] = static_cast<int>(sliding.before);
+    layout.after[index] = static_cast<int>(sliding.after);
+    layout.steps[index] = gemm::narrow(sliding.step);
+  }
+  return dynamic_cast<const runtime::WindowMapEncoder&>(encoder).encode_windows(layout);
+}
+
 PassArguments pass_arguments(const Spec& spec, const Pass& pass, const gemm::Operands& operands,
                              Boxes boxes, const runtime::TensorMapEncoder& encoder) {
   PassArguments arguments{.windows = encode_windows(pass, operands.a, boxes.windows, encoder),
                           .matrix = encode_matrix(spec, pass, operands.b, boxes.matrix, encoder),
                           .positions = radix_of(pass.positions),
-                          .panels = radix_of(panels_of(pass)),
+                          .panels = radix_of_panels(pass),
                           .axes = {},
                           .mapped_axes = count_mapped_axes(pass),
-                          .panel_count = static_cast<int>(count_of(panels_of(pass)))};
+                          .panel_count = static_cast<int>(count_of(panels_of(pass))),
+                          .matrix_line = static_cast<int>(map_of_b(spec, pass).axes[0].extent)};
   for (int index = 0; index < spatial_rank; ++index) {
     const WindowAxis& axis = pass.a.axes[index];
     const Sliding sliding = sliding_of(pass, index);

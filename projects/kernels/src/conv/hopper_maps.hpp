@@ -1,4 +1,5 @@
 // A pass's inputs in TMA's terms: the windows, and the other input, which is called the matrix.
+// For a kernel with strips, a strip counts as one tap of the pass.
 #pragma once
 
 #include "andesite/conv/hopper/arguments.hpp"
@@ -27,5 +28,9 @@ struct Boxes {
 
 // For a batch that is the groups.
 [[nodiscard]] BatchSteps steps_between_groups(const Pass& pass);
+
+// For copies of `lines` positions.
+[[nodiscard]] runtime::TensorMap encode_windows(const Pass& pass, const void* data, int lines,
+                                                const runtime::TensorMapEncoder& encoder);
 
 }  // namespace andesite::detail::conv::hopper

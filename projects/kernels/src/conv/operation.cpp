@@ -101,6 +101,9 @@ Spec Operation::code_of(const Spec& spec) { return conv::code_of(spec); }
 
 int Operation::dynamic_lds_bytes(const Spec& spec, const Processor& processor) {
   if (spec.algorithm.loop == Loop::direct) return 0;
+  if (spec.algorithm.loop == Loop::hopper) {
+    return hopper::geometry_of(spec.signature, spec.algorithm).shared_bytes();
+  }
   return gemm::Operation::dynamic_lds_bytes(product_spec(spec.signature, spec.algorithm),
                                             processor);
 }

@@ -103,7 +103,7 @@ Launches::Launches(const Spec& spec, const Pass& pass, gemm::Split split, const 
       machine_(machine) {
   if (loop_ == Loop::hopper) pass_ = hopper_.emplace(spec, pass).result();
   product_ = hopper_ ? hopper_->product(machine) : product_of(pass_);
-  product_.split = split;
+  product_.split = strip_taps(spec.signature, spec.algorithm) > 1 ? gemm::Split{none} : split;
 }
 
 bool Launches::join(const Pass& pass) {
@@ -118,14 +118,26 @@ gemm::Tiling Launches::tiling() const {
 }
 
 gemm::CostedSplit Launches::cost(std::size_t room) const {
-  if (loop_ == Loop::direct) {
-    return direct::resolve(spec_, pass_, direct_width_, product_, machine_, room);
+  if (hopper_) {
+    return gemm::resolve_split(spec_, product_, machine_, room, [&](const gemm::Oriented& product) {
+      return hopper_->cycles(product, machine_);
+    });
   }
-  const gemm::CostedSplit best = gemm::resolve_split(spec_, product_, machine_, room);
+  // The other loops are put on the scale of that estimate, by an H200's times. There the portable
+  // one takes longer over windows than GEMM's estimate says.
+  constexpr double launch_cycles = 10000;
+  constexpr double window_factor = 2;
+  if (loop_ == Loop::direct) {
+    const auto [split, cycles] =
+        direct::resolve(spec_, pass_, direct_width_, product_, machine_, room);
+    return {split, launch_cycles + cycles};
+  }
+  gemm::CostedSplit best = gemm::resolve_split(spec_, product_, machine_, room);
   const bool chose_stream = product_.split.kind == automatic && best.split.kind == stream;
-  return chose_stream && pass_.summed == Summed::positions && !hopper_
-             ? best_even_split(spec_, product_, machine_, room)
-             : best;
+  if (chose_stream && pass_.summed == Summed::positions) {
+    best = best_even_split(spec_, product_, machine_, room);
+  }
+  return {best.split, launch_cycles + window_factor * best.cycles};
 }
 
 std::size_t Launches::workspace_bytes() const { return gemm::slot_bytes(tiling(), product_); }

@@ -89,6 +89,10 @@ Refusal reduction_refusal(const Spec& spec, const Problem& problem) {
   if (problem.split.kind == stream && spec.algorithm.loop == Loop::direct) {
     return "the direct loop splits its sums only evenly";
   }
+  const bool asks_for_parts = problem.split.kind == even || problem.split.kind == stream;
+  if (asks_for_parts && strip_taps(spec.signature, spec.algorithm) > 1) {
+    return "a kernel whose step has several taps does not split its sums";
+  }
   if (members <= 1) return std::nullopt;
   if (problem.split.kind == none) return "the sums of merged groups must be split";
   if (problem.groups % members == 0) return std::nullopt;

@@ -108,6 +108,10 @@ constexpr Axis padded_axis(std::int64_t input, std::int64_t filter = 3, std::int
 Problem fitted(const Spec& spec, Sketch sketch, const Storage& loose) {
   const auto& [signature, algorithm, own] = spec;
   const std::int64_t chunk = wide(signature.type);
+  if (const int taps = strip_taps(signature, algorithm); taps > 1) {
+    sketch.axes.back() = padded_axis(sketch.axes.back().input, taps);
+    sketch.split = {Split::Kind::none};
+  }
   if (const int side = diagonal_side(algorithm)) {
     sketch.groups = std::max(sketch.groups, ceil_div(sketch.columns, side));
     sketch.channels = sketch.columns = side;

@@ -29,22 +29,22 @@ double finishing_cycles(const Tiling& tiling, const Oriented& problem, const Mac
 }
 
 CostedSplit cost_of(const Spec& spec, const Oriented& problem, const Tiling& tiling,
-                    const Machine& machine) {
-  const double cycles = loop_of(spec).estimate(spec, problem, machine);
+                    const Machine& machine, const Estimate& own) {
+  const double cycles = own ? own(problem) : loop_of(spec).estimate(spec, problem, machine);
   if (tiling.division.workers == 0) return {unsplit, cycles};
-  return {problem.split, cycles + finishing_cycles(tiling, problem, machine)};
+  return {problem.split, own ? cycles : cycles + finishing_cycles(tiling, problem, machine)};
 }
 
 }  // namespace
 
 CostedSplit resolve_split(const Spec& spec, Oriented problem, const Machine& machine,
-                          std::size_t room) {
+                          std::size_t room, const Estimate& own) {
   // A split costs memory and changes the order of the sums, so a small gain is not worth having.
   constexpr double most_share_of_unsplit = 0.9;
 
   const bool is_automatic = problem.split.kind == Split::Kind::automatic;
   if (is_automatic) problem.split = unsplit;
-  CostedSplit best = cost_of(spec, problem, tiling_of(spec, problem, machine), machine);
+  CostedSplit best = cost_of(spec, problem, tiling_of(spec, problem, machine), machine, own);
   const Flags flags = problem.flags;
   if (!is_automatic || flags.grouped_rows || flags.batch_invariant || flags.without_workspace) {
     return best;
@@ -55,7 +55,8 @@ CostedSplit resolve_split(const Spec& spec, Oriented problem, const Machine& mac
     problem.split = split;
     const Tiling tiling = tiling_of(spec, problem, machine);
     if (tiling.division.workers != 0 && slot_bytes(tiling, problem) <= room) {
-      if (const CostedSplit other = cost_of(spec, problem, tiling, machine); other.cycles < limit) {
+      if (const CostedSplit other = cost_of(spec, problem, tiling, machine, own);
+          other.cycles < limit) {
         best = other;
         limit = other.cycles;
       }

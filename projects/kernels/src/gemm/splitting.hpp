@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 
 #include "andesite/gemm/finish/arguments.hpp"
 #include "main_loop.hpp"
@@ -13,9 +14,12 @@ struct CostedSplit {
   double cycles = 0;
 };
 
+// Takes the place of MainLoop::estimate, and counts the finishing kernel too.
+using Estimate = std::function<double(const Oriented&)>;
+
 // The problem's split, or for `automatic` the cheapest whose slots fit in `room`.
 [[nodiscard]] CostedSplit resolve_split(const Spec& spec, Oriented problem, const Machine& machine,
-                                        std::size_t room);
+                                        std::size_t room, const Estimate& own = {});
 
 [[nodiscard]] std::size_t slot_bytes(const Tiling& tiling, const Oriented& problem);
 

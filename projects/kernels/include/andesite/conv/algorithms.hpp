@@ -37,8 +37,8 @@ class Algorithms {
   }
 
   // For groups of 16 or 32 channels in and out, where taps are summed.
-  [[nodiscard]] constexpr Algorithm diagonal(int channels) const {
-    Algorithm algorithm = hopper({128, 64}, {2, 1}, 8);
+  [[nodiscard]] constexpr Algorithm diagonal(int channels, int strip_taps) const {
+    Algorithm algorithm = hopper({128, 64}, {2, 1}, strip_taps == 1 ? 8 : 6, 1, strip_taps);
     algorithm.instruction.n = channels;
     return algorithm;
   }

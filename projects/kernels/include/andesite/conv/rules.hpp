@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "andesite/conv/direct/shape.hpp"
+#include "andesite/conv/hopper/geometry.hpp"
 #include "andesite/conv/product_spec.hpp"
 #include "andesite/gemm/hopper/rules.hpp"
 #include "andesite/gemm/portable/rules.hpp"
@@ -70,8 +71,10 @@ constexpr Verdict<Rule> check_own(const Spec& spec, const Processor& processor) 
   }
   if (algorithm.loop == Loop::hopper) {
     verdict.require(Rule::hopper_cluster_shares_only_b, algorithm.cluster.n == 1);
+    const int taps = strip_taps(signature, algorithm);
+    const bool has_strips = taps > 1 && taps <= hopper::max_strip_taps && algorithm.tile.n == 64;
     verdict.require(Rule::hopper_step_is_one_line,
-                    summed == Summed::positions ||
+                    summed == Summed::positions || has_strips ||
                         algorithm.tile.k == gemm::hopper::line_bytes / size_of(signature.type));
     verdict.require(
         Rule::hopper_narrow_instruction_sums_taps,
@@ -91,11 +94,16 @@ constexpr BrokenRule check(const Spec& spec, const Processor& processor) {
   const Loop loop = spec.algorithm.loop;
   if (own != Rule::none || loop == Loop::direct) return {.own = own};
   const gemm::Spec product = product_spec(spec.signature, spec.algorithm);
-  return {.product =
-              (loop == Loop::hopper ? gemm::hopper::check(product, processor)
-                                    : gemm::portable::check_for(gemm::portable::Inputs::gathered,
-                                                                product, processor))
-                  .first()};
+  if (loop == Loop::portable) {
+    using gemm::portable::Inputs;
+    return {.product = gemm::portable::check_for(Inputs::gathered, product, processor).first()};
+  }
+  Verdict<gemm::Rule> verdict = gemm::hopper::check(product, processor);
+  if (verdict.passes()) {
+    const int bytes = hopper::geometry_of(spec.signature, spec.algorithm).shared_bytes();
+    verdict.require(gemm::Rule::tile_fits_lds, bytes <= processor.lds_bytes);
+  }
+  return {.product = verdict.first()};
 }
 
 // Stops the compile of a kernel that the processor cannot run.

@@ -17,8 +17,10 @@
   RULE(direct_has_one_algorithm,                                                                   \
        "the direct loop has only one algorithm for each direction, the one in the packs")          \
   RULE(hopper_cluster_shares_only_b, "a cluster shares B and not the windows, so its N must be 1") \
-  RULE(hopper_step_is_one_line,                                                                    \
-       "the tile's K in the Hopper loop must be 128 bytes, except for backward weight")            \
+  RULE(                                                                                            \
+      hopper_step_is_one_line,                                                                     \
+      "the tile's K in the Hopper loop must be 128 bytes, or with 64 columns up to 9 times that, " \
+      "except for backward weight")                                                                \
   RULE(hopper_narrow_instruction_sums_taps,                                                        \
        "a wgmma for each group of 16 or 32 channels takes f16 or bf16, and not backward weight")   \
   RULE(split_and_merging_in_range, "the split and the merged groups must not be negative")         \

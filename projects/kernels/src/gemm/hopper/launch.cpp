@@ -69,16 +69,6 @@ Inputs inputs_of(const Geometry& geometry, const Oriented& problem, const Operan
           .columns = static_cast<int>(problem.b.mn)};
 }
 
-// The fewest multiprocessors that need no more rounds. The others then draw no power.
-Machine evened(const Machine& machine, const Geometry& geometry, const Division& division) {
-  if (division.workers != 0) return machine;
-  const std::int64_t rounds = ceil_div(division.whole_tiles, resident_clusters(geometry, machine));
-  Machine part = machine;
-  part.compute_units =
-      static_cast<int>(ceil_div(division.whole_tiles, rounds)) * geometry.cluster_size();
-  return part;
-}
-
 Schedule schedule_of(const Geometry& geometry, const Oriented& problem) {
   const int height = geometry.patch().m;
   const std::uint32_t columns = narrow(ceil_div(problem.b.mn, geometry.patch().n));
@@ -156,6 +146,15 @@ Output output_of(const Oriented& problem, const Operands& operands, const Tiling
 
 std::uint32_t resident_clusters(const Geometry& geometry, const Machine& machine) {
   return static_cast<std::uint32_t>(std::max(machine.compute_units / geometry.cluster_size(), 1));
+}
+
+Machine evened(const Machine& machine, const Geometry& geometry, const Division& division) {
+  if (division.workers != 0) return machine;
+  const std::int64_t rounds = ceil_div(division.whole_tiles, resident_clusters(geometry, machine));
+  Machine part = machine;
+  part.compute_units =
+      static_cast<int>(ceil_div(division.whole_tiles, rounds)) * geometry.cluster_size();
+  return part;
 }
 
 Tiling tiling(const Spec& spec, const Oriented& problem, const Machine& machine) {

@@ -24,6 +24,10 @@ namespace andesite::detail::gemm::hopper {
 // One workgroup for each multiprocessor.
 [[nodiscard]] std::uint32_t resident_clusters(const Geometry& geometry, const Machine& machine);
 
+// The fewest multiprocessors that need no more rounds. The others then draw no power.
+[[nodiscard]] Machine evened(const Machine& machine, const Geometry& geometry,
+                             const Division& division);
+
 [[nodiscard]] Tiling tiling(const Spec& spec, const Oriented& problem, const Machine& machine);
 
 [[nodiscard]] runtime::Launch launch(const Spec& spec, const Oriented& problem,

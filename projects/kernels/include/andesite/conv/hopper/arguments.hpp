@@ -26,10 +26,14 @@ struct PassArguments {
   // Of the other input. It has rank 5: its line, its lines, and width, height and depth.
   runtime::TensorMap matrix;
   Radix positions;
+  // The place in the window, and the line. Where taps are summed the line comes first, so that an
+  // input meets all its taps while it is in the cache.
   Radix panels;
   AxisArguments axes[spatial_rank];
   int mapped_axes = 0;
   int panel_count = 0;
+  int matrix_line = 0;         // the length of one
+  bool has_short_box = false;  // for its last tile. Only a launch's last pass can have one
   int first_row = INT32_MAX;
   int row_end = 0;
   std::int64_t c_offset = 0;  // in bytes, from the first pass's
@@ -48,7 +52,7 @@ inline constexpr int max_joined_passes = 4;
 
 template <int max_passes>
 struct Arguments {
-  gemm::hopper::Arguments product;  // without maps of A and B
+  gemm::hopper::Arguments product;  // whose only map of an input is `short_a`
   PassArguments passes[max_passes];
   BatchSteps batch;
   bool windows_are_b = false;  // only where positions are summed

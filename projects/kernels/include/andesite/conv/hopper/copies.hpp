@@ -1,6 +1,6 @@
 // What both loaders ask of TMA, which makes up the zeros of the padding.
 //
-// One lane issues all copies, and each of its instructions waits for the last. A hundred of them
+// One warp issues all copies, and each of its instructions waits for the last. A hundred of them
 // take as long as the products of a step. So the loaders work out what they can once for a tile.
 #pragma once
 
@@ -49,14 +49,14 @@ ANDESITE_DEVICE void move_to_position(hw::tma::WindowStart& start, const PassArg
   }
 }
 
-// Leaves the channel as it is.
+// `place` has a digit for each axis. Leaves the channel as it is.
 ANDESITE_DEVICE void move_to_place(hw::tma::WindowStart& start, const PassArguments& pass,
-                                   const Digits& panel) {
+                                   const std::uint32_t* place) {
 #pragma unroll
   for (int index = 0; index < spatial_rank; ++index) {
     const AxisArguments& axis = pass.axes[index];
-    start.tap[index] = static_cast<std::uint16_t>(
-        axis.first_tap + static_cast<int>(panel.at[index]) * axis.tap_step);
+    start.tap[index] =
+        static_cast<std::uint16_t>(axis.first_tap + static_cast<int>(place[index]) * axis.tap_step);
   }
 }
 
@@ -67,7 +67,8 @@ ANDESITE_DEVICE int first_own_line() {
   return tile.sharers == 1 ? 0 : gemm::hopper::PatchPlace<geometry>().row * share_lines;
 }
 
-// Fetches this workgroup's share of the tile at `to`, whose corner in the matrix is `from`.
+// Fetches this workgroup's share of the tile at `to`, whose corner in the matrix is `from`. A panel
+// past the end reaches no result, and a real one comes sooner than zeros.
 template <Geometry geometry, OperandTile tile, int line_bytes = gemm::hopper::line_bytes>
 ANDESITE_DEVICE void load_matrix(hw::SharedAddress to, hw::Mbarrier landed,
                                  const PassArguments& pass, hw::tma::Corner5 from) {
@@ -75,9 +76,12 @@ ANDESITE_DEVICE void load_matrix(hw::SharedAddress to, hw::Mbarrier landed,
   constexpr int panel_bytes = tile.panel_bytes();
   constexpr int line_inputs = tile.line_inputs();
   const int line = first_own_line<geometry, tile>();
+  const int first = from.at[0];
   from.at[1] += line;
 #pragma unroll
-  for (int panel = 0; panel < panels; ++panel, from.at[0] += line_inputs) {
+  for (int panel = 0; panel < panels; ++panel) {
+    const int along = first + panel * line_inputs;
+    from.at[0] = panels == 1 || along < pass.matrix_line ? along : 0;
     const hw::SharedAddress box = to + panel * panel_bytes + line * line_bytes;
     if constexpr (tile.sharers == 1) {
       hw::tma::load(box, &pass.matrix, from, landed);

@@ -16,18 +16,28 @@
 
 namespace andesite::detail::conv::hopper {
 
-// DigitRows, for a launch of several passes. They have the same strides.
-struct JoinedRows {
-  const Arguments<max_joined_passes>& arguments;
+// DigitRows, for passes that sum taps. All of a launch have the same strides.
+template <int max_passes, int strip_taps>
+struct PositionRows {
+  const Arguments<max_passes>& arguments;
+
+  [[nodiscard]] ANDESITE_DEVICE Digits position_of(int row) const {
+    const PassArguments& pass = arguments.pass_at(row);
+    return pass.positions.digits_of(static_cast<std::uint32_t>(row - pass.first_row));
+  }
 
   [[nodiscard]] ANDESITE_DEVICE std::int64_t offset(const gemm::TensorArguments& /*tensor*/, int op,
-                                                    std::int64_t row) const {
-    const PassArguments& pass = arguments.pass_at(static_cast<int>(row));
-    const Digits digits =
-        pass.positions.digits_of(static_cast<std::uint32_t>(row - pass.first_row));
+                                                    std::int64_t wide_row) const {
+    const auto row = static_cast<int>(wide_row);
     const DigitStrides& strides = arguments.rows.strides[op - gemm::EvenRows::of_c];
-    return static_cast<std::int64_t>(strides.offset_of(digits)) +
-           (op == gemm::EvenRows::of_c ? pass.c_offset : 0);
+    return static_cast<std::int64_t>(strides.offset_of(position_of(row))) +
+           (op == gemm::EvenRows::of_c ? arguments.pass_at(row).c_offset : 0);
+  }
+
+  // No window starts in the last columns of a strip.
+  [[nodiscard]] ANDESITE_DEVICE bool drops(int row) const {
+    const std::uint32_t width = arguments.pass_at(row).positions.lower[digit_count - 2].value;
+    return strip_taps > 1 && position_of(row).at[digit_count - 1] + strip_taps > width;
   }
 };
 
@@ -42,25 +52,18 @@ struct Kernel {
   static constexpr int threads = refused ? 1 : gemm::hopper::geometry_of(product).threads();
   static constexpr int cluster_size = refused ? 1 : spec.algorithm.cluster.size();
 
-  static constexpr gemm::hopper::Geometry make_geometry() {
-    gemm::hopper::Geometry geometry = gemm::hopper::geometry_of(product);
-    geometry.diagonal_side = diagonal_side(spec.algorithm);
-    return geometry;
-  }
-
   ANDESITE_DEVICE static void run([[maybe_unused]] const Arguments& arguments) {
 #if ANDESITE_HAS_HOPPER_INSTRUCTIONS
     if constexpr (!refused) {
-      constexpr Geometry geometry = make_geometry();
+      constexpr Geometry geometry = geometry_of(spec.signature, spec.algorithm);
       const auto play = [&](const auto& loader, auto rows) {
         gemm::hopper::play_role<geometry, product.signature>(arguments.product, loader, rows);
       };
       if constexpr (summed_in(spec.signature.direction) == Summed::positions) {
         play(PositionLoader<geometry>(arguments), DigitRows{arguments.rows});
-      } else if constexpr (max_passes == 1) {
-        play(TapLoader<geometry, max_passes>(arguments), DigitRows{arguments.rows});
       } else {
-        play(TapLoader<geometry, max_passes>(arguments), JoinedRows{arguments});
+        play(TapLoader<geometry, max_passes>(arguments),
+             PositionRows<max_passes, geometry.a.panels()>{arguments});
       }
     }
 #endif

@@ -32,6 +32,7 @@ class PositionLoader {
 
  private:
   static constexpr int line_inputs = geometry.a.line_inputs();
+  static constexpr int stage_bytes = geometry.stage_bytes();
 
   // All tiles read the same positions, and find them in the cache only if they do so at the same
   // time. So a piece goes through its steps backwards, in a ring, and one that is a worker's whole
@@ -50,7 +51,7 @@ class PositionLoader {
         pass_.panels.digits_of(min(number + batch * steps.panels, pass_.panel_count - 1));
     hw::tma::WindowStart start{.channel = batch * steps.channels +
                                           static_cast<int>(panel.at[3]) * line_inputs};
-    move_to_place(start, pass_, panel);
+    move_to_place(start, pass_, panel.at);
     return start;
   }
 
@@ -76,7 +77,7 @@ class PositionLoader {
       const int position = step * windows.k;
 #pragma unroll
       for (hw::tma::WindowStart& start : starts) move_to_position(start, pass_, position + line);
-      pipeline.fill(arguments_.product.inputs.stage_bytes, [&](const Stage& stage) {
+      pipeline.fill(stage_bytes, [&](const Stage& stage) {
         load_matrix<geometry, matrix>(windows_are_b ? stage.a : stage.b, stage.full, pass_,
                                       {{column, position}});
         const hw::SharedAddress to =

@@ -1,7 +1,9 @@
-// Fills the stages of a pass that sums taps. A is the windows, k_major, and a step is one panel.
+// Fills the stages of a pass that sums taps. A is the windows, k_major, and a step is one panel of
+// them, or one strip.
 #pragma once
 
 #include "andesite/conv/hopper/copies.hpp"
+#include "andesite/conv/hopper/geometry.hpp"
 
 namespace andesite::detail::conv::hopper {
 
@@ -37,22 +39,29 @@ class TapLoader {
     const int column = work.column + work.batch * batch.columns;
     const int first_term = work.batch * batch.terms;
     Digits panel = pass.panels.digits_of(work.first_step);
+
+    // Where the rows end, the windows come in a short box or none: see gemm::hopper::Reading.
+    const int rows_left = max(pass.row_end - work.row, 0);
+    const bool is_short = rows_left == 0 || (rows_left < geometry.a.mn && pass.has_short_box);
+    const auto* windows = is_short ? &arguments_.product.inputs.short_a : &pass.windows;
+    const int bytes =
+        weight_bytes + (is_short ? rows_left : window_lines) * gemm::hopper::line_bytes;
     hw::tma::WindowStart start{};
     move_to_position(start, pass, work.row - pass.first_row);
 
     with_mapped_axes(pass, [&](auto axes) {
-      move_to_place(start, pass, panel);
 #pragma unroll 1
       for (int left = work.steps; left > 0; --left) {
-        const int channel = is_diagonal ? 0 : static_cast<int>(panel.at[3]) * line_inputs;
+        const int channel = static_cast<int>(panel.at[0]) * line_inputs;
+        move_to_place(start, pass, panel.at + 1);
         start.channel = first_channel + channel;
-        pipeline.fill(arguments_.product.inputs.stage_bytes, [&](const Stage& stage) {
-          hw::tma::load_windows<decltype(axes)::value>(stage.a, &pass.windows, start, stage.full);
+        pipeline.fill(bytes, [&](const Stage& stage) {
+          if (geometry.b.sharers == 1 || rows_left > 0) {
+            hw::tma::load_windows<decltype(axes)::value>(stage.a, windows, start, stage.full);
+          }
           load_weights(stage, pass, column, first_term + channel, panel);
         });
-        if (!is_diagonal && !wraps(panel, 3, pass)) continue;
-        if (wraps(panel, 2, pass) && wraps(panel, 1, pass)) ++panel.at[0];
-        move_to_place(start, pass, panel);
+        if (wraps(panel, 3, pass) && wraps(panel, 2, pass) && wraps(panel, 1, pass)) ++panel.at[0];
       }
     });
   }
@@ -60,6 +69,8 @@ class TapLoader {
  private:
   static constexpr bool is_diagonal = geometry.diagonal_side != 0;
   static constexpr int line_inputs = geometry.a.line_inputs();
+  static constexpr int window_lines = window_lines_of(geometry);
+  static constexpr int weight_bytes = geometry.stage_bytes() - geometry.a.bytes();
 
   // Adds one to a digit of the panel, and says if that leaves a carry.
   ANDESITE_DEVICE static bool wraps(Digits& panel, int digit, const PassArguments& pass) {
@@ -74,11 +85,19 @@ class TapLoader {
         is_diagonal ? geometry.diagonal_side * geometry.b.input_bytes : gemm::hopper::line_bytes;
     // A diagonal's squares lie one below another, whichever way their lines run.
     constexpr bool runs_along_columns = geometry.b.mn_major && !is_diagonal;
-    load_matrix<geometry, geometry.b, line_bytes>(
-        stage.b, stage.full, pass,
-        {{runs_along_columns ? column : term, runs_along_columns ? term : column,
-          static_cast<int>(panel.at[2]), static_cast<int>(panel.at[1]),
-          static_cast<int>(panel.at[0])}});
+    constexpr int taps = geometry.a.panels();
+    constexpr OperandTile one_tap{geometry.b.mn, line_inputs, geometry.b.mn_major,
+                                  geometry.b.sharers, geometry.b.input_bytes};
+#pragma unroll
+    for (int tap = 0; tap < taps; ++tap) {
+      // Backward data's taps run against its windows.
+      const int in_strip = geometry.b.mn_major ? taps - 1 - tap : tap;
+      load_matrix<geometry, one_tap, line_bytes>(
+          stage.b + tap * geometry.b.mn * line_bytes, stage.full, pass,
+          {{runs_along_columns ? column : term, runs_along_columns ? term : column,
+            taps == 1 ? static_cast<int>(panel.at[3]) : in_strip, static_cast<int>(panel.at[2]),
+            static_cast<int>(panel.at[1])}});
+    }
   }
 
   const Arguments<max_passes>& arguments_;

@@ -28,8 +28,7 @@ struct Inputs {
   runtime::TensorMap short_b;
   Reading of_a;
   Reading of_b;
-  int columns = 0;      // N
-  int stage_bytes = 0;  // for a loader whose boxes add up to the same in every stage
+  int columns = 0;  // N
 };
 
 // What the epilogue has to do besides rounding.

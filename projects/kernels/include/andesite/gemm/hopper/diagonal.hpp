@@ -16,20 +16,21 @@ namespace andesite::detail::gemm::hopper {
 template <Geometry geometry, DataType type>
 ANDESITE_DEVICE void issue_squares(float* sums, std::uint64_t a_start, hw::SharedAddress b,
                                    bool accumulate) {
+  constexpr OperandTile a = geometry.a;
+  constexpr int columns = geometry.block_columns;
   constexpr int side = geometry.diagonal_side;
   constexpr int input_bytes = geometry.b.input_bytes;
   constexpr int side_bytes = side * input_bytes;
   constexpr bool mn_major = geometry.b.mn_major;
   const std::uint64_t b_start = hw::wgmma::describe_narrow<side_bytes>(b);
 #pragma unroll
-  for (int k = 0; k < side; k += wgmma_depth_bytes / input_bytes) {
-#pragma unroll
-    for (int first = 0; first < geometry.block_columns; first += side) {
-      const int in_b = first * side_bytes + k * (mn_major ? side_bytes : input_bytes);
-      hw::wgmma::multiply_narrow<type, mn_major, side>(
-          sums + first / 2, hw::wgmma::advance(a_start, (first + k) * input_bytes),
-          hw::wgmma::advance(b_start, in_b), accumulate || k > 0);
-    }
+  for (int k = 0; k < a.k; k += wgmma_depth_bytes / input_bytes) {
+    const int in_square = k % side;
+    const int first = k - in_square;
+    const int in_b = first * side_bytes + in_square * (mn_major ? side_bytes : input_bytes);
+    hw::wgmma::multiply_narrow<type, mn_major, side>(
+        sums + first % columns / 2, hw::wgmma::advance(a_start, a.offset(0, k)),
+        hw::wgmma::advance(b_start, in_b), accumulate || in_square > 0 || first >= columns);
   }
 }
 

@@ -170,6 +170,7 @@ class StoreEpilogue {
     for (int upper = 0; upper < warp_rows; upper += 8) {
       const int line = upper + lane / 4;
       if (region_.row + line >= region_.row_end || column >= region_.column_end) continue;
+      if (is_dropped(rows_, region_.row + line)) continue;
       const auto left = hw::load_shared<Half>(hw::swizzled(panel, line, lane % 4 * 32));
       const auto right = hw::load_shared<Half>(hw::swizzled(panel, line, lane % 4 * 32 + 16));
       finisher.finish(

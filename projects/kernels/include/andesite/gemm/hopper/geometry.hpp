@@ -27,12 +27,15 @@ struct OperandTile {
   bool mn_major = false;
   int sharers = 1;  // workgroups of the cluster that need this tile; each fetches a share of it
   int input_bytes = 2;
+  bool slides = false;  // each panel along K is the one before it, from a line further on
 
   [[nodiscard]] constexpr int line_inputs() const { return line_bytes / input_bytes; }
   [[nodiscard]] constexpr int lines() const { return mn_major ? k : mn; }
   [[nodiscard]] constexpr int panels() const { return (mn_major ? mn : k) / line_inputs(); }
-  [[nodiscard]] constexpr int panel_bytes() const { return lines() * line_bytes; }
-  [[nodiscard]] constexpr int bytes() const { return panels() * panel_bytes(); }
+  [[nodiscard]] constexpr int panel_bytes() const { return (slides ? 1 : lines()) * line_bytes; }
+  [[nodiscard]] constexpr int bytes() const {
+    return slides ? (lines() + swizzle_lines) * line_bytes : panels() * panel_bytes();
+  }
   [[nodiscard]] constexpr int share_lines() const { return lines() / sharers; }
 
   // Where an element lies before swizzling.
@@ -66,7 +69,9 @@ struct Geometry {
   [[nodiscard]] constexpr int consumer_warps() const { return consumer_groups * group_warps; }
   [[nodiscard]] constexpr int threads() const { return (1 + consumer_groups) * group_threads; }
 
-  [[nodiscard]] constexpr int stage_bytes() const { return a.bytes() + b.bytes(); }
+  [[nodiscard]] constexpr int stage_bytes() const {
+    return a.bytes() + (diagonal_side != 0 ? diagonal_side * b.k * b.input_bytes : b.bytes());
+  }
   [[nodiscard]] constexpr int output_offset() const { return stages * stage_bytes(); }
   [[nodiscard]] constexpr int factor_offset() const {
     return output_offset() + consumer_warps() * output_panels_per_warp * output_panel_bytes;

@@ -30,6 +30,16 @@ struct Region {
   int column_end = 0;
 };
 
+// Uneven rows may have some among them that are no part of C.
+template <class Rows>
+ANDESITE_DEVICE bool is_dropped(const Rows& rows, int row) {
+  if constexpr (requires { rows.drops(row); }) {
+    return rows.drops(row);
+  } else {
+    return false;
+  }
+}
+
 template <class Bits>
 inline constexpr int panel_columns = line_bytes / sizeof(Bits);
 
@@ -173,7 +183,9 @@ class PanelWriter {
     constexpr int line_chunks = line_bytes / sizeof(device::Chunk);
     const TensorArguments& c = output_.general.c;
     const int lane = hw::lane_index();
-    const std::int64_t found = rows_.offset(c, EvenRows::of_c, to.row + lane % warp_rows);
+    const int row = to.row + lane % warp_rows;
+    const std::int64_t found = rows_.offset(c, EvenRows::of_c, row);
+    const auto kept = device::ballot(row < to.row_end && !is_dropped(rows_, row));
     const int byte = lane % line_chunks * static_cast<int>(sizeof(device::Chunk));
     const int at = column + byte / static_cast<int>(sizeof(Bits));
     std::byte* in_first_row = c.data + to.batch * c.batch_stride + at * sizeof(Bits);
@@ -183,7 +195,7 @@ class PanelWriter {
       const std::uint64_t low = device::permute(static_cast<std::uint32_t>(found), line);
       const std::uint64_t high = device::permute(static_cast<std::uint32_t>(found >> 32), line);
       const auto chunk = hw::load_shared<device::Chunk>(hw::swizzled(panel, line, byte));
-      if (to.row + line < to.row_end && at < end) {
+      if ((kept >> line & 1) != 0 && at < end) {
         device::store(in_first_row + static_cast<std::int64_t>(high << 32 | low), chunk);
       }
     }
