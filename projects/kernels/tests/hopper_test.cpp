@@ -214,9 +214,12 @@ TEST(HopperEstimate, PicksTheMeasuredBest) {
   };
   EXPECT_EQ(best(dense(4096, 4096, 4096)), "hopper 128x256x64");
   EXPECT_EQ(best(dense(8192, 8192, 8192)), "hopper 128x256x64");
-  EXPECT_EQ(best(dense(128, 14336, 4096)), "hopper 128x128x64");
-  EXPECT_EQ(best(dense(1024, 1024, 1024)), "hopper 64x128x64");
+  EXPECT_EQ(best(dense(128, 14336, 4096)), "hopper 128x112x64");
+  EXPECT_EQ(best(dense(1024, 1024, 1024)), "hopper 128x64x64");
   EXPECT_EQ(best(dense(16, 8192, 8192)), "hopper 64x64x128");
+  EXPECT_EQ(best(dense(8192, 72, 4096)), "hopper 64x80x128");
+  EXPECT_EQ(best(dense(7181, 448, 2856)), "hopper 128x256x64") << "its lines straddle sectors";
+  EXPECT_EQ(best(dense(568, 2176, 16000)), "hopper 128x96x64") << "stream-K would miss the cache";
 }
 
 }  // namespace

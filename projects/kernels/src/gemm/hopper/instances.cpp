@@ -21,10 +21,18 @@ constexpr Shape tall_pair{{128, 256}, 1, {2, 1}, 4, {2, 1}};
 // For groups of rows, whose ends would leave half of a tall pair idle.
 constexpr Shape wide_pair{{128, 256}, 1, {2, 1}, 4, {1, 2}};
 constexpr Shape square{{128, 128}, 1, {2, 1}, 6, {1, 1}};
+constexpr Shape upright{{128, 64}, 1, {2, 1}, 8, {1, 1}};
 constexpr Shape small{{64, 128}, 1, {1, 2}, 8, {1, 1}};
 constexpr Shape narrow{{64, 80}, 2, {1, 1}, 5, {1, 1}};
 constexpr Shape decode{{64, 64}, 2, {1, 1}, 6, {1, 1}};
 constexpr Shape shallow_decode{{64, 64}, 1, {1, 1}, 12, {1, 1}};
+// Widths between those, which fill a round of multiprocessors that they would not.
+constexpr Shape pair_208{{128, 208}, 1, {2, 1}, 4, {2, 1}};
+constexpr Shape pair_192{{128, 192}, 1, {2, 1}, 4, {2, 1}};
+constexpr Shape pair_160{{128, 160}, 1, {2, 1}, 5, {2, 1}};
+constexpr Shape wide_pair_112{{128, 112}, 1, {2, 1}, 6, {1, 2}};
+constexpr Shape single_112{{128, 112}, 1, {2, 1}, 6, {1, 1}};
+constexpr Shape single_96{{128, 96}, 1, {2, 1}, 6, {1, 1}};
 
 Spec spec_of(const Signature& signature, const Shape& shape) {
   const int bytes = size_of(signature.a);
@@ -52,7 +60,8 @@ std::vector<Spec> instances(const Processor& processor) {
   // Models keep their weights K-major, so that layout has the most shapes.
   using enum Layout;
   for (const DataType type : {DataType::f16, DataType::bf16}) {
-    add({type, type}, {tall_pair, wide_pair, square, small, narrow, decode});
+    add({type, type}, {tall_pair, wide_pair, pair_208, pair_160, square, single_112, single_96,
+                       upright, small, narrow, decode});
     add({type, type, k_major, mn_major}, {tall_pair, wide_pair, small});
     add({type, type, mn_major, k_major}, {tall_pair, small});
     add({type, type, mn_major, mn_major}, {tall_pair, small});
@@ -62,8 +71,9 @@ std::vector<Spec> instances(const Processor& processor) {
   // allow less.
   constexpr DataType e4m3 = DataType::f8_e4m3;
   constexpr DataType e5m2 = DataType::f8_e5m2;
-  add({e4m3, e4m3}, {tall_pair, wide_pair, square, small, shallow_decode});
-  add({.a = e4m3, .b = e4m3, .precision = Precision::reduced}, {tall_pair, wide_pair});
+  add({e4m3, e4m3}, {tall_pair, wide_pair, pair_192, square, single_112, small, shallow_decode});
+  add({.a = e4m3, .b = e4m3, .precision = Precision::reduced},
+      {tall_pair, wide_pair, wide_pair_112});
   add({.a = e4m3, .b = e4m3, .scaling = Scaling::blocks}, {tall_pair, square, small});
   for (const auto& [a, b] : {std::pair{e4m3, e5m2}, {e5m2, e4m3}, {e5m2, e5m2}}) {
     add({a, b}, {wide_pair});

@@ -39,7 +39,6 @@ int short_lines_of(const OperandTile& tile, std::int64_t extent, bool is_grouped
 
 // `readers` is how many patches need each line.
 Reading reading_of(const Tensor& tensor, int short_lines, std::int64_t readers) {
-  constexpr double cache_bytes = 32 << 20;
   const double bytes = static_cast<double>(tensor.along.extent * tensor.across.extent) *
                        static_cast<double>(tensor.batch.extent * tensor.element_bytes);
   return {short_lines, tensor.batch.extent > 1, readers == 1 && bytes > cache_bytes};

@@ -13,6 +13,9 @@
 
 namespace andesite::detail::gemm::hopper {
 
+// As much of the L2 cache as inputs can count on.
+inline constexpr double cache_bytes = 32 << 20;
+
 [[nodiscard]] Refusal supports(const Spec& spec, const Oriented& problem);
 
 [[nodiscard]] Finish finish_of(const Oriented& problem);
