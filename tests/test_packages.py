@@ -176,7 +176,11 @@ def test_nothing_exports_the_symbols_of_a_dependency(prefix):
 def test_stand_in_runtime_is_private_and_exports_only_hip(prefix):
     stand_ins = list(prefix.rglob("libamdhip64*"))
     assert {path.parent for path in stand_ins} == {prefix / LIBDIR / "andesite-sim"}
-    assert {name[:3] for name in exported(stand_ins[0])} - {"__h"} == {"hip"}
+    names = exported(stand_ins[0])
+    assert "hipMalloc" in names
+    # HIP's runtime also has a few C++ functions, and some for the compiler and the debugger.
+    of_hip = re.compile(r"(__|_ZN?\d+)?hip|__gnu_(f2h|h2f)_ieee$|amd_dbgapi_")
+    assert [name for name in names if not of_hip.match(name)] == []
 
 
 def test_runtime_needs_no_compiler_or_gpu_runtime_and_holds_no_device_code(packages, prefix):
