@@ -102,6 +102,19 @@ TEST(AttentionHopper, ABoxDividesAPageAndAStep) {
   }
 }
 
+TEST(AttentionHopper, SplitsAShortPrefillOnlyWhenAsked) {
+  using enum gemm::Split::Kind;
+  const auto split = [](std::int64_t queries, std::int64_t keys, gemm::Split::Kind asked) {
+    Problem problem = test::paged_problem(1, queries, keys, 128);
+    problem.split = {asked};
+    return Operation::split_for(shipped, problem, machine, SIZE_MAX).kind;
+  };
+  EXPECT_EQ(split(800, 1024, automatic), none);
+  EXPECT_EQ(split(800, 1024, stream), stream);
+  EXPECT_EQ(split(800, 1040, automatic), stream);
+  EXPECT_EQ(split(1, 1024, automatic), stream) << "a decode step has little to merge";
+}
+
 TEST(AttentionHopper, AMapEndsWithTheHeadAndThePool) {
   Problem problem = test::paged_problem(2, 30, 40, 96);
   problem.cache.v_dim = 72;

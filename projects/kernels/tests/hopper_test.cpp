@@ -203,12 +203,27 @@ TEST(HopperOrder, IsTheSchedules) {
 }
 
 // Each of these was the fastest shipped kernel for its shape on an H200.
+Spec cheapest(const Problem& problem) {
+  std::vector<Spec> specs = Operation::instances(*machine.processor);
+  std::erase_if(specs, [&](const Spec& spec) { return Operation::supports(spec, problem); });
+  return std::ranges::min(
+      specs, {}, [&](const Spec& each) { return Operation::estimate(each, problem, machine); });
+}
+
+TEST(HopperEstimate, PairsShareBOnlyInLongGroups) {
+  const auto cluster = [](std::int64_t groups, std::int64_t m, std::int64_t n, std::int64_t k) {
+    Problem problem = dense(groups * m, n, k, groups);
+    problem.a.batch_stride = problem.c.batch_stride = 0;
+    problem.flags.grouped_rows = true;
+    return text::spell(cheapest(problem).algorithm.cluster);
+  };
+  EXPECT_EQ(cluster(8, 1024, 14336, 4096), "2x1");
+  EXPECT_EQ(cluster(32, 128, 4096, 7168), "1x2");
+}
+
 TEST(HopperEstimate, PicksTheMeasuredBest) {
   const auto best = [](const Problem& problem) {
-    std::vector<Spec> specs = Operation::instances(*machine.processor);
-    std::erase_if(specs, [&](const Spec& spec) { return Operation::supports(spec, problem); });
-    const Spec spec = std::ranges::min(
-        specs, {}, [&](const Spec& each) { return Operation::estimate(each, problem, machine); });
+    const Spec spec = cheapest(problem);
     return std::string(detail::name_of(spec.algorithm.loop)) + " " +
            text::spell(spec.algorithm.tile);
   };

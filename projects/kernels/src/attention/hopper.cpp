@@ -57,6 +57,7 @@ Pace pace(const Spec& spec, const Problem& /*problem*/, const Processor& process
   constexpr double cycles_per_score = 0.08;
   constexpr double busy_share = 0.85;
   constexpr double start_cycles = 1000;
+  constexpr std::uint32_t merging_keys = 8;
 
   const auto& [signature, algorithm] = spec;
   const double scores = algorithm.tile.size();
@@ -64,7 +65,8 @@ Pace pace(const Spec& spec, const Problem& /*problem*/, const Processor& process
                           processor.flops_per_cycle(algorithm.instruction, signature.type);
   return {.tile_rows = static_cast<std::uint32_t>(algorithm.tile.m),
           .step_cycles = std::max(products / busy_share, scores * cycles_per_score),
-          .start_cycles = start_cycles};
+          .start_cycles = start_cycles,
+          .merging_keys = merging_keys};
 }
 
 // K or V, in TMA's terms.

@@ -18,6 +18,8 @@ struct Pace {
   // Of one workgroup, while all of those run.
   double step_cycles = 0;
   double start_cycles = 0;  // for each work, beside its steps
+  // Writing and merging a split tile takes as long as this many keys, for each of its rows.
+  std::uint32_t merging_keys = 0;
 };
 
 struct MainLoop {

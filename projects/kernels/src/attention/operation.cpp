@@ -124,6 +124,10 @@ gemm::Split Operation::split_for(const Spec& spec, const Problem& problem, const
                                  std::size_t room) {
   if (problem.split.kind != Split::Kind::automatic)
     return scheduling_of(spec, problem, machine).split();
+  const Pace pace = loop_of(spec).pace(spec, problem, *machine.processor);
+  const std::int64_t rows = std::min<std::int64_t>(
+      problem.tokens * problem.group() / std::max<std::int64_t>(problem.batch, 1), pace.tile_rows);
+  if (problem.max_keys() <= rows * pace.merging_keys) return {Split::Kind::none};
   Problem streamed = problem;
   streamed.split = {Split::Kind::stream};
   const Scheduling scheduling = scheduling_of(spec, streamed, machine);

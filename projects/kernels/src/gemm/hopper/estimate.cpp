@@ -22,6 +22,10 @@ constexpr double promotion_factor = 1.07;
 constexpr double lone_promotion_factor = 1.9;  // no other consumer multiplies while this one adds
 constexpr double block_scale_factor = 1.05;
 constexpr double power_factor = 1.2;  // the clock falls when all the tensor cores work
+// A pair that shares A, and not the larger B, reads more of the cache. Over long groups that costs
+// more power than the other kind's idle halves cost time.
+constexpr double wide_pair_factor = 1.03;
+constexpr int long_group_tiles = 4;
 constexpr double stored_bytes_per_cycle = 20;
 constexpr double general_cycles_per_result = 0.2;
 // For one compute unit, when all of them draw on these.
@@ -131,9 +135,12 @@ double estimate(const Spec& spec, const Oriented& problem, const Machine& machin
   const double memory = std::max(input_bytes, missed_bytes) / memory_bytes_per_cycle;
 
   const double units = machine.compute_units;
+  const bool is_wasteful =
+      is_grouped && geometry.a.sharers > 1 && tile.n > tile.m && rows >= long_group_tiles * tile.m;
+  const double working = overlapped({busiest, cache / units, memory / units, power / units}) *
+                         (is_wasteful ? wide_pair_factor : 1);
   return start_cycles + (geometry.cluster_size() > 1 ? cluster_start_cycles : 0) +
-         (division.workers != 0 ? split_cycles : 0) +
-         overlapped({busiest, cache / units, memory / units, power / units}) + stores;
+         (division.workers != 0 ? split_cycles : 0) + working + stores;
 }
 
 }  // namespace andesite::detail::gemm::hopper
