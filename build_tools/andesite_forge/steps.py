@@ -17,6 +17,8 @@ from andesite_forge.errors import ForgeError
 
 _FIRST_ERROR = re.compile(
     r"FAILED: |CMake Error|CPack Error|E: |ERROR: |The following tests FAILED"
+    # When pip cannot reach its index, its error blames the requirement. Its last try says why.
+    r"|WARNING: Retrying \(Retry\(total=0,"
 )
 _CAUSE_LINES = 40
 _CAUSE_COLUMNS = 300

@@ -42,6 +42,15 @@ def test_bad_input_is_refused_before_anything_happens(forge, tmp_path, arguments
     assert not list(tmp_path.iterdir())
 
 
+def test_failed_pip_shows_that_it_could_not_reach_its_index(tmp_path):
+    retry = "WARNING: Retrying (Retry(total={}, connect=None)) after 'SSLError'"
+    lines = [retry.format(1), retry.format(0), "ERROR: No matching distribution found for ruff"]
+    script = "import sys; sys.exit('\\n'.join(sys.argv[1:]))"
+    with pytest.raises(ForgeError) as caught:
+        steps.run("Install", [sys.executable, "-c", script, *lines], tmp_path / "pip.log")
+    assert f":\n\n{lines[1]}\n{lines[2]}\n" in str(caught.value)
+
+
 def test_failed_step_shows_its_cause_and_its_log(tmp_path, capsys):
     script = "print('a warning\\nFAILED: x.o\\nx.cpp: error: why' + '\\nnoise' * 99); exit(3)"
     log = tmp_path / "new folder" / "step.log"
