@@ -10,6 +10,7 @@ COMMAND = Path(os.environ["ANDESITE_TEST_COMMAND"])
 LIBRARY = Path(os.environ["ANDESITE_TEST_LIBRARY"])
 TARGET = os.environ["ANDESITE_TEST_TARGET"]
 DEVICE = os.environ["ANDESITE_TEST_DEVICE"]
+OTHER_DEVICE = "gfx1030" if DEVICE.startswith("gfx9") else "gfx906"
 SLUG = os.environ["ANDESITE_TEST_SLUG"]
 SMALL = ["--m", "24", "--n", "40", "--k", "16"]
 

@@ -4,9 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from installation import DEVICE, SMALL, TARGET
-
-OTHER_DEVICE = "gfx1030" if DEVICE.startswith("gfx9") else "gfx906"
+from installation import DEVICE, OTHER_DEVICE, SMALL, TARGET
 
 
 def test_info_shows_each_gpu_and_its_pack(andesite):

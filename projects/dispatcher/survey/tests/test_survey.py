@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from test_command import DEVICE, OTHER_DEVICE, TARGET, Installation
+from installation import DEVICE, OTHER_DEVICE, TARGET, Installation
 
 SAMPLE = json.loads((Path(__file__).parent / "survey_v1.json").read_text())
 OWNER = "Ada Byron"
