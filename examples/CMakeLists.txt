@@ -1,6 +1,6 @@
 # A project of its own, which knows Andesite only as an installed package:
 #
-#   cmake -S examples -B build-examples -G Ninja -DCMAKE_PREFIX_PATH=PREFIX
+#   cmake -S examples -B build-examples -DCMAKE_PREFIX_PATH=PREFIX
 #   cmake --build build-examples
 #   PREFIX/bin/andesite-sim --target gfx942 -- build-examples/gemm
 #
