@@ -35,7 +35,7 @@ bool is_read(const ConvEpilogueOp& op) {
 }
 
 // The result counts twice, because the search for stray writes copies it.
-const ConvProblem& with_host_memory(const ConvProblem& problem) {
+ConvProblem with_host_memory(const ConvProblem& problem) {
   const auto bytes_of = [&](const ConvTensor& tensor, Role shaped_as) {
     return MirroredTensor::host_bytes(tensor.type, extents_of(shape_of(problem, shaped_as)),
                                       tensor.strides);

@@ -204,6 +204,7 @@ u64 code_of(const std::string& type, double value) {
 
 class FormCase {
  public:
+  // NOLINTNEXTLINE(bugprone-random-generator-seed)
   explicit FormCase(const std::string& line) : form_(line), random_(7) {
     for (int i = 0; i < 2; ++i) {
       fill(operands_, 16 * i, 16, form_.inputs.at(i), is(Architecture::rdna3) ? 16 : 64);

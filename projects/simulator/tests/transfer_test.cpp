@@ -44,8 +44,8 @@ TEST(Transfers, EachAtomicReturnsTheOldValueAndLeavesTheNew) {
 }
 
 TEST(Transfers, ALoadIntoHalfARegisterKeepsTheOtherHalf) {
-  std::vector<signed char> bytes;
-  for (int n = 0; n < 32; ++n) bytes.push_back(static_cast<signed char>(n - 16));
+  std::vector<signed char> bytes(32);
+  for (int n = 0; n < 32; ++n) bytes[n] = static_cast<signed char>(n - 16);
   const Array<u32> pairs(32, 0x1234'5678);
   const Array<short> uppers(32);
   run("move_halves", {1, 32}, Array(bytes), pairs, uppers);

@@ -18,7 +18,7 @@
   X("v_mfma_f32_" shape "x4_" blocks "b_bf16", "blgp:3", 2, 2, sums, sums, 0)                    \
   X("v_mfma_i32_" shape "x4_" blocks "b_i8", "", 1, 1, sums, sums, 0)
 #define SMFMAC(X, sums, shape, input, modifiers, a)                                              \
-  X("v_smfmac_" sums "_" shape "_" input, modifiers, a, 2 * (a), 0, shape[0] == '1' ? 4 : 16, 1)
+  X("v_smfmac_" sums "_" shape "_" input, modifiers, a, 2 * (a), 0, (shape)[0] == '1' ? 4 : 16, 1)
 #define CDNA3_FORMS(X)                                                                           \
   NEW_BLOCKS(X, "32x32", "2", 32) NEW_BLOCKS(X, "16x16", "4", 16) NEW_BLOCKS(X, "4x4", "16", 4)  \
   X("v_mfma_f32_4x4x1_16b_f32", "cbsz:3 abid:5", 1, 1, 4, 4, 0)                                  \
