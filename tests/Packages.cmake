@@ -21,11 +21,11 @@ if(ANDESITE_SANITIZER)
   return()
 endif()
 
-# In one process, so that cpack runs once.
+# Making and linting the other formats takes most of the time, so the quick tier has only tarballs.
+andesite_add_pytest(packages PATHS test_packages.py ${build} ANDESITE_TEST_FORMATS=tar)
 if(has_packagers)
-  andesite_add_pytest(packages PATHS test_packages.py test_system_packages.py ${build})
-else()
-  andesite_add_pytest(packages PATHS test_packages.py ${build})
+  andesite_add_pytest(system-packages TIER standard
+    PATHS test_packages.py test_system_packages.py ${build})
 endif()
 
 execute_process(COMMAND unshare --mount --pid --fork --mount-proc true

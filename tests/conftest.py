@@ -1,3 +1,4 @@
+import os
 import re
 
 import pytest
@@ -19,11 +20,11 @@ def installed(tmp_path_factory):
 def packages(tmp_path_factory):
     """The build under test, as plain cpack packages it, without any outside subproject."""
     folder = tmp_path_factory.mktemp("the packages")
-    only_ours = []
+    options = ["-D", f"CPACK_ANDESITE_FORMATS={os.environ.get('ANDESITE_TEST_FORMATS', '')}"]
     if BUILD.variable("ANDESITE_EXTERNAL"):
         settings = (BUILD.folder / "CPackConfig.cmake").read_text()
         names = re.search(r'set\(CPACK_COMPONENTS_ALL "(.*)"', settings)[1].split(";")
         ours = (name for name in names if not name.startswith("external-"))
-        only_ours = ["-D", f"CPACK_COMPONENTS_ALL={';'.join(ours)}"]
-    run("cpack", "-B", folder, *only_ours, cwd=BUILD.folder)
+        options += ["-D", f"CPACK_COMPONENTS_ALL={';'.join(ours)}"]
+    run("cpack", "-B", folder, *options, cwd=BUILD.folder)
     return folder
