@@ -29,7 +29,10 @@ class DirectPipeline {
     device::direct::close_group();
 #pragma unroll
     for (unsigned stage = 1; stage < stages; ++stage) {
-      if (stage < steps.count) fill(stage * stage_bytes);
+      if (stage < steps.count) {
+        fill(a_, stage * stage_bytes);
+        fill(b_, stage * stage_bytes + a_bytes);
+      }
       device::direct::close_group();
     }
     device::direct::wait_for_all_but<stages - 1>();
@@ -55,6 +58,11 @@ class DirectPipeline {
   static constexpr unsigned stage_bytes = geometry.stage_bytes();
   static constexpr int a_bytes = geometry.a.bytes();
 
+  // The slices after which each operand's copies start. All at once, they hold up the products, but
+  // with two stages they have no time to lose.
+  static constexpr int a_turn = stages > 2 ? slices / 4 : 0;
+  static constexpr int b_turn = stages > 2 ? slices / 2 : 0;
+
   // Takes the last slice of a step, not yet multiplied, and leaves that of the next step.
   template <bool refills>
   ANDESITE_DEVICE void next_step(Slice& slice) {
@@ -64,10 +72,13 @@ class DirectPipeline {
     const unsigned spent = stage_;
     stage_ = spent == (stages - 1) * stage_bytes ? 0 : spent + stage_bytes;
 
-    multiply_and_read(slice, 0);
-    multiplier_.end_step();
-    if constexpr (refills) fill(spent);
-    multiply_up_to_last(slice);
+#pragma unroll
+    for (int index = 0; index < slices; ++index) {
+      multiply_and_read(slice, index);
+      if (index == 0) multiplier_.end_step();
+      if (refills && index == a_turn) fill(a_, spent);
+      if (refills && index == b_turn) fill(b_, spent + a_bytes);
+    }
     device::direct::close_group();
   }
 
@@ -84,11 +95,10 @@ class DirectPipeline {
     for (int index = 1; index < slices; ++index) multiply_and_read(slice, index);
   }
 
-  ANDESITE_DEVICE void fill(unsigned stage) {
-    a_.copy_whole(lds_ + stage);
-    b_.copy_whole(lds_ + stage + a_bytes);
-    a_.advance(1);
-    b_.advance(1);
+  template <class Loader>
+  ANDESITE_DEVICE void fill(Loader& loader, unsigned tile) {
+    loader.copy_whole(lds_ + tile);
+    loader.advance(1);
   }
 
   std::byte* lds_;
