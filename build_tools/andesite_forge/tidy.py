@@ -1,8 +1,8 @@
 """Runs clang-tidy on what has changed since it last passed.
 
 Most of its time goes into the system's headers, so sources with the same flags are joined and read
-them once. A joined run can only acquit: what it objects to, if only because two sources use one
-name, is linted again alone.
+them once, in the build's own batches if it has any. A joined run can only acquit: what it objects
+to, if only because two sources use one name, is linted again alone.
 """
 
 from __future__ import annotations
@@ -27,8 +27,27 @@ from andesite_forge.units import Unit, is_handwritten
 _CONFIG = SOURCE_DIR / ".clang-tidy"
 _INCLUDED = re.compile(r"^\.+ (.*)\n", re.MULTILINE)  # what -H prints
 _BLAMED = re.compile(r"^(.*?):\d+:\d+: error: ", re.MULTILINE)
-# A macro would reach the next source, and only a main file's using-declarations are checked.
-_NEEDS_ITS_OWN_RUN = re.compile(r"^\s*(#\s*(define|undef|pragma)|using [\w:]*::)", re.MULTILINE)
+_REACHES_THE_NEXT_SOURCE = re.compile(
+    r"^\s*#\s*(define|undef|pragma(?! omp| GCC unroll))", re.MULTILINE
+)
+_USING = re.compile(r"^\s*using [\w:]*::(\w+).*", re.MULTILINE)
+_NO_CODE = re.compile(r'//.*|/\*[\s\S]*?\*/|"(?:\\.|[^"\\\n])*"')
+# A file of kernels has no strings, containers or heap, and these checks take 40% of its time.
+_ONLY_FOR_HOST_CODE = (
+    "bugprone-*string*",
+    "bugprone-dangling-handle",
+    "bugprone-inaccurate-erase",
+    "bugprone-misplaced-*-in-*alloc",
+    "bugprone-not-null-terminated-result",
+    "bugprone-standalone-empty",
+    "bugprone-unused-return-value",
+    "bugprone-use-after-move",
+    "modernize-make-*",
+    "modernize-use-emplace",
+    "performance-inefficient-*",
+    "performance-move-*",
+    "readability-container-*",
+)
 _MOST_JOINED = 12  # so that the last run does not leave the other processors idle for long
 _SHOWN_LINES = 80
 
@@ -38,13 +57,22 @@ class _Result(NamedTuple):
     findings: str = ""
 
 
+def _needs_its_own_run(source: Path) -> bool:
+    code = _NO_CODE.sub("", source.read_text(encoding="utf-8", errors="replace"))
+    # Only a main file's using-declarations are checked, so each must plainly have a use.
+    are_used = all(
+        re.search(rf"(?<![\w.])(?<!->)(?<!::){using[1]}\b", code[using.end() :])
+        for using in _USING.finditer(code)
+    )
+    return bool(_REACHES_THE_NEXT_SOURCE.search(code)) or not are_used
+
+
 def _batches(units: Sequence[Unit]) -> list[list[Unit]]:
     """Units that can be joined, the largest batch first."""
     groups: defaultdict[object, list[Unit]] = defaultdict(list)
     for unit in units:
-        text = unit.source.read_text(encoding="utf-8", errors="replace")
-        joins = unit.source.suffix == ".cpp" and not _NEEDS_ITS_OWN_RUN.search(text)
-        groups[unit.flags if joins and not unit.target else unit].append(unit)
+        joins = unit.source.suffix == ".cpp" and not _needs_its_own_run(unit.source)
+        groups[(unit.flags, unit.batch) if joins and not unit.target else unit].append(unit)
     batches = []
     for group in groups.values():
         count = -(-len(group) // _MOST_JOINED)
@@ -67,7 +95,8 @@ class _Linter:
         if is_handwritten(unit.source, self._build):
             return self._command(unit)
         # A file of kernels is whole sources joined, each with its own includes.
-        return self._command(unit, "--checks=-readability-duplicate-include")
+        left_out = ["readability-duplicate-include", *(_ONLY_FOR_HOST_CODE if unit.target else ())]
+        return self._command(unit, "--checks=" + ",".join(f"-{name}" for name in left_out))
 
     def _key(self, unit: Unit) -> str:
         return "\n".join([self._tool, *self._alone(unit)])

@@ -23,6 +23,7 @@ class Unit(NamedTuple):
     source: Path
     flags: tuple[str, ...]
     target: str  # empty for host code
+    batch: str = ""  # what the build compiles it as a part of, if the build has batches
 
 
 def _unit(build: Path, words: Sequence[str], target: str) -> Unit:
@@ -40,14 +41,18 @@ def _unit(build: Path, words: Sequence[str], target: str) -> Unit:
 
 
 def _host_units(build: Path) -> Iterator[Unit]:
-    for entry in json.loads((build / "compile_commands.json").read_text(encoding="utf-8")):
-        unit = _unit(build, shlex.split(entry["command"]), "")
-        if unit.source.parent != build.resolve() / "joined":
-            yield unit
+    entries = json.loads((build / "compile_commands.json").read_text(encoding="utf-8"))
+    compiled = [_unit(build, shlex.split(entry["command"]), "") for entry in entries]
+    joined = build.resolve() / "joined"
+    has_batches = any(unit.source.parent == joined for unit in compiled)
+    for unit in compiled:
+        batch = str(unit.source) if has_batches else ""
+        if unit.source.parent != joined:
+            yield unit._replace(batch=batch)
             continue
         # A batch of cmake/AndesiteJoinedSources.cmake. Each of its sources must also stand alone.
         flags = tuple(flag for flag in unit.flags if not flag.startswith("-iquote"))
-        yield from (Unit(SOURCE_DIR / name, flags, "") for name in _includes(unit.source))
+        yield from (Unit(SOURCE_DIR / name, flags, "", batch) for name in _includes(unit.source))
 
 
 def _for_clang(unit: Unit, nvcc: str) -> Unit:

@@ -99,6 +99,10 @@ def test_sources_are_joined_and_remembered_apart(check_sources):
     assert check_sources("int a;", "int c;", "int c;") == 1
 
 
+def test_source_that_uses_its_using_declarations_is_joined(check_sources):
+    assert check_sources("int a;", "#include <cstddef>\nusing std::size_t;\nsize_t b;") == 1
+
+
 def test_name_that_two_sources_use_is_no_fault(check_sources):
     assert check_sources(CLEAN, "int b;", CLEAN, "int d;") == 3
 
@@ -109,6 +113,8 @@ def test_name_that_two_sources_use_is_no_fault(check_sources):
         (FAULTY, "misc-redundant-expression"),
         ("int f(int unused) { return 0; }", "misc-unused-parameters"),
         ("namespace n { int f(); }\nusing n::f;", "misc-unused-using-decls"),
+        ("namespace n {\nint f();\n}\nusing n::f;\nint g = 1;  // f", "misc-unused-using-decls"),
+        ("namespace n {\nint f();\n}\nusing n::f;\nint g = n::f();", "misc-unused-using-decls"),
         ('#include "empty.hpp"\n#include "empty.hpp"\n', "readability-duplicate-include"),
         (f"#ifndef HIDDEN\n{FAULTY}#endif\n", "misc-redundant-expression"),
     ],
