@@ -93,6 +93,8 @@ function(_andesite_register_test name)
   # As for the GPU tests in AndesiteGpuTests.cmake.
   list(PREPEND arg_ENVIRONMENT ANDESITE_TUNING_RECORD=none ANDESITE_CALL_LOG= ANDESITE_PACK_PATH= ANDESITE_EXTERNAL=
     "ANDESITE_CACHE_DIR=${CMAKE_BINARY_DIR}/Testing/andesite-cache")
+  # Python would otherwise write beside the sources, or else compile PyTorch again at every start.
+  list(PREPEND arg_ENVIRONMENT PYTHONDONTWRITEBYTECODE= "PYTHONPYCACHEPREFIX=${CMAKE_BINARY_DIR}/Testing/bytecode")
   set_tests_properties(${subproject}.${name} PROPERTIES
     LABELS "${labels};${arg_LABELS}" TIMEOUT ${timeout} ENVIRONMENT "${arg_ENVIRONMENT}"
     FAIL_REGULAR_EXPRESSION "${_andesite_failure_patterns}")
@@ -222,7 +224,7 @@ function(andesite_add_pytest name)
   endif()
   list(TRANSFORM arg_PATHS PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
   _andesite_register_test(${name} TIER "${arg_TIER}" COMMAND "${ANDESITE_PYTEST}" ${arg_PATHS}
-    LABELS ${arg_LABELS} ENVIRONMENT PYTHONDONTWRITEBYTECODE=1 ${arg_ENVIRONMENT})
+    LABELS ${arg_LABELS} ENVIRONMENT ${arg_ENVIRONMENT})
   if(arg_TIMED)
     _andesite_subproject_name(subproject)
     set_tests_properties(${subproject}.${name} PROPERTIES RUN_SERIAL ON)

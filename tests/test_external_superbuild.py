@@ -34,7 +34,7 @@ class Checkout:
         )
 
     def forge(self, *arguments, fails=False):
-        env = {"ANDESITE_EXTERNAL": f"{self.library};../more.cmake", "PYTHONDONTWRITEBYTECODE": 1}
+        env = {"ANDESITE_EXTERNAL": f"{self.library};../more.cmake"}
         return run(self.source / "build_tools/forge", *arguments, env=env, fails=fails)
 
     def dist(self, name, *options, fails=False):

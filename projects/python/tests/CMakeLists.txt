@@ -18,8 +18,7 @@ endif()
 set(folder "${CMAKE_CURRENT_BINARY_DIR}/installed")
 set(bin "${folder}/venv/bin")
 set_property(GLOBAL PROPERTY andesite.test_venv "${folder}/venv")
-set(environment "ANDESITE_TEST_BUILD_DIR=${CMAKE_BINARY_DIR}" "ANDESITE_TEST_WHEELS=${folder}/dist"
-  PYTHONDONTWRITEBYTECODE=1)
+set(environment "ANDESITE_TEST_BUILD_DIR=${CMAKE_BINARY_DIR}" "ANDESITE_TEST_WHEELS=${folder}/dist")
 
 andesite_parse_targets(slugs GPU_TARGETS --slugs "${ANDESITE_GPU_TARGETS}")
 andesite_add_test(install COMMAND "${ANDESITE_TEST_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/wheels/install.py"
