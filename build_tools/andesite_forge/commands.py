@@ -15,6 +15,7 @@ from andesite_forge import (
     lanes,
     lint,
     measuring,
+    passes,
     setup,
     subprojects,
     tidy,
@@ -125,7 +126,10 @@ def run_dist(
     else:
         # What goes into the packages. The tests of forge and of the build are for `forge test`.
         choice = lanes.Choice("quick", tree.targets(), projects=list(subprojects.graph()))
-        lanes.run(tree.folder, tree.folder, choice, tree.logs, partial=bool(projects))
+        known = passes.Passes(tree.folder, tree.logs)
+        before = known.recall() if release == versions.DEVELOPMENT else ()
+        root, partial = tree.folder, bool(projects)
+        known.remember(lanes.run(root, root, choice, tree.logs, partial=partial, passed=before))
     if tree.toolchain:
         tree.check_portability()
     tree.package(out, release)

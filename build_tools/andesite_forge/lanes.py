@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import re
 import shutil
@@ -40,6 +41,7 @@ class _Listed(NamedTuple):
     target: str
     number: int  # CTest's
     labels: frozenset[str]
+    digest: str  # of its name, command and properties
 
     @property
     def project(self) -> str:
@@ -54,7 +56,9 @@ def _list(folder: Path, choice: Choice) -> list[_Listed]:
     for number, entry in enumerate(listing["tests"], 1):
         properties = {each["name"]: each["value"] for each in entry.get("properties", ())}
         labels = frozenset(properties.get("LABELS", ()))
-        test = _Listed(entry["name"], "", number, labels)
+        definition = json.dumps([entry["name"], entry.get("command"), properties])
+        digest = hashlib.sha256(definition.encode()).hexdigest()
+        test = _Listed(entry["name"], "", number, labels, digest)
         if labels & _GPU_LABELS:
             target = next((each for each in choice.targets if each.slug in labels), None)
             if target is None:
@@ -116,15 +120,26 @@ def _target(root: Path, target: TargetId, choice: Choice, logs: Iterable[Path]) 
     return Target(str(target), origin, *packs.read(root, target), symbols, devices)
 
 
-def _compared(root: Path, file: Path, result: Result) -> Result:
+def _verify_test(target: TargetId) -> str:
+    return f"dispatcher.verify.{target.slug}"
+
+
+def _statistics_of(target: TargetId, out: Path) -> Path:
+    return out / "ctest" / "launches" / f"{target.slug}.statistics.json"
+
+
+def _compared(root: Path, file: Path, result: Result, out: Path) -> Result:
     """Adds each simulated target's figures, and those that it should have."""
     simulated = [parse_target_id(each.id) for each in result.targets if each.origin == "simulated"]
     if not simulated:
         return result
     known = baseline.read(file)
-    found = {
-        str(key): each for key, each in measuring.measure(root, simulated, known.follows).items()
-    }
+    # The test may be another shard's, or from a release whose tests take no further options.
+    passed = {test.name for test in result.tests if test.verdict == "passed"}
+    files = {each: _statistics_of(each, out) for each in simulated if _verify_test(each) in passed}
+    taken = {target: path for target, path in files.items() if path.exists()}
+    measured = measuring.measure(root, simulated, known.follows, taken)
+    found = {str(target): figures for target, figures in measured.items()}
     targets, failures = [], []
     for target in result.targets:
         figures, parsed = found.get(target.id), parse_target_id(target.id)
@@ -146,18 +161,21 @@ def forget(out: Path) -> None:
         (out / name).unlink(missing_ok=True)
 
 
-def _prepare(tests: Path, choice: Choice, out: Path) -> Path:
+def _prepare(tests: Path, choice: Choice, out: Path, measures: bool) -> Path:
     """Gives CTest a folder of its own, since it writes there. Returns that of the launch logs."""
     launches = out / "ctest" / "launches"
     shutil.rmtree(launches, ignore_errors=True)
     launches.mkdir(parents=True)
     forget(out)
-    (out / "ctest" / "CTestTestfile.cmake").write_text(
-        f'set(ANDESITE_HARDWARE_TARGETS "{";".join(map(str, choice.hardware))}")\n'
-        f"set(ANDESITE_LAUNCH_LOGS [==[{launches}]==])\n"
-        f"subdirs([==[{tests}]==])\n",
-        encoding="utf-8",
-    )
+    lines = [
+        f'set(ANDESITE_HARDWARE_TARGETS "{";".join(map(str, choice.hardware))}")',
+        f"set(ANDESITE_LAUNCH_LOGS [==[{launches}]==])",
+    ]
+    for target in choice.targets if measures else ():
+        options = " ".join(f"[==[{w}]==]" for w in measuring.options(_statistics_of(target, out)))
+        lines.append(f"set(ANDESITE_MORE_OPTIONS_{_verify_test(target)} {options})")
+    lines.append(f"subdirs([==[{tests}]==])\n")
+    (out / "ctest" / "CTestTestfile.cmake").write_text("\n".join(lines), encoding="utf-8")
     return launches
 
 
@@ -178,19 +196,49 @@ def _table(result: Result) -> str:
     return "\n".join(line.format(*row, width=width).rstrip() for row in rows)
 
 
-def run(root: Path, tests: Path, choice: Choice, out: Path, *, partial: bool = False) -> None:
+def _not_yet_passed(
+    tests: Sequence[_Listed], targets: Sequence[TargetId], passed: Collection[str]
+) -> tuple[list[_Listed], list[TargetId]]:
+    """A target's tests are judged together, by what they launch, so they all run or none does."""
+    due = {test.target for test in tests if test.digest not in passed}
+    done = {test.target for test in tests} - due
+    left = [t for t in tests if (t.target in due if t.target else t.digest not in passed)]
+    return left, [target for target in targets if str(target) not in done]
+
+
+def run(
+    root: Path,
+    tests: Path,
+    choice: Choice,
+    out: Path,
+    *,
+    partial: bool = False,
+    passed: Collection[str] = (),
+) -> set[str]:
     """Runs the CTest folder `tests` of the tree `root`, writes the results to `out`, and judges.
 
     A `partial` build has only some subprojects, and so may lack GPU tests, packs or their test.
+    Returns a digest for each test that has passed. Those in `passed` do not run again.
     """
-    launches = _prepare(tests, choice, out)
-    listed = _list(out / "ctest", choice)
     number, total = choice.shard
+    # A sanitizer's build has no baseline, nor have the packages of older releases.
+    file = root / "libexec" / "andesite" / baseline.FILE_NAME
+    measures = choice.compares and number == 1 and file.exists()
+    launches = _prepare(tests, choice, out, measures)
+    chosen = _list(out / "ctest", choice)
+    judged = () if partial and not any(test.target for test in chosen) else choice.targets
+    listed, judged = _not_yet_passed(chosen, judged, passed)
+    if len(listed) < len(chosen):
+        count = len(chosen) - len(listed)
+        steps.say(
+            f"{count} of {len(chosen)} tests have passed on these very files, and do not run."
+        )
+        if not listed and not judged:
+            return set(passed)
     own = listed[number - 1 :: total]
     title = f"Run the {choice.tier} tests" + (f", shard {number} of {total}" if total > 1 else "")
     outcomes = _run_ctest(own, title, out) if own else []
 
-    judged = () if partial and not any(test.target for test in listed) else choice.targets
     targets = [
         _target(
             root, each, choice, (launches / test.name for test in own if test.target == str(each))
@@ -198,18 +246,17 @@ def run(root: Path, tests: Path, choice: Choice, out: Path, *, partial: bool = F
         for each in judged
     ]
     result = Result(choice.tier, choice.shard, [test.name for test in listed], outcomes, targets)
-    # A sanitizer's build has no baseline, nor have the packages of older releases.
-    file = root / "libexec" / "andesite" / baseline.FILE_NAME
-    if choice.compares and number == 1 and file.exists():
-        result = _compared(root, file, result)
+    if measures:
+        result = _compared(root, file, result, out)
     records.write(out / results.FILE_NAME, result)
     steps.say(f"\n{_table(result)}\n")
     for target in result.targets:
         for change in baseline.changes(target):
             steps.say(f"{target.id}: {change.kernel}: {change.described()}")
 
-    needs_packs = not partial or any("pack" in test.labels for test in listed)
+    needs_packs = not partial or any("pack" in test.labels for test in chosen)
     whole = verdict.faults_of_lane([result], needs_packs=needs_packs)
     if faults := list(whole if total == 1 else verdict.faults_of_shard(result)):
         log = f"\nSee {out / 'test.log'}" if own else ""
         raise ForgeError("\n    ".join(["the tests did not pass:", *faults]) + log)
+    return {*passed, *(test.digest for test in own)}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -55,7 +55,15 @@ def _device(target: TargetId) -> TargetId:
     return target._replace(processor=next(members, target.processor))
 
 
-def _measure(root: Path, target: TargetId, follows: Sequence[str]) -> list[Figures]:
+def options(file: Path) -> list[str]:
+    """The simulator's, for a run that leaves its statistics in `file`."""
+    # With one thread, a workgroup that waits for another does so equally long in every run.
+    return ["--threads", "1", "--stats", str(file)]
+
+
+def _measure(
+    root: Path, target: TargetId, follows: Sequence[str], taken: Path | None
+) -> list[Figures]:
     names = {
         kernel.symbol: kernel.name
         for kernel in packs.read(root, target)[1]
@@ -64,23 +72,30 @@ def _measure(root: Path, target: TargetId, follows: Sequence[str]) -> list[Figur
     for pattern in follows:
         if not any(fnmatchcase(name, pattern) for name in names.values()):
             raise ForgeError(f"the baseline follows {pattern}, but {target} has no such kernel")
+    if taken:
+        return read(taken, names)
     with tempfile.TemporaryDirectory(prefix="andesite-statistics-") as scratch:
         file = Path(scratch, "statistics.json")
-        # With one thread, a workgroup that waits for another does so equally long in every run.
-        options: list[str | Path] = ["--target", str(_device(target)), "--threads", "1"]
-        options += ["--stats", file, "--", root / "bin" / "andesite", "verify"]
-        steps.output_of([*_AS_SHIPPED, root / "bin" / "andesite-sim", *options])
+        simulator = [str(root / "bin" / "andesite-sim"), "--target", str(_device(target))]
+        verify = [str(root / "bin" / "andesite"), "verify"]
+        steps.output_of([*_AS_SHIPPED, *simulator, *options(file), "--", *verify])
         return read(file, names)
 
 
 def measure(
-    root: Path, targets: Sequence[TargetId], follows: Sequence[str]
+    root: Path,
+    targets: Sequence[TargetId],
+    follows: Sequence[str],
+    taken: Mapping[TargetId, Path] | None = None,
 ) -> dict[TargetId, list[Figures] | ForgeError]:
-    """`root` is a build tree or an installation. One target's failure spares the others."""
+    """`root` is a build tree or an installation. One target's failure spares the others.
+
+    `taken` has the statistics of those targets on which `verify` has run with `options` already.
+    """
 
     def attempt(target: TargetId) -> list[Figures] | ForgeError:
         try:
-            return _measure(root, target, follows)
+            return _measure(root, target, follows, (taken or {}).get(target))
         except (ForgeError, OSError) as error:
             return ForgeError(str(error))
 

@@ -79,7 +79,9 @@ def lane(tmp_path):
         folder.mkdir(parents=True)
     shutil.copy(SOURCE_DIR / "cmake/AndesiteGpuTests.cmake", tests / "CTestTestfile.cmake")
 
-    def run(rows, target="gfx942", *, device="gfx942", follows="gemm*", status=0, **choice):
+    def run(
+        rows, target="gfx942", *, device="gfx942", follows="gemm*", status=0, more="", **choice
+    ):
         [parsed] = parse_list(target)
         pack = prefix / "lib/andesite" / parsed.slug
         pack.mkdir(parents=True)
@@ -94,6 +96,7 @@ def lane(tmp_path):
                 f" [[echo '{origin}\t{device}\tlds_store_4' > \"$ANDESITE_LAUNCH_LOG\"]])\n"
                 for name in ("one", "two")
             )
+            + more
         )
         simulator = prefix / "bin/andesite-sim"
         script = f'test "$2" = {device} && cp "{SAMPLE}" "$6" && echo its words && exit {status}'
@@ -115,6 +118,14 @@ def lane(tmp_path):
 def test_a_lane_records_both_sides(lane, target, device):
     recorded = lane([MAIN], target, device=device)
     assert recorded.statistics == recorded.baseline == (MAIN,)
+
+
+def test_the_test_that_verifies_the_pack_takes_the_figures_too(lane):
+    script = f'test "$*" = "--threads 1 --stats $4 -- verify" && cp "{SAMPLE}" "$4"'
+    verify = "andesite_gpu_test(dispatcher.verify.gfx942 TARGET gfx942 TIMEOUT 60"
+    verify += f" LABELS quick gfx942 SIMULATOR sh -c [[{script}]] sh -- COMMAND verify)"
+    # A run of its own would fail.
+    assert lane([MAIN], status=1, more=verify).statistics == (MAIN,)
 
 
 def test_other_changes_are_only_shown(lane, capsys):

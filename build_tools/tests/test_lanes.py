@@ -47,7 +47,7 @@ def run(tmp_path):
     (folder / "lists/any").mkdir(parents=True)
     shutil.copy(SOURCE_DIR / "cmake/AndesiteGpuTests.cmake", folder / "CTestTestfile.cmake")
 
-    def run_tests(tests, targets="gfx942", *, packs=True, partial=False, **choice):
+    def run_tests(tests, targets="gfx942", *, packs=True, partial=False, passed=None, **choice):
         targets = parse_list(targets)
         (folder / "lists/any/tests.cmake").write_text("".join(tests))
         resources = {"vector_registers": 64, "scalar_registers": 32, "spills": 0}
@@ -57,8 +57,12 @@ def run(tmp_path):
             pack.mkdir(parents=True, exist_ok=True)
             (pack / "manifest.json").write_text(json.dumps({"kernels": kernels}))
         out = tmp_path / "out"
-        lanes.run(prefix, folder, lanes.Choice("quick", targets, **choice), out, partial=partial)
-        return records.read(out / "result.json", Result)
+        choice = lanes.Choice("quick", targets, **choice)
+        before = set(passed or ())
+        now = lanes.run(prefix, folder, choice, out, partial=partial, passed=before)
+        if passed is not None:
+            passed.update(now)
+        return records.read(out / "result.json", Result) if now != before else None
 
     return run_tests
 
@@ -175,3 +179,27 @@ def test_shards_share_out_the_tests_and_are_judged_together(run):
     ]
     with pytest.raises(ForgeError, match="shard 4 of 4 ran no quick test"):
         run(tests, shard=Shard(4, 4))
+
+
+def test_another_target_runs_only_the_tests_that_it_adds(run, capsys):
+    passed = set()
+    run([HOST, GEMM], passed=passed)
+    other = gpu("dispatcher.gemm", launch(*KERNELS, on="simulated\tgfx1201"), "gfx1201")
+    tests = [HOST, GEMM, other, host("kernels.budgets.gfx1201", "true")]
+    result = run(tests, "gfx942 gfx1201", passed=passed)
+    assert result.listed == ["dispatcher.gemm.gfx1201", "kernels.budgets.gfx1201"]
+    assert [target.id for target in result.targets] == ["gfx1201"]
+    assert "2 of 4 tests have passed on these very files" in capsys.readouterr().out
+    assert run(tests, "gfx942 gfx1201", passed=passed) is None
+    assert "4 of 4 tests have passed on these very files" in capsys.readouterr().out
+
+
+def test_earlier_passes_hide_nothing(run):
+    passed = set()
+    run([HOST, GEMM], passed=passed)
+    with pytest.raises(ForgeError, match=r"forge\.commands failed"):
+        run([host("forge.commands", "false"), GEMM], passed=passed)
+    with pytest.raises(ForgeError, match="gfx950 ran no quick test"):
+        run([HOST, GEMM], "gfx942 gfx950", passed=passed)
+    result = run([HOST, GEMM, gpu("dispatcher.more", "true")], passed=passed)
+    assert result.listed == ["dispatcher.gemm.gfx942", "dispatcher.more.gfx942"]
