@@ -53,7 +53,7 @@ def build(folder, *targets, env=None):
     return run("ninja", "-C", folder, f"-j{jobs()}", *targets, env=env)
 
 
-def launcher(prefix, folder):
+def launcher(prefix, folder, *settings):
     """Lets ccache serve a user's compiles in a folder, against the installation in a prefix."""
     if BUILD.variable("ANDESITE_CCACHE") != "ON" or not (ccache := shutil.which("ccache")):
         return []
@@ -66,15 +66,21 @@ def launcher(prefix, folder):
         f"CCACHE_BASEDIR={base}",
         "CCACHE_DEPEND=1",
         f"CCACHE_EXTRAFILES={digest}",
+        *settings,
         ccache,
     ]
 
 
 def configure_as_user(source, folder, prefix, **variables):
     folder.mkdir(exist_ok=True)
-    if "hipcc" not in str(variables):  # a script, which hides its compiler from ccache
-        language = "CUDA" if "CMAKE_CUDA_COMPILER" in variables else "CXX"
-        variables[f"CMAKE_{language}_COMPILER_LAUNCHER"] = ";".join(launcher(prefix, folder))
+    settings = []
+    if "hipcc" in str(variables):  # a script, whose own file does not tell which clang it runs
+        version = run(variables["CMAKE_CXX_COMPILER"], "--offload-arch=gfx90a", "--version")
+        settings = [f"CCACHE_COMPILERCHECK=string:{hashlib.sha256(version.encode()).hexdigest()}"]
+    language = "CUDA" if "CMAKE_CUDA_COMPILER" in variables else "CXX"
+    if language == "CUDA":  # ccache would keep the scratch folder's path in nvcc's -isystem=
+        variables["CMAKE_NO_SYSTEM_FROM_IMPORTED"] = "ON"
+    variables[f"CMAKE_{language}_COMPILER_LAUNCHER"] = ";".join(launcher(prefix, folder, *settings))
     configure(source, folder, CMAKE_PREFIX_PATH=prefix, **variables)
 
 

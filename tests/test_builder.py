@@ -68,10 +68,11 @@ OTHERS = {
 }
 
 
+@pytest.mark.parametrize("use", ["spec", pytest.param("describe()", marks=pytest.mark.standard)])
 @pytest.mark.parametrize("compiler", ["g++", HIP_COMPILER], ids=["gcc", "clang"])
-def test_each_invalid_kernel_is_one_error_with_its_sentence(installed, tmp_path, compiler):
+def test_each_invalid_kernel_is_one_error_with_its_sentence(installed, tmp_path, compiler, use):
     uses = [
-        f"using K{index} = ConvKernel<{arguments}>; auto use{index} = K{index}::describe();"
+        f"using K{index} = ConvKernel<{arguments}>; auto use{index} = K{index}::{use};"
         for index, arguments in enumerate(REFUSED.values())
     ]
     source = tmp_path / "refused.cpp"

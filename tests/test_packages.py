@@ -48,8 +48,8 @@ def members(packages, component):
 
 
 def exported(binary):
-    rows = map(str.split, run("nm", "--dynamic", "--defined-only", binary).splitlines())
-    return {name.partition("@")[0] for _, kind, name in rows if kind != "A"}
+    table = run("readelf", "--dyn-syms", "--wide", binary)
+    return set(re.findall(r" (?:GLOBAL|WEAK|UNIQUE) +\w+ +\d+ ([^@\s]+)", table))
 
 
 def test_each_component_is_a_package_with_its_sum(packages):

@@ -23,11 +23,13 @@ andesite_add_primitives_test(primitives_items_test TIER standard
   CALLS items_calls.hip SOURCES items_test.cpp)
 
 # The look-back must not depend on the order in which workgroups start, or on how many run at once.
-foreach(resident 1 2 48)
-  andesite_add_gpu_test(primitives_sort_test_shuffled_${resident} SIMULATOR_ONLY
+set(residents 1 2 48)
+set(tiers standard quick quick)
+foreach(resident tier IN ZIP_LISTS residents tiers)
+  andesite_add_gpu_test(primitives_sort_test_shuffled_${resident} TIER ${tier} SIMULATOR_ONLY
     COMMAND $<TARGET_FILE:primitives_sort_test>
     SIMULATOR_OPTIONS --shuffle ${resident} --resident-workgroups ${resident})
-  andesite_add_gpu_test(primitives_scan_test_shuffled_${resident} SIMULATOR_ONLY
+  andesite_add_gpu_test(primitives_scan_test_shuffled_${resident} TIER ${tier} SIMULATOR_ONLY
     COMMAND $<TARGET_FILE:primitives_scan_test>
     SIMULATOR_OPTIONS --shuffle ${resident} --resident-workgroups ${resident})
 endforeach()
