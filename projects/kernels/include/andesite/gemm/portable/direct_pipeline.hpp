@@ -58,10 +58,11 @@ class DirectPipeline {
   static constexpr unsigned stage_bytes = geometry.stage_bytes();
   static constexpr int a_bytes = geometry.a.bytes();
 
-  // The slices after which each operand's copies start. All at once, they hold up the products, but
-  // with two stages they have no time to lose.
-  static constexpr int a_turn = stages > 2 ? slices / 4 : 0;
-  static constexpr int b_turn = stages > 2 ? slices / 2 : 0;
+  // The slices after which each operand's copies start. All at once, they hold up the products. But
+  // they have no time to lose with two stages, or with a small tile, which waits for memory.
+  static constexpr bool staggers = stages > 2 && geometry.blocks().size() >= 16;
+  static constexpr int a_turn = staggers ? slices / 4 : 0;
+  static constexpr int b_turn = staggers ? slices / 2 : 0;
 
   // Takes the last slice of a step, not yet multiplied, and leaves that of the next step.
   template <bool refills>
