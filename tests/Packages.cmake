@@ -22,10 +22,11 @@ if(ANDESITE_SANITIZER)
 endif()
 
 # Making and linting the other formats takes most of the time, so the quick tier has only tarballs.
-andesite_add_pytest(packages PATHS test_packages.py ${build} ANDESITE_TEST_FORMATS=tar)
+andesite_add_pytest(packages PATHS test_packages.py ${build} ANDESITE_TEST_FORMATS=tar ${quick_cases})
+andesite_add_pytest(packages_slow TIER standard PATHS test_packages.py ${build} ANDESITE_TEST_FORMATS=tar ${slow_cases})
 if(has_packagers)
   andesite_add_pytest(system-packages TIER standard
-    PATHS test_packages.py test_system_packages.py ${build})
+    PATHS test_packages.py test_system_packages.py ${build} ${quick_cases})
 endif()
 
 execute_process(COMMAND unshare --mount --pid --fork --mount-proc true

@@ -114,7 +114,13 @@ def test_host_flags_stay_off_device_compiles(tmp_path):
         assert ("-O3" in unit.flags) >= bool(unit.target)
 
 
-@pytest.mark.parametrize("name", SUBPROJECTS)
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=() if name == "dispatcher" else pytest.mark.standard)
+        for name in SUBPROJECTS
+    ],
+)
 def test_subproject_configures_alone(installed, tmp_path, name):
     source = SOURCE_DIR / SUBPROJECTS[name]["path"]
     configure(source, tmp_path, CMAKE_PREFIX_PATH=installed, GPU_TARGETS="gfx942")

@@ -121,16 +121,18 @@ def test_pkg_config_leads_to_the_moved_library(prefix, tmp_path):
         assert simulate(prefix, target, program) == "0 of 4 elements are wrong\n"
 
 
-def test_installer_adds_one_target_at_a_time_and_gives_what_tar_does(packages, top, tmp_path):
+def test_installer_adds_targets_to_one_and_gives_what_tar_does(packages, top, tmp_path):
     more = ["--tests"] if VARIANT else ["--tests", "--debug"]
-    for target in reversed(TARGETS):
-        run(packages / "andesite-install.py", "--targets", target, "--prefix", tmp_path, *more)
+    for targets in filter(None, (TARGETS[-1:], TARGETS[:-1])):
+        names = ",".join(map(str, targets))
+        run(packages / "andesite-install.py", "--targets", names, "--prefix", tmp_path, *more)
     assert (SOURCE_DIR / "VERSION").read_text() in run(tmp_path / "bin/andesite", "--version")
     for name in (*receipt.read(tmp_path).copies(), receipt.PATH):
         (tmp_path / name).unlink()
     assert files_below(tmp_path) == files_below(top)
 
 
+@pytest.mark.standard
 def test_a_lane_runs_from_the_packages(packages, tmp_path):
     lane = [SOURCE_DIR / "build_tools/forge", "lane", "--from", packages, "--out", tmp_path]
     output = run(*lane, "--targets", (SIMULATED or TARGETS)[0], "--projects", "runtime")

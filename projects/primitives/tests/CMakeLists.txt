@@ -24,7 +24,7 @@ andesite_add_primitives_test(primitives_items_test TIER standard
 
 # The look-back must not depend on the order in which workgroups start, or on how many run at once.
 set(residents 1 2 48)
-set(tiers standard quick quick)
+set(tiers standard standard quick)
 foreach(resident tier IN ZIP_LISTS residents tiers)
   andesite_add_gpu_test(primitives_sort_test_shuffled_${resident} TIER ${tier} SIMULATOR_ONLY
     COMMAND $<TARGET_FILE:primitives_sort_test>

@@ -21,6 +21,9 @@ TARGETS = [
     "gfx90a:xnack+",
     "gfx1030",
 ]
+# The quick tier has one for each kind of processor.
+QUICK = ["gfx906:xnack-", "gfx908:xnack-", "gfx90a:xnack-", "gfx1030"]
+BY_TIER = [pytest.param(t, marks=() if t in QUICK else pytest.mark.standard) for t in TARGETS]
 WORDS = [("u", 32)]
 INTEGERS = {8: "B", 16: "H", 32: "I"}
 EPSILON = {16: 2**-10, 32: 2**-23, 64: 2**-52}
@@ -108,14 +111,14 @@ def test_these_are_all_the_targets_of_the_library():
     assert found == {*TARGETS, "gfx803"}  # which is older than any of Andesite's
 
 
-@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("target", BY_TIER)
 @pytest.mark.parametrize("generator", ["philox", "mtgp32", "sobol32", "sobol64"])
 def test_every_distribution(generator, target):
     check(target, generator, every_call(generator))
 
 
 # Each launch of the next two handles all 131,072 engines, and starting XORWOW's takes seconds.
-@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("target", BY_TIER)
 def test_words_of_mrg32k3a(target):
     check(target, "mrg32k3a", WORDS)
 
