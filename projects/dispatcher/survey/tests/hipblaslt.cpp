@@ -165,7 +165,8 @@ int hipblasLtMatmul(int* /*handle*/, Product* /*product*/, const float* alpha, c
   }
   // It leaves whatever was there, which may be our own result.
   if (kind == fast_but_wrong) return success;
-  if (kind == slow && !acts("wrong")) std::this_thread::sleep_for(std::chrono::milliseconds(400));
+  // Each is timed once, so this must outlast any stall of a busy machine.
+  if (kind == slow && acts("uneven")) std::this_thread::sleep_for(std::chrono::seconds(3));
 
   const std::vector<std::uint16_t> left = fetch(a, *a_layout);
   const std::vector<std::uint16_t> right = fetch(b, *b_layout);

@@ -78,7 +78,7 @@ def test_a_whole_survey(home):
     record.write_text("not even a record")
     before = set(home.folder.iterdir())
     found, printed = home.survey(
-        "--json", ANDESITE_TUNING_RECORD=str(record), ANDESITE_CALL_LOG=str(log)
+        "--json", ANDESITE_TUNING_RECORD=str(record), ANDESITE_CALL_LOG=str(log), STAND_IN="uneven"
     )
     assert json.loads(printed) == found
     assert set(home.folder.iterdir()) == before | {home.out}
@@ -94,7 +94,7 @@ def test_a_whole_survey(home):
     assert (found["peer"]["version"], found["peer"]["path"]) == ("1.2.3", ".../libhipblaslt.so.1")
     gemm, *others = found["bench"]
     peer = gemm["peer"]
-    assert (gemm["name"], peer["proposals"], peer["algorithm"]) == (GEMM, 4, 4)
+    assert (gemm["name"], peer["proposals"], peer["algorithm"]) == (GEMM, 4, 4), peer
     assert peer["faults"][0] == "algorithm 2: hipblasLtMatmul failed with status 7"
     assert not any("peer" in case for case in others)
     timed = [case for case in found["bench"] if "skipped" not in case]
